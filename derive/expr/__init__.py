@@ -1,0 +1,1 @@
+"""Formulas as written: inert, shaped SymPy trees, and the statements made with them."""

@@ -1,0 +1,1 @@
+"""Gives each step its verdict: trials first, then proof, then repairs."""
