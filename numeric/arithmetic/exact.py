@@ -1,0 +1,69 @@
+"""Exact Gram matrices, ranks and echelon forms of arrays read with `exact=True`."""
+
+import math
+
+import numpy as np
+from flint import fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
+
+from numeric.arithmetic.fields import RATIONAL, from_flint
+from numeric.arithmetic.inputs import Array, boxed
+from numeric.arithmetic.slices import Sliced, join, slice_gram
+
+_PRIME = 2**61 - 1
+
+
+def gram(*blocks: Array) -> Array:
+    """A^T A in rationals, where A is the blocks side by side."""
+    if all(block.dtype != object for block in blocks) and (sliced := slice_gram(*blocks)):
+        return rationals(sliced)
+    integers, units = _integer_columns(np.hstack([RATIONAL.lift(block) for block in blocks]))
+    return np.asarray(from_flint(integers.transpose() * integers) * units * units[:, None])
+
+
+def rationals(sliced: Sliced) -> Array:
+    """The entries of a sliced matrix."""
+    integers = join(sliced.limbs.astype(np.int64, copy=False))
+    exponents = np.add.outer(sliced.row_exponents, sliced.column_exponents)
+    pairs = zip(integers.flat, exponents.ravel().tolist(), strict=True)
+    entries = (fmpq(value << e) if e >= 0 else fmpq(value, 1 << -e) for value, e in pairs)
+    return boxed(entries, integers.shape)
+
+
+def echelon(A: Array) -> tuple[list[int], Array]:
+    """The leftmost independent columns of a rational A, and G with A = A[:, those] G."""
+    m, n = A.shape
+    if m >= n and _certainly_full_rank(A):
+        return list(range(n)), RATIONAL.eye(n)
+    reduced, count = RATIONAL.to_flint(A).rref()
+    G = from_flint(reduced)[:count]
+    return [int(np.flatnonzero(row)[0]) for row in G], G
+
+
+def rank(A: Array) -> int:
+    """The rank of a rational matrix."""
+    if _certainly_full_rank(A):
+        return int(min(A.shape))
+    return len(echelon(A if len(A) >= A.shape[1] else A.T)[0])
+
+
+def null_space(A: Array) -> Array:
+    """Columns that span the null space of a rational matrix."""
+    pivots, G = echelon(A)
+    free = np.setdiff1d(np.arange(A.shape[1]), pivots)
+    basis = RATIONAL.eye(A.shape[1])[:, free]
+    basis[pivots] = -G[:, free]
+    return basis
+
+
+def _certainly_full_rank(A: Array) -> bool:
+    """The rank modulo a prime is never too high, and is far cheaper than the rank."""
+    matrix: fmpq_mat = RATIONAL.to_flint(A)
+    return bool(nmod_mat(matrix.numer_denom()[0], _PRIME).rank() == min(A.shape))
+
+
+def _integer_columns(A: Array) -> tuple[fmpz_mat, Array]:
+    """Integers, and a unit for each column, whose products are A."""
+    denominators = [fmpz(math.lcm(*{int(entry.q) for entry in column})) for column in A.T]
+    integers = [entry.p for entry in (A * boxed(denominators, A.shape[1:])).flat]
+    units = boxed((fmpq(1, denominator) for denominator in denominators), A.shape[1:])
+    return fmpz_mat(*A.shape, integers), units

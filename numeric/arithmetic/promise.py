@@ -1,0 +1,74 @@
+"""Keep the `digits` promise: raise the working precision until the balls prove it."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from numeric.arithmetic.fields import BALL, FLOAT, RATIONAL, Field
+from numeric.arithmetic.inputs import Array, Digits
+from numeric.arithmetic.outputs import bits_for, to_fractions, to_mpfs
+from numeric.arithmetic.precision import NeedsPrecision, working_precision
+from numeric.errors import Irrational, PrecisionExhausted
+
+GUARD_BITS = 56
+_SPARE_BITS = 2**16
+
+
+def evaluate(compute: Callable[[Field], Sequence[Array]], digits: Digits) -> list[Array]:
+    """Run `compute` in the arithmetic that `digits` asks for, and give the caller's numbers."""
+    if digits is None:
+        return list(compute(FLOAT))
+    if digits == "exact":
+        return [to_fractions(array) for array in compute(RATIONAL)]
+    return certify(lambda: compute(BALL), digits, exactly=lambda: compute(RATIONAL))
+
+
+def certify(
+    enclose: Callable[[], Sequence[Array]],
+    digits: int,
+    *,
+    exactly: Callable[[], Sequence[Array]] | None = None,
+    max_bits: int | None = None,
+) -> list[Array]:
+    """Arrays of `mpf` that keep the promise of `digits`, each array by itself.
+
+    `enclose` gives arrays of `arb` (of any dimension, 0 included) around the true answers. It is
+    called inside `working_precision`, with twice the bits each time, and may raise
+    `NeedsPrecision`. No ball can show that a whole array is zero, so when one seems to be, or the
+    bits run out, `exactly` is asked once for the same arrays in `fmpq`; it may raise `Irrational`.
+
+    Raises `PrecisionExhausted` past `max_bits`.
+    """
+    first = bits = bits_for(digits) + GUARD_BITS
+    limit = _SPARE_BITS + 8 * first if max_bits is None else max(max_bits, first)
+    while bits <= limit:
+        with working_precision(bits):
+            seems_zero = False
+            with suppress(NeedsPrecision):
+                balls = enclose()
+                if (answers := _all_proved(balls, digits)) is not None:
+                    return answers
+                seems_zero = bits > first and any(map(_seems_zero, balls))
+            if exactly is not None and (seems_zero or 2 * bits > limit):
+                with suppress(Irrational):
+                    answers = _all_proved([BALL.lift(array) for array in exactly()], digits)
+                    if answers is not None:
+                        return answers
+                exactly = None
+        bits *= 2
+    raise PrecisionExhausted(
+        f"could not prove {digits} digits with {bits // 2} bits of working precision"
+    )
+
+
+def _all_proved(arrays: Sequence[Array], digits: int) -> list[Array] | None:
+    answers = []
+    for balls in arrays:
+        if (answer := to_mpfs(balls, digits)) is None:
+            return None
+        answers.append(answer)
+    return answers
+
+
+def _seems_zero(balls: Array) -> bool:
+    unknown = all(ball.is_finite() and ball.contains(0) for ball in balls.flat)
+    return unknown and not all(ball.is_zero() for ball in balls.flat)
