@@ -1,0 +1,44 @@
+"""What trials can find."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+# A scalar, or a matrix by rows. Entries are exact ("-2/3") or begin with "~" when rounded.
+Shown = str | list[list[str]]
+
+
+class Effort(Enum):
+    GLANCE = auto()  # a few generic samples and no shrinking, to sift candidates
+    QUICK = auto()  # the safety net under a proof
+    THOROUGH = auto()  # when trials are all the evidence there is
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """Values that certainly meet every hypothesis, and at which the goal certainly fails."""
+
+    sizes: dict[str, int]
+    values: dict[str, Shown]  # by LaTeX name, defined names included
+    left: Shown
+    right: Shown
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """The goal held on every sample that met the hypotheses."""
+
+    trials: int
+    # Each of these makes the trials enough to support a proof, but no evidence by themselves.
+    opaque: bool = False  # an unknown term was given made-up values
+    degenerate: bool = False  # the only samples found were so trivial that most claims would hold
+
+
+@dataclass(frozen=True)
+class Inconclusive:
+    reason: str
+    disagreed: bool = False  # the sides differed, but on a sample that cannot refute
+
+
+Outcome = Counterexample | Agreement | Inconclusive
