@@ -1,0 +1,14 @@
+"""What the reader refuses. Each limit is far above what real documents need."""
+
+FILE_BYTES = 4_000_000
+# A notebook is mostly pictures, which are never read. Its Markdown counts as a file.
+NOTEBOOK_BYTES = 100_000_000
+FORMULA_TOKENS = 20_000
+# Macros may handle this many tokens in one go, and earn more for each character of the document.
+EXPANSION_TOKENS = 100_000
+EXPANSION_PER_CHARACTER = 10
+INCLUDE_DEPTH = 32
+INCLUDES_OF_ONE_FILE = 16
+DIRECTIVE_DEPTH = 16
+# How many folders above a chapter its root file may be.
+ROOT_DISTANCE = 4

@@ -1,0 +1,284 @@
+"""Markdown, with the blocks of MyST and Quarto.
+
+Formulas are found in the raw text first, since Markdown's own rules would mangle them. Each
+leaves a marker, and the text that remains is then read line by line for structure and prose.
+"""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate
+
+from derive.read.comments import comment
+from derive.read.definitions import DEFINERS
+from derive.read.delimiters import OPENER, Delimited
+from derive.read.document import Formula, Heading, Item, Source, Span, Token
+from derive.read.fences import fences
+from derive.read.items import Items, block_name, tidy
+from derive.read.maths import Maths
+
+_MARKER = "\0"
+_LINK_END = "\2"  # stands for the address of a link
+_FENCE = "\1"  # stands at the start of a fence's line in the text that is scanned
+
+FRONT_MATTER = re.compile(
+    r"\A\s*+---[^\S\n]*\n(?=[\w#\"'-]+[: ]).*?\n(?:---|\.\.\.)[^\S\n]*$", re.S | re.M
+)
+_FRONT_MACRO = re.compile(r"""^ +['"]?\\{1,2}(\w+)['"]?: +(['"])(.*)\2 *$""", re.MULTILINE)
+_TITLE = re.compile(r"""^title: *["']?(.*?)["']? *$""", re.MULTILINE)
+
+_DEFINER = "|".join(map(re.escape, DEFINERS))
+_NEXT = re.compile(
+    rf"""(?P<fence>{_FENCE})
+       | (?P<comment><!--) | ^[ ]*%(?P<remark>[ ]*derive:.*)
+       | <(?P<verbatim>pre|code|script|style)\b
+       | ^[ \t]*(?P<colons>:::+)[ ]*\{{math\}}
+       | (?:\{{(?P<role>[\w:-]{{1,20}})\}}|:(?P<old_role>\w{{1,20}}):)?(?P<ticks>`++)
+       | (?P<address>\]\([^\s()]*+(?:\([^\s()]*+\)[^\s()]*+)?(?:[ ]"[^"\n]*+")?\))
+       | https?://[^\s<>()$]++
+       | (?P<opener>{OPENER})
+       | (?P<definer>{_DEFINER})(?![A-Za-z])
+       | \\[\\$`<]""",
+    re.VERBOSE | re.MULTILINE,
+)
+_OPTIONS = re.compile(r"(?:\s*+:[\w-]+:.*|\s*+---\n(?:\w.*\n)*+---)*+")
+_LABEL_OPTION = re.compile(r"(?:label|name): *(\S+)")
+_LABEL_AFTER = re.compile(
+    r" *\{#([\w:.-]+)\}| *\(([A-Za-z][\w:.-]+)\) *$|\s*:eqlabel:`([^`\n]+)`", re.MULTILINE
+)
+
+_CONTAINER = re.compile(r"\s*+(?:>\s*+)*+(?P<item>(?:[-+*]|\d{1,3}[.)])\s++)?")
+_HEADING = re.compile(r"(#{1,6})(?:\s++|$)(.*)|<h([1-6])\b[^>]*+>(.*)")
+_UNDERLINE = re.compile(r"\s*+(?:=+|-{2,})\s*+")
+_DIVISION = re.compile(r":::+\s*+(.*)")
+_BLOCK = re.compile(r"\{(?:prf:)?([a-z]+)\}|[{ ]\.([a-z]+)|#([a-z]+)-|^([a-z]+)$")
+_NOT_PROSE = re.compile(r"[-*_|:=\s]*+|\([\w:.-]+\)=|\[[^\]^\0]+\]:\s[^\0]*|:[\w-]+:(?:\s[^\0]*)?")
+_MARKUP = [
+    (re.compile(r"</?(?:p|br|li|td|th|tr|div)\b[^<>\0]*+>"), "\n\n"),
+    (re.compile(r"</?[a-z][a-z0-9]*+(?:\s[^<>=\0]*+=[^<>\0]*+)?/?>"), ""),
+    (re.compile(r"\[\^[^\[\]\0]*+\]:?|\{[#.][^{}\0]*+\}|\{[%{][^{}\0]*+[%}]\}"), ""),
+    (re.compile(r"!?\[([^\[\]]*+)\](?:\x02|\[[^\[\]\0]*+\])"), r"\1"),
+    (re.compile(r"\x02|~~|(?<![\s\\])\*++|(?<![\\*])\*++(?!\s)"), ""),
+    (re.compile(r"(?<![A-Za-z0-9\\_])_++|(?<![\\_])_++(?![A-Za-z0-9])"), ""),
+    (re.compile(r"@(eq-[\w-]+)"), r"\\eqref{\1}"),
+    (re.compile(r"\\([!-/:-@\[-`{-~])"), r"\1"),
+]
+
+
+def read_markdown(source: Source, maths: Maths) -> list[Item]:
+    scan = _Scan(source, maths)
+    return _Outline(scan.found).read(scan.run())
+
+
+class _Scan:
+    """Takes formulas, comments and code out of the text."""
+
+    def __init__(self, source: Source, maths: Maths) -> None:
+        self.source, self.maths = source, maths
+        self.found: list[Sequence[Item]] = []  # what each marker stands for
+        self._kept: list[str] = []
+        text = re.sub("[\0-\2]", " ", source.text)
+        if front := FRONT_MATTER.match(text):
+            self._front_matter(front[0])
+            text = re.sub(".", " ", front[0]) + text[front.end() :]
+        # By the offset of a fence's line: the text to keep, its formula, and where to go on.
+        self._fences: dict[int, tuple[str, tuple[int, int] | None, int]] = {}
+        self._unfenced = text
+        self.text = self._mark_fences(text)
+        self.formulas = Delimited(source, text, maths)
+
+    def _front_matter(self, text: str) -> None:
+        for name, quote, body in _FRONT_MACRO.findall(text):
+            count = max(re.findall(r"#(\d)", body), default="0")
+            latex = body.replace("\\\\", "\\") if quote == '"' else body
+            self.maths.define(Source("", rf"\newcommand{{\{name}}}[{count}]{{{latex}}}"), 0)
+        if title := _TITLE.search(text):
+            self._mark([Heading(1, title[1])])
+
+    def _mark_fences(self, text: str) -> str:
+        lines = text.split("\n")
+        starts = [0, *accumulate(len(line) + 1 for line in lines)]
+        for fence in fences(text):
+            start, inside, end = (
+                starts[fence.first],
+                starts[fence.first + 1],
+                starts[fence.last + 1],
+            )
+            if fence.kind == "directive":
+                title = start + lines[fence.first].rindex(fence.title) if fence.title else inside
+                self._fences[start] = f":::{{{fence.name}}}\n", None, title
+                if fence.closed:
+                    self._fences[starts[fence.last]] = ":::\n", None, end
+            elif fence.kind == "maths":
+                self._fences[start] = "", (inside, starts[fence.last] if fence.closed else end), end
+            else:
+                self._fences[start] = "\n\n", None, end
+        characters = list(text) if self._fences else []
+        for start in self._fences:
+            characters[start : start + 1] = _FENCE
+        return "".join(characters) or text
+
+    def run(self) -> str:
+        position = 0
+        while found := _NEXT.search(self.text, position):
+            self._keep(position, found.start())
+            position = self._take(found)
+        self._keep(position, len(self.text))
+        return "".join(self._kept)
+
+    def _keep(self, start: int, end: int) -> None:
+        self._kept.append(self._unfenced[start:end])
+
+    def _mark(self, items: Sequence[Item]) -> None:
+        if items:
+            self._kept.append(_MARKER)
+            self.found.append(items)
+
+    def _take(self, found: re.Match[str]) -> int:
+        """Deal with what was found, and say where to go on."""
+        start, end = found.span()
+        if found["fence"]:
+            kept, formula, end = self._fences[start]
+            self._kept.append(kept)
+            if formula:
+                self._directive_formula(*formula)
+        elif found["comment"] or found["verbatim"] or found["colons"]:
+            return self._enclosed(found)
+        elif found["remark"]:
+            self._mark(comment(Span(self.source, *found.span("remark")), self.maths))
+        elif found["ticks"]:
+            return self._code_span(found)
+        elif found["address"]:
+            self._kept.append("]" + _LINK_END)
+        elif found["definer"]:
+            return self.maths.define(self.source, start)
+        elif found["opener"] and (formula_found := self.formulas.at(start, found[0])):
+            items, end = formula_found
+            if found[0] == "$$" and (label := _LABEL_AFTER.match(self.text, end)):
+                items, end = _labelled(items, label[label.lastindex or 0]), label.end()
+            self._mark(items)
+        else:
+            self._keep(start, end)
+        return end
+
+    def _enclosed(self, found: re.Match[str]) -> int:
+        closer = found["colons"] or (f"</{found['verbatim']}>" if found["verbatim"] else "-->")
+        end = self.formulas.find(closer, found.end())
+        if end is None:
+            return found.end()
+        if found["comment"]:
+            self._mark(comment(Span(self.source, found.end(), end), self.maths))
+        elif found["colons"]:
+            self._directive_formula(found.end(), end)
+        return end + len(closer)
+
+    def _directive_formula(self, start: int, end: int) -> None:
+        options = _OPTIONS.match(self._unfenced, start, end)
+        assert options is not None
+        items = self.formulas.read(options.end(), end, display=True)
+        label = _LABEL_OPTION.search(options[0])
+        self._mark(_labelled(items, label[1]) if label else items)
+        self._kept.append("\n")
+
+    def _code_span(self, found: re.Match[str]) -> int:
+        start = found.end()
+        end = self.formulas.find(found["ticks"], start)
+        if end is None or self.formulas.paragraph_end(start) < end:
+            return start
+        role, content = found["role"] or found["old_role"], self._unfenced[start:end]
+        if role == "math":
+            self._mark(self.formulas.read(start, end, display=False))
+        elif role in ("eq", "eqref"):
+            self._kept.append(rf"\eqref{{{content}}}")
+        elif role not in ("label", "eqlabel", "cite", "width", "begin_tab"):
+            self._kept.append(re.sub(r"[*_|<\[\]\\]", r"\\\g<0>", content))
+        return end + len(found["ticks"])
+
+
+def _labelled(items: Sequence[Item], name: str) -> Sequence[Item]:
+    """Give a formula the label that stands outside it."""
+    if not items or not isinstance(formula := items[0], Formula):
+        return items
+    at = formula.tokens[0].start
+    label = (Token(text, at, at) for text in (r"\label", "{", *name, "}"))
+    return [replace(formula, tokens=(*label, *formula.tokens))]
+
+
+class _Outline:
+    """Reads the text that the scan left: headings, blocks, paragraphs and their markup."""
+
+    def __init__(self, found: Sequence[Sequence[Item]]) -> None:
+        self._found = iter(found)
+        self._items = Items()
+        self._lines: list[str] = []
+        self._blocks: list[bool] = []  # for each open `:::`, whether it is a theorem or proof
+
+    def read(self, text: str) -> list[Item]:
+        for line in text.split("\n"):
+            container = _CONTAINER.match(line)
+            assert container is not None
+            rest = line[container.end() :]
+            if len(self._lines) == 1 and _UNDERLINE.fullmatch(line):
+                self._heading(1 if "=" in line else 2, self._lines.pop())
+            elif heading := _HEADING.fullmatch(rest):
+                level = len(heading[1]) if heading[1] else int(heading[3])
+                self._heading(level, (heading[2] or heading[4] or "").rstrip("# "))
+            elif division := _DIVISION.fullmatch(rest):
+                self._division(division[1].strip())
+            elif _NOT_PROSE.fullmatch(rest):
+                self._end_paragraph()
+            elif rest.startswith("|"):
+                for cell in re.split(r"(?<!\\)\|", rest):
+                    self._end_paragraph()
+                    self._lines.append(cell)
+                self._end_paragraph()
+            else:
+                if container["item"]:
+                    self._end_paragraph()
+                self._lines.append(rest)
+        self._end_paragraph()
+        return self._items.done()
+
+    def _end_paragraph(self) -> None:
+        if not self._lines:
+            return
+        first, *others = _plain("\n".join(self._lines)).split(_MARKER)
+        self._lines.clear()
+        self._items.write(first)
+        for prose in others:
+            self._items.add(next(self._found))
+            self._items.write(prose)
+        self._items.paragraph()
+
+    def _heading(self, level: int, title: str) -> None:
+        self._end_paragraph()
+        # The heading of a theorem's block is only its name, and must not end its scope.
+        if not any(self._blocks):
+            self._items.add([Heading(level, tidy(_plain(title)).replace(_MARKER, "…").strip())])
+        if _MARKER in title or any(self._blocks):
+            self._lines.append(title)
+            self._end_paragraph()
+
+    def _division(self, attributes: str) -> None:
+        self._end_paragraph()
+        if not attributes:
+            if self._blocks and self._blocks.pop():
+                self._items.end()
+            return
+        names = (block_name("".join(groups)) for groups in _BLOCK.findall(attributes))
+        name = next(filter(None, names), "")
+        self._blocks.append(bool(name))
+        if name:
+            self._items.begin(name)
+        if _MARKER in attributes:
+            self._lines.append(" ".join(_MARKER * attributes.count(_MARKER)))
+            self._end_paragraph()
+
+
+def _plain(text: str) -> str:
+    for pattern, replacement in _MARKUP:
+        text = pattern.sub(replacement, text)
+    return html.unescape(text)

@@ -1,0 +1,95 @@
+"""From a stretch of LaTeX to a `Formula`, whatever kind of file it was found in."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from derive.read import limits
+from derive.read.document import Formula, Source, Span, Token, Unreadable
+from derive.read.expander import Expander
+from derive.read.macros import Table
+from derive.read.stream import Budget, MacroError, Stream
+from derive.read.unicode import spell_out
+
+DISPLAYS = frozenset(
+    name + star
+    for name in (
+        *("equation", "align", "gather", "multline", "flalign", "alignat", "xalignat"),
+        *("eqnarray", "displaymath", "dmath", "IEEEeqnarray", "empheq"),
+    )
+    for star in ("", "*")
+)
+# These begin with an argument that only sets out their columns.
+_WITH_LAYOUT = ("alignat", "xalignat", "IEEEeqnarray", "empheq")
+TOO_LONG = f"the formula is longer than the limit of {limits.FORMULA_TOKENS:,} tokens"
+
+# Outside a TeX file, `5%` is a percentage, and `\_` and `\*` hide from Markdown's emphasis.
+_PERCENT = re.compile(r"(?<=\d)%")
+_UNESCAPED = {r"\_": "_", r"\*": "*"}
+
+
+def environment(token: Token, edge: str = "begin") -> str:
+    """The environment that a token begins (or ends), or nothing."""
+    return token.text[len(edge) + 2 : -1] if token.text.startswith(f"\\{edge}{{") else ""
+
+
+def finish(span: Span, tokens: Sequence[Token], display: bool) -> list[Formula]:
+    """The formula that expanded tokens make: none, if they held only definitions."""
+    while tokens and (name := environment(tokens[0])) in DISPLAYS:
+        closers = [at for at, token in enumerate(tokens) if environment(token, "end") == name]
+        if closers != [len(tokens) - 1]:
+            break
+        tokens, display = tokens[1:-1], True
+        if name.startswith(_WITH_LAYOUT):
+            layout = Stream("", Budget())
+            layout.push(tokens)
+            layout.optional()
+            layout.argument()
+            tokens = layout.pending[::-1]
+    return [Formula(span, tuple(spell_out(tokens)), display)] if tokens else []
+
+
+class Maths:
+    """Reads the formulas of one document that is not TeX. Their definitions last to its end."""
+
+    def __init__(self, table: Table | None = None) -> None:
+        self.table = table or Table()
+        self.budget = Budget()
+
+    def formula(
+        self, span: Span, display: bool, text: str | None = None
+    ) -> Sequence[Formula | Unreadable]:
+        """`text`, if given, is the span's text with markup blanked out."""
+        text = _PERCENT.sub("％", span.text if text is None else text)
+        expander = Expander(Stream(text, self.budget, span.start), self.table)
+        expander.in_formula = True
+        tokens: list[Token] = []
+        try:
+            while (token := expander.next()) is not None:
+                if token.text in _UNESCAPED:
+                    token = token._replace(text=_UNESCAPED[token.text])
+                tokens.append(token)
+                if len(tokens) > limits.FORMULA_TOKENS:
+                    return [Unreadable(span, TOO_LONG)]
+            return finish(span, tokens, display)
+        except MacroError as error:
+            return [Unreadable(span, str(error))]
+
+    def define(self, source: Source, start: int) -> int:
+        """Carry out the definition at `start`, outside any formula, and say where it ends."""
+        stream = Stream(source.text, self.budget)
+        stream.resume(start)
+        command = stream.next()
+        assert command is not None
+        try:
+            Expander(stream, self.table).expand(command)
+        except MacroError:
+            return command.end  # each use of the macro says why
+        return stream.consumed_to()
+
+
+def trimmed(source: Source, start: int, end: int) -> Span:
+    text = source.text[start:end]
+    start += len(text) - len(text.lstrip())
+    return Span(source, start, start + len(text.strip()))

@@ -1,0 +1,113 @@
+"""Finds the macros of a chapter that is checked without the root file that includes it."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from derive.read import limits
+from derive.read.document import ReadError, Source
+from derive.read.includes import Includes, real, repository_of
+from derive.read.macros import Table
+from derive.read.sources import load
+from derive.read.tex import TexReader
+
+_CLASS = re.compile(r"^[^%\n]*?\\documentclass(?!\s*\[[^\]]*\]\s*\{subfiles\})", re.MULTILINE)
+_INCLUDES = re.compile(r"\\(?:input|include|subfile|(?:sub)?import)(?![A-Za-z])")
+_NAMED_ROOT = re.compile(r"^%\s*!\s*tex\s+root\s*=\s*(.*\S)", re.MULTILINE | re.IGNORECASE)
+
+
+def is_root(source: Source) -> bool:
+    return r"\documentclass" in source.text and bool(_CLASS.search(source.text))
+
+
+@dataclass
+class _Root:
+    folder: Path
+    tables: dict[Path, Table]  # the macros in force where each file is included
+    missing: list[Path]
+    last: Table
+
+    def may_reach(self, chapter: Path) -> bool:
+        """Whether a file that it names but that is absent could have included the chapter."""
+        folder = real(self.folder)
+        return any(
+            chapter.parent == path.parent
+            or (path.parent != folder and path.parent in chapter.parents)
+            or path.with_suffix("") in chapter.parents
+            for path in self.missing
+        )
+
+
+class Roots:
+    """Reads each root once, however many of its chapters are checked."""
+
+    def __init__(self) -> None:
+        self._by_file: dict[Path, _Root | None] = {}
+        self._by_folder: dict[Path, list[_Root]] = {}
+
+    def context(self, path: Path, source: Source) -> tuple[Path, Table]:
+        """The folder that a file's own `\\input`s start from, and the macros that it inherits."""
+        if is_root(source):
+            return path.parent, Table()
+        chapter = real(path)
+        if named := _NAMED_ROOT.search(source.text[:2000]):
+            file = Path(os.path.normpath(path.parent / named[1].replace("\0", "")))
+            near = real(file).parent in map(real, self._folders(path))
+            if near and (root := self._read(file, declared=True)):
+                return root.folder, root.tables.get(chapter, root.last).copy()
+        likely: list[_Root] = []
+        for folder in self._folders(path):
+            roots = self._roots_in(folder)
+            for root in roots:
+                if chapter in root.tables:
+                    return root.folder, root.tables[chapter].copy()
+            likely = likely or [root for root in roots if root.may_reach(chapter)]
+        if not likely:
+            return path.parent, Table()
+        table = likely[0].last.copy()
+        for other in likely[1:]:
+            table.macros = {n: m for n, m in table.macros.items() if other.last.macros.get(n) == m}
+        return likely[0].folder, table
+
+    @staticmethod
+    def _folders(path: Path) -> Iterator[Path]:
+        folder, repository = path.parent, repository_of(path.parent)
+        for _ in range(limits.ROOT_DISTANCE + 1):
+            yield folder
+            if real(folder) == repository:
+                return
+            folder = Path(os.path.normpath(folder / os.pardir))
+
+    def _roots_in(self, folder: Path) -> list[_Root]:
+        if folder not in self._by_folder:
+            roots = map(self._read, sorted(folder.glob("*.tex")))
+            self._by_folder[folder] = [root for root in roots if root]
+        return self._by_folder[folder]
+
+    def _read(self, file: Path, *, declared: bool = False) -> _Root | None:
+        if self._by_file.get(file) is None and (declared or file not in self._by_file):
+            self._by_file[file] = _read_root(file, declared)
+        return self._by_file[file]
+
+
+def _read_root(file: Path, declared: bool) -> _Root | None:
+    try:
+        source = load(file, lenient=True)
+    except ReadError:
+        return None
+    if not declared and not (is_root(source) and _INCLUDES.search(source.text)):
+        return None
+    includes, table = Includes(file), Table()
+    root = _Root(file.parent, {}, includes.missing, table)
+
+    def remember(included: Source) -> None:
+        root.tables.setdefault(real(Path(included.file)), table.copy())
+
+    reader = TexReader(includes, table)
+    reader.on_include = remember
+    reader.read(source)
+    return root

@@ -1,0 +1,35 @@
+"""Files as text."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from derive.read import limits
+from derive.read.document import ReadError, Source
+
+
+def source_of(text: str, name: str, cell: int | None = None) -> Source:
+    return Source(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), cell)
+
+
+def decode(data: bytes, name: str, *, lenient: bool = False) -> str:
+    """`lenient` suits a file that is wanted only for its macros."""
+    limit = limits.NOTEBOOK_BYTES if name.lower().endswith(".ipynb") else limits.FILE_BYTES
+    if len(data) > limit:
+        raise ReadError(f"{name}: larger than the limit of {limit // 1_000_000} MB")
+    try:
+        return data.decode("utf-8-sig", "replace" if lenient else "strict")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ReadError(f"{name}:{line}: not UTF-8 text; save the file as UTF-8") from None
+
+
+def load(path: Path, *, lenient: bool = False) -> Source:
+    try:
+        if path.exists() and not path.is_file():
+            raise ReadError(f"{path}: not a regular file")
+        with path.open("rb") as file:
+            data = file.read(min(path.stat().st_size, limits.NOTEBOOK_BYTES) + 1)
+    except OSError as error:
+        raise ReadError(f"{path}: {(error.strerror or 'cannot be read').lower()}") from None
+    return source_of(decode(data, str(path), lenient=lenient), str(path))

@@ -1,0 +1,382 @@
+"""TeX files: prose, formulas and structure, through macros and `\\input`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from derive.read import limits
+from derive.read.comments import comment
+from derive.read.document import Assume, Heading, Item, ReadError, Source, Span, Token, Unreadable
+from derive.read.expander import Expander
+from derive.read.includes import Includes
+from derive.read.items import Items, block_name, tidy
+from derive.read.macros import Table
+from derive.read.maths import DISPLAYS, TOO_LONG, Maths, environment, finish, trimmed
+from derive.read.stream import PARAGRAPH, MacroError, Stream, spell
+
+_SECTIONS = [
+    r"\part",
+    r"\chapter",
+    r"\section",
+    r"\subsection",
+    r"\subsubsection",
+    r"\paragraph",
+    r"\subparagraph",
+]
+_VERBATIM = {"verbatim", "Verbatim", "lstlisting", "minted", "comment", "alltt", "filecontents"}
+_VERBATIM |= {"tikzpicture", "tikzcd", "pspicture", "picture", "asy", "thebibliography"}
+_INLINE_CODE = {r"\verb", r"\lstinline", r"\url", r"\href", r"\path"}
+_INPUTS = {r"\input", r"\include", r"\subfile", r"\import", r"\subimport"}
+_PACKAGES = {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls"}
+_REFERENCES = {r"\eqref": r"\eqref", r"\ref": r"\ref", r"\cref": r"\ref", r"\Cref": r"\ref"}
+_REFERENCES[r"\autoref"] = r"\ref"
+_BREAKS = {PARAGRAPH, r"\item", r"\caption", r"\bibitem"}
+_CLOSERS = {"$": "$", r"\(": r"\)", r"\[": r"\]", r"\begin{math}": r"\end{math}"}
+_WORDS = {"~": " ", r"\dots": "…", r"\ldots": "…", r"\LaTeX": "LaTeX", r"\TeX": "TeX"}
+_WORDS |= {f"\\{c}": c for c in "%$&#_{}"} | {f"\\{c}": "" for c in "'`^\"~=.-/@"}
+# How many of a command's first arguments are not part of the text.
+_UNPRINTED = {
+    **dict.fromkeys(
+        [
+            r"\label",
+            r"\index",
+            r"\cite",
+            r"\citep",
+            r"\citet",
+            r"\nocite",
+            r"\includegraphics",
+            r"\vspace",
+            r"\hspace",
+            r"\color",
+            r"\textcolor",
+            r"\pagestyle",
+            r"\thispagestyle",
+            r"\bibliography",
+            r"\bibliographystyle",
+            r"\pageref",
+            r"\hyperref",
+            r"\lstinputlisting",
+            r"\theoremstyle",
+            r"\newcounter",
+            r"\stepcounter",
+            r"\includeonly",
+            r"\author",
+            r"\date",
+            r"\bibitem",
+            r"\begin{tabular}",
+            r"\begin{longtable}",
+            r"\begin{minipage}",
+            r"\begin{multicols}",
+        ],
+        1,
+    ),
+    **dict.fromkeys(
+        [r"\setcounter", r"\addtocounter", r"\setlength", r"\addtolength", r"\rule"], 2
+    ),
+    **dict.fromkeys([r"\multicolumn", r"\numberwithin", r"\markboth", r"\begin{tabularx}"], 2),
+    r"\addcontentsline": 3,
+    r"\hyperref": 0,
+}
+_FILE_NAME = re.compile(r"\s*+([^\s{}\\%]*+)")
+_CODE = re.compile(r"\*?(?:\[[^\]\n]*\])?(?:\{[^}\n]*\}|(.)[^\n]*?\1)")
+
+
+class TexReader:
+    """Reads one document, which may span many files."""
+
+    def __init__(self, includes: Includes, table: Table) -> None:
+        self.includes = includes
+        self.maths = Maths(table)
+        self.items = Items()
+        self.in_preamble = False
+        self.finished = False
+        self.blocks: list[tuple[str, bool]] = []  # open environments, and which are theorems
+        # Told of each file as it is about to be read.
+        self.on_include: Callable[[Source], None] = lambda source: None
+
+    def read(self, source: Source) -> list[Item]:
+        _File(self, source).read()
+        return self.items.done()
+
+
+class _File:
+    def __init__(self, document: TexReader, source: Source, *, included: bool = False) -> None:
+        self.document, self.source, self.included = document, source, included
+        self.table = document.maths.table
+        self.stream = Stream(source.text, document.maths.budget, paragraphs=True)
+        self.expander = Expander(self.stream, self.table)
+        self.finished = False
+        self._comments_to = -1
+
+    def read(self) -> None:
+        stream = self.stream
+        while not (self.finished or self.document.finished):
+            self._write(stream.words())
+            token = stream.next()
+            if token is None:
+                break
+            if stream.comments:
+                self._take_comments(token.start)
+            if token.spaced:
+                self._write(" ")
+            try:
+                self._token(token._replace(spaced=False) if token.spaced else token)
+            except MacroError as error:
+                stream.resume(token.end)
+                if not self.document.in_preamble:
+                    self._add([Unreadable(Span(self.source, token.start, token.end), str(error))])
+        self._take_comments(len(self.source.text))
+
+    def _write(self, prose: str) -> None:
+        if prose and not self.document.in_preamble:
+            self.document.items.write(prose)
+
+    def _add(self, items: Iterable[Item]) -> None:
+        if self.document.in_preamble:
+            items = [item for item in items if isinstance(item, Assume | Unreadable)]
+        self.document.items.add(items)
+
+    def _take_comments(self, before: int) -> None:
+        for start in [start for start in self.stream.comments if start <= before]:
+            end = start + len(self.stream.comments.pop(start))
+            if start > self._comments_to:  # text is read again after a macro fails
+                self._comments_to = start
+                self._add(comment(Span(self.source, start, end), self.document.maths))
+
+    def _token(self, token: Token) -> None:
+        # A theorem that the author styled with \newenvironment is still a theorem.
+        if name := environment(token):
+            self._begin(name)
+        elif name := environment(token, "end"):
+            self._end(name)
+        if token.text[0] == "\\":
+            if (core := self.expander.expand(token)) is None:
+                return
+            token = core
+        text = token.text
+        if text in _CLOSERS or environment(token) in DISPLAYS:
+            self._formula(token)
+        elif text in ("{", r"\begingroup", r"\bgroup"):
+            self.table.enter()
+        elif text in ("}", r"\endgroup", r"\egroup"):
+            self.table.leave()
+        elif text == "&" or (text == "\\\\" and self._in_table()):
+            self._write("\n\n")
+        elif text in _WORDS or text[0] != "\\":
+            self._write(_WORDS.get(text, text))
+        else:
+            try:
+                self._command(token)
+            except MacroError as error:
+                raise MacroError(f"`{text}` {error}") from None
+
+    def _in_table(self) -> bool:
+        return bool(self.document.blocks) and "tab" in self.document.blocks[-1][0]
+
+    def _begin(self, name: str) -> None:
+        document = self.document
+        if name in DISPLAYS or name.rstrip("*") in _VERBATIM or name == "math":
+            return
+        if name == "document":
+            document.in_preamble = False
+            return
+        printed = self.table.theorems.get(name)
+        title = block_name(printed or "") or block_name(name) or printed
+        title = title or ("Proof" if "proof" in name.lower() else "")
+        is_theorem = bool(title) and not document.in_preamble
+        # An environment that only wraps a theorem must not open a second scope.
+        if is_theorem and rf"\begin{{{name}}}" in self.table.macros:
+            is_theorem = not self._wraps_theorem(name)
+        document.blocks.append((name, is_theorem))
+        if is_theorem:
+            document.items.begin(title)
+        if rf"\begin{{{name}}}" not in self.table.macros:
+            self.table.enter()
+
+    def _wraps_theorem(self, name: str) -> bool:
+        body = getattr(self.table.macros[rf"\begin{{{name}}}"], "body", ())
+        inner = (environment(Token(str(part), 0, 0)) for part, _ in body)
+        return any(block_name(each) or each in self.table.theorems for each in inner if each)
+
+    def _end(self, name: str) -> None:
+        document = self.document
+        if name == "document":
+            self.finished = True
+            document.finished = not self.included
+        # An author's environment ends before those that its closing code ends.
+        for at in range(len(document.blocks) - 1, max(len(document.blocks) - 9, -1), -1):
+            if document.blocks[at][0] == name:
+                if document.blocks.pop(at)[1]:
+                    document.items.end()
+                if rf"\begin{{{name}}}" not in self.table.macros:
+                    self.table.leave()
+                return
+
+    def _command(self, token: Token) -> None:
+        stream, name = self.stream, token.text
+        stream.spend(0)
+        if environment(token).rstrip("*") in _VERBATIM:
+            if not stream.skip_past(name.replace("begin", "end", 1)):
+                raise MacroError("is never closed")
+            self._write("\n\n")
+        elif name in _INLINE_CODE:
+            if not stream.pending and (code := _CODE.match(stream.text, stream.position)):
+                stream.position = code.end()
+        elif name in _SECTIONS:
+            self._section(token)
+        elif name in _INPUTS:
+            self._input(token)
+        elif name in _PACKAGES:
+            self._packages(name)
+        elif name == r"\endinput":
+            self.finished = True
+        elif name in _REFERENCES:
+            stream.take("*")
+            self._write(f"{_REFERENCES[name]}{{{spell(stream.argument())}}}")
+        else:
+            if name in _UNPRINTED:
+                stream.take("*")
+                while stream.optional() is not None:
+                    pass
+                for _ in range(_UNPRINTED[name]):
+                    stream.argument()
+            is_edge = name.startswith((r"\begin{", r"\end{"))
+            is_block = is_edge and "subequations" not in name and not self._opens_theorem(token)
+            if name in _BREAKS or is_block:
+                self._write("\n\n")
+            elif not name[1:].isalpha() or name in (r"\quad", r"\qquad", r"\footnote", r"\newline"):
+                self._write(" ")
+            if name == "\\\\" or (is_block and environment(token)):
+                self._pass_layout()
+
+    def _opens_theorem(self, token: Token) -> bool:
+        return self.document.blocks[-1:] == [(environment(token), True)]
+
+    def _pass_layout(self) -> None:
+        """Pass options such as `[ht]` and `[2pt]`."""
+        if self.stream.peek() == "[" and not self.stream.pending[-1].spaced:
+            self.stream.next()
+            self.stream.until("]")
+
+    def _section(self, token: Token) -> None:
+        self.stream.take("*")
+        self.stream.optional()
+        title = self.stream.argument()
+        words = "".join(" " * t.spaced + t.text * (t.text[0] not in "\\{}$") for t in title)
+        # A run-in heading such as \paragraph{Proof.} reads on as a sentence.
+        runs_in = "paragraph" in token.text
+        if not runs_in:
+            self._add([Heading(max(_SECTIONS.index(token.text), 1), tidy(words).strip())])
+        self._write("\n\n")
+        if runs_in or any(each.text in _CLOSERS for each in title):
+            self.stream.push([*title, token._replace(text="~" if runs_in else PARAGRAPH)])
+
+    def _expanded_argument(self) -> str:
+        if self.stream.peek() != "{":
+            if len(self.stream.pending) != 1:
+                raise MacroError("lacks an argument")
+            self.stream.resume(self.stream.pending[0].start)
+            found = _FILE_NAME.match(self.stream.text, self.stream.position)
+            assert found is not None
+            self.stream.position = found.end()
+            return found[1]
+        inner = Stream("", self.stream.budget)
+        inner.push(self.stream.argument())
+        tokens = iter(Expander(inner, self.table).next, None)
+        return "".join(" " * each.spaced + each.text for each in tokens).strip()
+
+    def _input(self, token: Token) -> None:
+        name = self._expanded_argument()
+        if "import" in token.text:
+            name = f"{name.rstrip('/')}/{self._expanded_argument()}"
+        span = trimmed(self.source, token.start, max(token.end, self.stream.consumed_to()))
+        try:
+            self._include(name.strip('"'), ".tex")
+        except ReadError as error:
+            self._add([Unreadable(span, str(error))])
+
+    def _packages(self, command: str) -> None:
+        document = self.document
+        self.stream.optional()
+        names = self._expanded_argument().split(",")
+        was_in_preamble, document.in_preamble = document.in_preamble, True
+        for name in names:
+            # Most are not in the project but come with TeX.
+            with suppress(ReadError):
+                self._include(name.strip(), _PACKAGES[command])
+        has_body = command == r"\documentclass" and r"\begin{document}" in self.source.text
+        document.in_preamble = was_in_preamble or has_body
+
+    def _include(self, name: str, suffix: str) -> None:
+        document = self.document
+        with document.includes.open(name, suffix, lenient=document.in_preamble) as source:
+            if source is not None:
+                document.on_include(source)
+                _File(document, source, included=True).read()
+
+    def _formula(self, opener: Token) -> None:
+        stream = self.stream
+        display = opener.text not in ("$", r"\(", r"\begin{math}")
+        if opener.text == "$" and stream.peek() == "$" and not stream.pending[-1].spaced:
+            opener, display = opener._replace(text="$$", end=stream.pending.pop().end), True
+        self.expander.in_formula = True
+        self.table.enter()
+        tokens, closer, fault = self._formula_tokens(opener)
+        # Authors define macros inside `$$` for MathJax, where they last.
+        self.table.leave(keep=not tokens)
+        self.expander.in_formula = False
+        end = stream.consumed_to() if closer is None else closer.start
+        self._take_comments(end)
+        span = trimmed(self.source, opener.end, end)
+        if span.start >= span.end or any(t.start < opener.end for t in tokens[:1]):
+            last = max(end, opener.end, *(each.end for each in tokens))
+            span = trimmed(self.source, opener.start, last)  # a macro opened it
+        if closer is None and not fault:
+            fault = f"`{opener.text}` is never closed"
+        if self.document.in_preamble:
+            return
+        if fault or closer is None:
+            self._add([Unreadable(span, fault)])
+        else:
+            whole = [opener, *tokens, closer] if environment(opener) in DISPLAYS else tokens
+            self._add(finish(span, whole, display))
+
+    def _formula_tokens(self, opener: Token) -> tuple[list[Token], Token | None, str]:
+        """The tokens, the closer if there is one, and what went wrong if anything did."""
+        closer = _CLOSERS.get(opener.text) or opener.text.replace("begin", "end", 1)
+        tokens: list[Token] = []
+        depth, fault = 0, ""
+        while True:
+            try:
+                token = self.expander.next()
+            except MacroError as error:
+                fault, depth = fault or str(error), 0
+                if self.stream.consumed_to() <= opener.end:  # the closer went with the macro
+                    self.stream.resume(opener.end)
+                    return tokens, None, fault
+                continue
+            if token is None:
+                return tokens, None, fault
+            text = token.text
+            if text == "$" and closer[0] == "$" and depth <= 0:
+                if closer == "$" or self.stream.take("$"):
+                    return tokens, token, fault
+            elif text == closer and closer != "$":
+                return tokens, token, fault
+            elif text == PARAGRAPH and self._closes_soon(opener.text, closer):
+                continue
+            elif text == PARAGRAPH or text in _SECTIONS or text == r"\end{document}":
+                self.stream.push([token])
+                return tokens, None, fault
+            depth += (text == "{") - (text == "}")
+            if len(tokens) < limits.FORMULA_TOKENS:
+                tokens.append(token)
+            else:
+                fault = TOO_LONG
+
+    def _closes_soon(self, opener: str, closer: str) -> bool:
+        """TeX allows no blank line in a display, but a draft may have one."""
+        ahead = self.stream.text[self.stream.position : self.stream.position + 2000]
+        return closer in ahead and opener not in ahead[: ahead.index(closer) + len(opener)]
