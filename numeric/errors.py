@@ -9,6 +9,14 @@ class InvalidInput(NumericError):
     """An argument is not a finite real array of the right shape, or an option is unknown."""
 
 
+class Incomparable(InvalidInput, AssertionError):
+    """A value cannot be compared with its reference, which also fails a test."""
+
+
+class DamagedBaseline(NumericError):
+    """A file of precision baselines cannot be read."""
+
+
 class RankDeficient(NumericError):
     """The method needs independent columns, and the matrix does not have them."""
 

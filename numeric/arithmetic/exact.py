@@ -20,13 +20,16 @@ def gram(*blocks: Array) -> Array:
     return np.asarray(from_flint(integers.transpose() * integers) * units * units[:, None])
 
 
-def rationals(sliced: Sliced) -> Array:
-    """The entries of a sliced matrix."""
-    integers = join(sliced.limbs.astype(np.int64, copy=False))
-    exponents = np.add.outer(sliced.row_exponents, sliced.column_exponents)
-    pairs = zip(integers.flat, exponents.ravel().tolist(), strict=True)
+def rationals(gram: Sliced) -> Array:
+    """The entries of a sliced Gram matrix."""
+    n = gram.limbs.shape[1]
+    i, j = np.triu_indices(n)
+    exponents = (gram.exponents[i] + gram.exponents[j]).tolist()
+    pairs = zip(join(gram.limbs[:, i, j]).tolist(), exponents, strict=True)
     entries = (fmpq(value << e) if e >= 0 else fmpq(value, 1 << -e) for value, e in pairs)
-    return boxed(entries, integers.shape)
+    matrix = np.empty((n, n), object)
+    matrix[i, j] = matrix[j, i] = boxed(entries, i.shape)
+    return matrix
 
 
 def echelon(A: Array) -> tuple[list[int], Array]:

@@ -3,6 +3,7 @@
 Entrywise work and indexing are NumPy's in all three. Products and solves go to BLAS or FLINT.
 """
 
+import math
 from abc import ABC, abstractmethod
 from functools import reduce
 from typing import Any
@@ -36,8 +37,12 @@ class Field(ABC):
     def sqrt(self, array: Array) -> Array:
         """Square roots of entries that are known not to be negative."""
 
+    def view(self, array: Array) -> Array:
+        """Like `lift`, for reading only: a large float64 array is not copied."""
+        return array if self is FLOAT else self.lift(array)
+
     def zeros(self, *shape: int) -> Array:
-        return np.repeat(self.lift(np.zeros(1)), np.prod(shape)).reshape(shape)
+        return np.repeat(self.lift(np.zeros(1)), math.prod(shape)).reshape(shape)
 
     def eye(self, rows: int, columns: int | None = None) -> Array:
         identity = self.zeros(rows, rows if columns is None else columns)

@@ -40,7 +40,7 @@ def to_mpfs(balls: Array, digits: int) -> Array | None:
     size and 10^-digits of the largest entry. An entry that may be zero is returned as zero.
     """
     from mpmath import mp
-    from mpmath.libmp import from_man_exp
+    from mpmath.libmp import MPZ
 
     bits = bits_for(digits)
     entries = balls.ravel().tolist()
@@ -54,6 +54,15 @@ def to_mpfs(balls: Array, digits: int) -> Array | None:
                 return None
             if entries[index].contains(0):
                 entries[index] = arb(0)
-    make, kept = mp.make_mpf, bits + _ROUNDING_BITS
-    pairs = (entry.mid().man_exp() for entry in entries)
-    return boxed((make(from_man_exp(int(m), int(e), kept, "n")) for m, e in pairs), balls.shape)
+    kept, rounded = bits + _ROUNDING_BITS, []
+    # mpmath's own rounding would take a fifth of the time of a whole decomposition.
+    for odd, exponent in map(arb.man_exp, map(arb.mid, entries)):
+        signed = int(odd)
+        mantissa, shift = abs(signed), 0
+        if (excess := mantissa.bit_length() - kept) > 0:
+            mantissa = ((mantissa >> excess - 1) + 1) >> 1
+            zeros = (mantissa & -mantissa).bit_length() - 1
+            mantissa, shift = mantissa >> zeros, excess + zeros
+        sign = 1 if signed < 0 else 0
+        rounded.append((sign, MPZ(mantissa), int(exponent) + shift, mantissa.bit_length()))
+    return boxed(map(mp.make_mpf, rounded), balls.shape)

@@ -3,23 +3,33 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+import numpy as np
+
 from numeric.arithmetic.fields import BALL, FLOAT, RATIONAL, Field
 from numeric.arithmetic.inputs import Array, Digits
 from numeric.arithmetic.outputs import bits_for, to_fractions, to_mpfs
 from numeric.arithmetic.precision import NeedsPrecision, working_precision
-from numeric.errors import Irrational, PrecisionExhausted
+from numeric.errors import Irrational, OutOfRange, PrecisionExhausted
 
 GUARD_BITS = 56
 _SPARE_BITS = 2**16
 
 
-def evaluate(compute: Callable[[Field], Sequence[Array]], digits: Digits) -> list[Array]:
+def evaluate(
+    compute: Callable[[Field], Sequence[Array]], digits: Digits, *, extra_bits: int = 0
+) -> list[Array]:
     """Run `compute` in the arithmetic that `digits` asks for, and give the caller's numbers."""
     if digits is None:
-        return list(compute(FLOAT))
+        with np.errstate(all="ignore"):
+            arrays = list(compute(FLOAT))
+        if not all(np.isfinite(array).all() for array in arrays):
+            raise OutOfRange("the answer overflows float64; rescale the input or pass digits=")
+        return arrays
     if digits == "exact":
         return [to_fractions(array) for array in compute(RATIONAL)]
-    return certify(lambda: compute(BALL), digits, exactly=lambda: compute(RATIONAL))
+    return certify(
+        lambda: compute(BALL), digits, exactly=lambda: compute(RATIONAL), extra_bits=extra_bits
+    )
 
 
 def certify(
@@ -27,6 +37,7 @@ def certify(
     digits: int,
     *,
     exactly: Callable[[], Sequence[Array]] | None = None,
+    extra_bits: int = 0,
     max_bits: int | None = None,
 ) -> list[Array]:
     """Arrays of `mpf` that keep the promise of `digits`, each array by itself.
@@ -36,9 +47,10 @@ def certify(
     `NeedsPrecision`. No ball can show that a whole array is zero, so when one seems to be, or the
     bits run out, `exactly` is asked once for the same arrays in `fmpq`; it may raise `Irrational`.
 
-    Raises `PrecisionExhausted` past `max_bits`.
+    `extra_bits` is a loss that the caller foresees, and saves a failed first attempt. Raises
+    `PrecisionExhausted` past `max_bits`.
     """
-    first = bits = bits_for(digits) + GUARD_BITS
+    first = bits = bits_for(digits) + GUARD_BITS + extra_bits
     limit = _SPARE_BITS + 8 * first if max_bits is None else max(max_bits, first)
     while bits <= limit:
         with working_precision(bits):

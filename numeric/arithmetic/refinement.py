@@ -25,7 +25,7 @@ class Refinement:
 
     def __init__(self, system: Sliced, n: int) -> None:
         self._limbs = np.ascontiguousarray(system.limbs[:, :n, :n], np.float64)
-        self._exponents = system.column_exponents[n:] - system.column_exponents[:n, None]
+        self._exponents = system.exponents[n:] - system.exponents[:n, None]
         self._inverse = _proved_inverse(self._limbs)
         # Invariant: the residual is C 2^shift - M solution, all in integers.
         self._residual = join(system.limbs[:, :n, n:].astype(np.int64, copy=False))

@@ -22,14 +22,14 @@ _MAX_EXPONENT = 990
 
 @dataclass(frozen=True)
 class Sliced:
-    """The matrix with entries `integer[i, j] * 2**(row_exponents[i] + column_exponents[j])`.
+    """A matrix of integers, of which `limbs[:, i, j]` are the digits in base `BASE`.
 
-    `limbs[:, i, j]` are that integer's digits in base `BASE`, none larger than `BASE` in size.
+    No limb is larger than `BASE` in size. Column j stands for its integers times
+    `2**exponents[j]`; in a Gram matrix, so does row j.
     """
 
     limbs: Array
-    row_exponents: Array
-    column_exponents: Array
+    exponents: Array
 
 
 def join(limbs: Array) -> Array:
@@ -48,7 +48,7 @@ def slice_matrix(A: Array) -> Sliced | None:
         limbs, unfinished = _cut(rest, count)
         if not unfinished.any():
             exponents = exponents - WIDTH * (count - 1)
-            return Sliced(limbs.transpose(0, 2, 1), np.zeros(len(A), np.int64), exponents)
+            return Sliced(limbs.transpose(0, 2, 1), exponents)
     return None
 
 
@@ -79,7 +79,7 @@ def slice_gram(*blocks: Array) -> Sliced | None:
             _carry(total)
             exponents = exponents - WIDTH * (count - 1)
             leading = int(total.any(axis=(1, 2)).argmax())
-            return Sliced(total[leading:], exponents, exponents)
+            return Sliced(total[leading:], exponents)
     return None
 
 

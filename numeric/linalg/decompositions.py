@@ -1,0 +1,132 @@
+"""The public decompositions. `digits` is None for float64, "exact", or a number of digits."""
+
+import numpy as np
+
+from numeric.arithmetic import FLOAT, RATIONAL, Array, Digits, Field, evaluate
+from numeric.arithmetic.inputs import place, read_array, read_digits
+from numeric.errors import InvalidInput, NotPositiveDefinite
+from numeric.linalg.matrices import read_matrix, warn_if_nearly_singular
+from numeric.linalg.orthogonal import leading_signs
+from numeric.linalg.rigorous.eigen import Pencil
+
+# Computed products and inverses are symmetric only to about this, relative to the largest entry.
+_ASYMMETRY = 1e-10
+
+
+def rank(A: object, *, digits: Digits = None) -> int:
+    """The rank of A: exact with `digits` set, else that of its columns scaled to unit length."""
+    return read_matrix(A, read_digits(digits)).rank
+
+
+def full_rank(A: object, *, digits: Digits = None) -> tuple[Array, Array]:
+    """F (m, r) and G (r, n), both of rank r, with A = F G.
+
+    F is the leftmost independent columns of A, so G is A's reduced row echelon form. In float64
+    a column that is nearly dependent on earlier ones gives way to a later one.
+    """
+    digits = read_digits(digits)
+    matrix = read_matrix(A, digits)
+    basis, echelon = matrix.echelon(leftmost=True)
+    F, G = evaluate(
+        lambda field: [field.lift(matrix.entries[:, basis]), field.lift(echelon)], digits
+    )
+    return F, G
+
+
+def qu(A: object, *, digits: Digits = None) -> tuple[Array, Array]:
+    """Q (m, r) with orthonormal columns and U (r, n) of full row rank, with A = Q U.
+
+    Q is Gram-Schmidt on the F of `full_rank`.
+    """
+    digits = read_digits(digits)
+    matrix = read_matrix(A, digits)
+    basis, G = matrix.echelon(leftmost=True)
+
+    def factors(field: Field) -> tuple[Array, Array]:
+        Q, R = matrix.basis_qr(basis, field)
+        return Q, R if len(G) == G.shape[1] else field.dot(R, field.lift(G))
+
+    Q, U = evaluate(factors, digits, extra_bits=len(basis))
+    return Q, U
+
+
+def qr(A: object, *, digits: Digits = None) -> tuple[Array, Array]:
+    """Q (m, k) with orthonormal columns and an upper triangular R (k, n), for k = min(m, n).
+
+    A = Q R, and R's diagonal is not negative.
+    """
+    digits = read_digits(digits)
+    matrix = read_matrix(A, digits)
+    Q, R = evaluate(matrix.qr, digits, extra_bits=min(matrix.entries.shape))
+    return Q, R
+
+
+def svd(A: object, *, digits: Digits = None) -> tuple[Array, Array, Array]:
+    """U (m, k), falling s (k,) and Vt (k, n) with A = U diag(s) Vt, for k = min(m, n).
+
+    The largest entry of each row of Vt is positive; for a wide A, that of each column of U.
+    """
+    digits = read_digits(digits)
+    U, s, Vt = evaluate(read_matrix(A, digits).svd, digits)
+    return U, s, Vt
+
+
+def eigh(A: object, B: object = None, *, digits: Digits = None) -> tuple[Array, Array]:
+    """Rising eigenvalues and eigenvectors V with A V = B V diag(values) and V^T B V = I.
+
+    A is symmetric, and B symmetric positive definite or None for the identity. The largest entry
+    of each column of V is positive.
+    """
+    digits = read_digits(digits)
+    left = _read_symmetric(A, "A", digits)
+    right = None if B is None else _read_symmetric(B, "B", digits)
+    if right is not None and right.shape != left.shape:
+        raise InvalidInput(f"A has shape {left.shape} but B has shape {right.shape}")
+    try:
+        if digits is None:
+            values, vectors = evaluate(lambda _: float_eigh(left, right), None)
+            return values, vectors
+        pencil = Pencil(lambda f: (f.lift(left), None if right is None else f.lift(right)))
+        if digits == "exact" and not pencil.definite:
+            raise NotPositiveDefinite
+        extra_bits = 0 if right is None else len(right) // 4
+        values, vectors = evaluate(pencil.orthonormal, digits, extra_bits=extra_bits)
+    except NotPositiveDefinite:
+        where = " in float64" if digits is None else ""
+        raise NotPositiveDefinite(f"B is not positive definite{where}") from None
+    if right is not None:
+        warn_if_nearly_singular(right, len(right), "B")
+    return values, vectors
+
+
+def float_eigh(A: Array, B: Array | None = None) -> tuple[Array, Array]:
+    if B is None:
+        values, vectors = np.linalg.eigh(A)
+    else:
+        from scipy.linalg import eigh as generalised
+
+        try:
+            values, vectors = generalised(A, B, check_finite=False)
+        except np.linalg.LinAlgError:
+            raise NotPositiveDefinite from None
+    return values, vectors * leading_signs(vectors, FLOAT)
+
+
+def _read_symmetric(value: object, name: str, digits: Digits) -> Array:
+    A = read_array(value, name, exact=digits is not None, ndim=2)
+    if len(A) != A.shape[1]:
+        raise InvalidInput(f"{name} must be square, but it has shape {A.shape}")
+    if digits is None:
+        skew = A / 2 - A.T / 2
+        unlike = np.abs(skew) > _ASYMMETRY * np.abs(A).max()
+        A = A - skew
+    else:
+        comparable = RATIONAL.lift(A) if A.dtype == object else A
+        unlike = comparable != comparable.T
+    if unlike.any():
+        i, j = np.argwhere(unlike)[0]
+        raise InvalidInput(
+            f"{name} is not symmetric: {place(name, (i, j))} differs from {place(name, (j, i))}. "
+            f"If only rounding parts them, pass ({name} + {name}.T) / 2"
+        )
+    return A

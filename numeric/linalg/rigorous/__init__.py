@@ -1,0 +1,1 @@
+"""Methods for exact input: ranks are exact, and answers are rationals or proved balls."""

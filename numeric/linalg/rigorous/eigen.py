@@ -1,0 +1,168 @@
+"""Eigenpairs of a rational symmetric-definite pencil, exactly or in proved balls."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from flint import arb
+
+from numeric.arithmetic import BALL, RATIONAL, Array, Field, NeedsPrecision, working_precision
+from numeric.arithmetic import exact as exactly
+from numeric.arithmetic.fields import IRRATIONAL
+from numeric.arithmetic.fixed_point import from_balls, to_floats
+from numeric.errors import Irrational, NotPositiveDefinite
+from numeric.linalg.floating.dependence import pivoted_rows
+from numeric.linalg.orthogonal import complete, leading_signs, orthogonalise
+from numeric.linalg.rigorous.eigen_proof import enclose_eigenpairs
+
+
+@dataclass(frozen=True)
+class Eigenspace:
+    """An eigenvalue with B-orthogonal eigenvectors, and their squared B-norms unless they are 1."""
+
+    value: Any
+    vectors: Array
+    squares: Array | None = None
+
+
+class Pencil:
+    """A v = value B v, with B positive definite, or None for the identity.
+
+    `build` gives A and B in a field. Balls cannot show that an eigenvalue is zero or repeated, so
+    the rational matrices are asked for when one seems to be, and only then.
+    """
+
+    def __init__(self, build: Callable[[Field], tuple[Array, Array | None]]) -> None:
+        self.build = build
+
+    @cached_property
+    def _exact(self) -> tuple[Array, Array | None]:
+        return self.build(RATIONAL)
+
+    @cached_property
+    def nullity(self) -> int:
+        return len(self._exact[0]) - exactly.rank(self._exact[0])
+
+    @cached_property
+    def polynomial(self) -> Any:
+        """The characteristic polynomial."""
+        A, B = self._exact
+        return RATIONAL.to_flint(A if B is None else RATIONAL.solve(B, A)).charpoly()
+
+    @cached_property
+    def distinct(self) -> int:
+        """How many different eigenvalues there are."""
+        polynomial = self.polynomial
+        return int(polynomial.degree() - polynomial.gcd(polynomial.derivative()).degree())
+
+    def eigenspaces(self, field: Field, top: int | None = None) -> list[Eigenspace]:
+        """By rising eigenvalue; with `top`, only those that hold that many of the largest."""
+        spaces = self._rational_spaces(top) if field is RATIONAL else self._enclosed_spaces(top)
+        return [_canonical(space, field) for space in spaces]
+
+    def orthonormal(self, field: Field) -> tuple[Array, Array]:
+        """Rising eigenvalues, and B-orthonormal eigenvectors with positive leading entries."""
+        spaces = self.eigenspaces(field)
+        blocks: list[Array | None] = []
+        for space in spaces:
+            try:
+                blocks.append(unit_vectors(space, field))
+            except Irrational:
+                if self._exact[1] is not None or any(block is None for block in blocks):
+                    raise
+                blocks.append(None)
+        # What is orthogonal to rational unit vectors has a rational basis, if not Gram-Schmidt's.
+        n = len(spaces[0].vectors)
+        known = np.hstack([field.zeros(n, 0), *(block for block in blocks if block is not None)])
+        V = np.hstack([complete(known, n, field) if block is None else block for block in blocks])
+        return eigenvalues(spaces), V * leading_signs(V, field)
+
+    def _rational_spaces(self, top: int | None) -> list[Eigenspace]:
+        A, B = self._exact
+        B = RATIONAL.eye(len(A)) if B is None else B
+        roots = sorted(self.polynomial.roots(), reverse=True)
+        spaces: list[Eigenspace] = []
+        needed = len(A) if top is None else top
+        for value, multiplicity in roots:
+            if needed <= 0:
+                break
+            basis = exactly.null_space(A - B * value)
+            W, squares = orthogonalise(RATIONAL.dot(basis.T, B, basis), RATIONAL)
+            spaces.insert(0, Eigenspace(value, RATIONAL.dot(basis, W), squares))
+            needed -= multiplicity
+        if needed > 0 or self._roots_from(spaces[0].value) > len(eigenvalues(spaces)):
+            raise Irrational(IRRATIONAL)
+        return spaces
+
+    def _roots_from(self, value: Any) -> int:
+        """Eigenvalues at or above `value`. Descartes' rule is exact, since all roots are real."""
+        shifted = self.polynomial(type(self.polynomial)([value, 1])).coeffs()
+        signs = np.array([coefficient > 0 for coefficient in shifted if coefficient])
+        return int(np.flatnonzero(shifted)[0] + (signs[1:] != signs[:-1]).sum())
+
+    def _enclosed_spaces(self, top: int | None) -> list[Eigenspace]:
+        A, B = self.build(BALL)
+        W = None
+        if B is not None:
+            W = self._whitener(B)
+            A = BALL.dot(W.T, A, W)
+        values, V, clusters = enclose_eigenpairs(A)
+        wanted = [c for c in clusters if top is None or c.stop > len(A) - top]
+        for cluster in wanted:
+            size = cluster.stop - cluster.start
+            if self._is_zero(values[cluster]):
+                values[cluster] = arb(0)
+            elif size > 1 and not self._all_told_apart(len(clusters)):
+                raise NeedsPrecision
+        V = V if W is None else BALL.dot(W, V)
+        return [Eigenspace(values[cluster.start], V[:, cluster]) for cluster in wanted]
+
+    def _is_zero(self, cluster: Array) -> bool:
+        return any(value.contains(0) for value in cluster) and self.nullity == len(cluster)
+
+    def _all_told_apart(self, clusters: int) -> bool:
+        return self.distinct == clusters
+
+    def _whitener(self, B: Array) -> Array:
+        """W with W^T B W = I."""
+        try:
+            W, squares = orthogonalise(B, BALL)
+        except NeedsPrecision:
+            if not self.definite:
+                raise NotPositiveDefinite from None
+            raise
+        return np.asarray(W / BALL.sqrt(squares))
+
+    @cached_property
+    def definite(self) -> bool:
+        B = self._exact[1]
+        return B is None or all(c > 0 for c in RATIONAL.to_flint(-B).charpoly().coeffs())
+
+
+def eigenvalues(spaces: list[Eigenspace]) -> Array:
+    """Each space's value, once for each of its vectors."""
+    values = np.array([space.value for space in spaces], object)
+    return np.repeat(values, [space.vectors.shape[1] for space in spaces])
+
+
+def unit_vectors(space: Eigenspace, field: Field) -> Array:
+    return space.vectors if space.squares is None else space.vectors / field.sqrt(space.squares)
+
+
+def _canonical(space: Eigenspace, field: Field) -> Eigenspace:
+    """The basis that is triangular in some leading coordinates, so the same at every precision."""
+    V = space.vectors
+    if V.shape[1] == 1:
+        return space
+    with working_precision(64):
+        unit = BALL.lift(V)
+        unit = unit if space.squares is None else unit / BALL.sqrt(BALL.lift(space.squares))
+        rows = to_floats(from_balls(unit.T, 500)[0], 500)
+    if np.linalg.matrix_rank(rows) < len(rows):  # B's scales are too far apart to choose in floats
+        return space
+    pivots = pivoted_rows(rows)[0]
+    weights = (V[pivots] if space.squares is None else V[pivots] / space.squares).T
+    W, squares = orthogonalise(field.dot(V[pivots], weights), field)
+    return Eigenspace(space.value, field.dot(V, weights, W), squares)

@@ -1,0 +1,62 @@
+"""Read the rows and labels that models are fitted on and applied to."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from numeric.arithmetic import Array, Digits, read_array
+from numeric.arithmetic.inputs import boxed
+from numeric.errors import InvalidInput
+
+
+def read_new_rows(X: object, features: int, digits: Digits) -> Array:
+    rows = read_array(X, "X", exact=digits is not None, ndim=2)
+    if rows.shape[1] != features:
+        raise InvalidInput(f"X has {rows.shape[1]} columns but the model was fitted on {features}")
+    return rows
+
+
+def read_labels(y: Any) -> tuple[Array, Array]:
+    """The classes, sorted if they can be and else as first seen, and each label's class number."""
+    labels = _label_array(y)
+    if labels.dtype.kind in "iu" and 0 <= labels.min() <= labels.max() < len(labels):
+        present = np.bincount(labels.astype(np.intp)) > 0  # many times faster than sorting
+        return np.flatnonzero(present).astype(labels.dtype), (present.cumsum() - 1)[labels]
+    if labels.dtype != object:
+        classes, codes = np.unique(labels, return_inverse=True)
+    else:
+        try:
+            distinct = list(dict.fromkeys(labels))
+        except TypeError as error:
+            raise InvalidInput(f"y must hold one hashable label for each row: {error}") from None
+        with suppress(TypeError):
+            distinct = sorted(distinct)
+        numbers = {label: number for number, label in enumerate(distinct)}
+        classes = boxed(distinct, (len(distinct),))
+        codes = np.fromiter(map(numbers.__getitem__, labels), np.intp, len(labels))
+    for number, label in enumerate(classes):
+        if str(label == label) != "True":  # NaN is unequal to itself, and pandas's NA will not say
+            raise InvalidInput(f"y[{(codes == number).argmax()}] is {label}, a missing label")
+    return classes, codes
+
+
+def _label_array(y: Any) -> Array:
+    if np.ma.isMaskedArray(y) and np.ma.is_masked(y):
+        raise InvalidInput("y has masked labels; drop those rows first")
+    if isinstance(y, list | tuple):
+        # NumPy would turn 1 into "1" beside a string, and tuples into rows.
+        kinds = set(map(type, y))
+        plain = len(kinds) == 1 and isinstance(y[0], int | float | str | np.generic)
+        labels = np.array(y) if plain else boxed(y, (len(y),))
+        if kinds == {list} and all(len(row) == 1 for row in y):
+            return _label_array([row[0] for row in y])
+    elif hasattr(y, "tolist") and not hasattr(y, "dtype"):
+        return _label_array(y.tolist())
+    else:
+        labels = np.asarray(y)
+    if labels.ndim == 2 and labels.shape[1] == 1:
+        labels = labels[:, 0]
+    if labels.ndim != 1 or not labels.size:
+        raise InvalidInput(f"y must be a sequence of labels, but it has shape {labels.shape}")
+    return labels

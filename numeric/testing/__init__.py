@@ -1,0 +1,51 @@
+"""Count the correct digits of numerical code, and notice when a change loses some.
+
+>>> from numeric.testing import correct_digits
+>>> round(correct_digits(3.1416, "3.14159265358979"), 1)
+5.6
+"""
+
+from typing import TYPE_CHECKING
+
+from numeric.lazy import lazy_names
+
+if TYPE_CHECKING:
+    from numeric.testing.digits import assert_digits, correct_digits
+    from numeric.testing.problems import (
+        Problem,
+        hilbert,
+        lauchli,
+        least_squares_problem,
+        random_matrix,
+        vandermonde,
+    )
+    from numeric.testing.sweeps import Sweep, sweep
+
+__all__ = [
+    "Problem",
+    "Sweep",
+    "assert_digits",
+    "correct_digits",
+    "hilbert",
+    "lauchli",
+    "least_squares_problem",
+    "random_matrix",
+    "sweep",
+    "vandermonde",
+]
+
+__getattr__, __dir__ = lazy_names(
+    __name__,
+    {
+        "digits": ["assert_digits", "correct_digits"],
+        "problems": [
+            "Problem",
+            "hilbert",
+            "lauchli",
+            "least_squares_problem",
+            "random_matrix",
+            "vandermonde",
+        ],
+        "sweeps": ["Sweep", "sweep"],
+    },
+)

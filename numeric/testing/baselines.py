@@ -1,0 +1,121 @@
+"""The file of recorded digits that sits beside a test module.
+
+    {"version": 1, "tests": {"test_solve[hard]": {"1": 9.4, "residual": "exact"}}}
+
+Each test maps its checks, by name or by position, to their digits. Every later release must read
+version 1 whole.
+"""
+
+import json
+import math
+import os
+import shutil
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from numeric.errors import DamagedBaseline
+
+VERSION = 1
+_EXACT = "exact"  # JSON has no infinity
+
+Checks: TypeAlias = dict[str, float]
+
+
+def path_for(test_module: Path) -> Path:
+    return test_module.with_suffix(".precision.json")
+
+
+def load(path: Path) -> dict[str, Checks]:
+    """Each test's checks; none if there is no file."""
+    return {
+        test: {name: math.inf if value == _EXACT else value for name, value in checks.items()}
+        for test, checks in _read(path)["tests"].items()
+    }
+
+
+def update(path: Path, tests: Mapping[str, Checks]) -> None:
+    """Replace these tests' entries and keep the rest. A reader sees the old file or the new."""
+    path = path.resolve()
+    with _locked(path.parent):
+        document = _read(path)
+        for test, checks in tests.items():
+            document["tests"][test] = {
+                name: _EXACT if math.isinf(digits) else digits for name, digits in checks.items()
+            }
+        document["tests"] = dict(sorted(document["tests"].items()))
+        temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+        try:
+            with temporary.open("w", encoding="utf-8", newline="\n") as file:
+                file.write(json.dumps(document, indent=2) + "\n")
+                file.flush()
+                os.fsync(file.fileno())
+            if path.exists():
+                shutil.copymode(path, temporary)
+            temporary.replace(path)
+        finally:
+            temporary.unlink(missing_ok=True)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        document = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+        _validate(document, path)
+    except FileNotFoundError:
+        return {"version": VERSION, "tests": {}}
+    except DamagedBaseline:
+        raise
+    except (OSError, ValueError, RecursionError) as error:
+        raise DamagedBaseline(
+            f"{path} is damaged: {error}. It was left as it is. Restore it from version control, "
+            "or delete it and run pytest --precision-update"
+        ) from None
+    return dict(document)
+
+
+def _validate(document: Any, path: Path) -> None:
+    version = document.get("version") if isinstance(document, dict) else None
+    if type(version) is not int or version < 1:
+        raise ValueError('it has no valid "version"')
+    if version > VERSION:
+        raise DamagedBaseline(
+            f"{path} has format version {version}, but this release reads up to {VERSION}. "
+            "It was left as it is; upgrade to use it"
+        )
+    if not isinstance(document.get("tests"), dict):
+        raise ValueError('it has no "tests" object')
+    for test, checks in document["tests"].items():
+        if not (isinstance(checks, dict) and all(map(_is_digits, checks.values()))):
+            raise ValueError(f"the entry for {test} does not map each check to its digits")
+
+
+def _is_digits(value: Any) -> bool:
+    return bool(value == _EXACT or (type(value) in (int, float) and 0 <= value < sys.maxsize))
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A careless merge can leave a key twice, and JSON would silently keep the last."""
+    mapping: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in mapping:
+            raise ValueError(f"the key {key!r} occurs twice")
+        mapping[key] = value
+    return mapping
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Make separate pytest runs take turns. Locking the folder leaves no file behind."""
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)

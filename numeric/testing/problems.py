@@ -1,0 +1,148 @@
+"""Seeded test problems with a chosen condition number, rank and residual, and the classic ones."""
+
+import math
+import warnings
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from numeric.arithmetic import RATIONAL, Array, read_array, to_fractions
+from numeric.errors import InvalidInput, NearlySingularWarning
+from numeric.linalg.least_squares import lstsq
+
+# Rounding the entries to float64 moves a singular value that is any smaller than this allows.
+_MAX_FLOAT_CONDITION = 1e15
+_REFERENCE_DIGITS = 50
+
+
+class Problem(NamedTuple):
+    """A least-squares problem. Unpacks as `A, b`."""
+
+    A: Array
+    b: Array
+
+    @property
+    def solution(self) -> Array:
+        """The minimum-norm solution for these very entries, to 50 proved digits."""
+        with warnings.catch_warnings(action="ignore", category=NearlySingularWarning):
+            return lstsq(self.A, self.b, digits=_REFERENCE_DIGITS)
+
+
+def random_matrix(
+    m: int,
+    n: int,
+    *,
+    condition: float = 10.0,
+    rank: int | None = None,
+    seed: int = 0,
+    exact: bool = False,
+) -> Array:
+    """An m by n matrix whose nonzero singular values fall geometrically from 1 to 1 / condition.
+
+    Its rank is exactly `rank`, rounding included. `exact` gives `Fraction`s, which allow conditions
+    beyond float64's 1e15. A matrix of rank 1 has condition 1 whatever is asked.
+    """
+    return _random_factors(m, n, condition, rank, np.random.default_rng(seed), exact)[0]
+
+
+def least_squares_problem(
+    m: int,
+    n: int,
+    *,
+    condition: float = 10.0,
+    rank: int | None = None,
+    residual: float = 0.0,
+    seed: int = 0,
+    exact: bool = False,
+) -> Problem:
+    """A `random_matrix` and b = A x + r, for a random x.
+
+    The residual r is orthogonal to the range of A, and |r| = residual * |A x|.
+    """
+    rng = np.random.default_rng(seed)
+    A, U = _random_factors(m, n, condition, rank, rng, exact)
+    if not 0 <= residual < math.inf:
+        raise InvalidInput(f"residual must be finite and not negative, not {residual!r}")
+    if residual and U.shape[1] == m:
+        raise InvalidInput(
+            f"a matrix with {m} rows and rank {m} fits every b, so residual must be 0"
+        )
+    x, r = rng.standard_normal(n), rng.standard_normal(m)
+    fitted = A.astype(np.float64) @ x
+    for _ in range(2):  # once more removes what rounding left
+        r -= U @ (U.T @ r)
+    r *= residual and residual * (np.linalg.norm(fitted) or 1.0) / np.linalg.norm(r)
+    return Problem(A, A @ _fractions(x) + _fractions(r) if exact else fitted + r)
+
+
+def hilbert(n: int, *, exact: bool = False) -> Array:
+    """The entries 1 / (i + j + 1). Each further row multiplies the condition number by about 30."""
+    _require_sizes(n=n)
+    entries = [[Fraction(1, i + j + 1) for j in range(n)] for i in range(n)]
+    return np.array(entries, object if exact else np.float64)
+
+
+def vandermonde(m: int, n: int | None = None, *, exact: bool = False) -> Array:
+    """The powers 0 to n - 1 of m evenly spaced points from 0 to 1: polynomial fitting."""
+    n = m if n is None else n
+    _require_sizes(m=m, n=n)
+    entries = [[Fraction(i, max(m - 1, 1)) ** j for j in range(n)] for i in range(m)]
+    return np.array(entries, object if exact else np.float64)
+
+
+def lauchli(n: int, epsilon: object = 1e-8, *, exact: bool = False) -> Array:
+    """A row of ones above epsilon times the identity. At 1e-8, A^T A is singular in float64."""
+    _require_sizes(n=n)
+    A = np.vstack([np.ones(n, int), np.eye(n, dtype=int)])
+    small = read_array(epsilon, "epsilon", exact=exact, ndim=0)
+    A, small = (_fractions(A), _fractions(small)) if exact else (A.astype(np.float64), small)
+    A[1:] *= small
+    return A
+
+
+def _random_factors(
+    m: int, n: int, condition: float, rank: int | None, rng: np.random.Generator, exact: bool
+) -> tuple[Array, Array]:
+    """The matrix, and an orthonormal basis of its range."""
+    _require_sizes(m=m, n=n)
+    rank = min(m, n) if rank is None else rank
+    if not (isinstance(rank, int | np.integer) and 0 <= rank <= min(m, n)):
+        raise InvalidInput(f"rank must be an integer from 0 to {min(m, n)}, not {rank!r}")
+    if not 1 <= condition < math.inf:
+        raise InvalidInput(f"condition must be finite and at least 1, not {condition!r}")
+    if condition > _MAX_FLOAT_CONDITION and not exact:
+        raise InvalidInput(
+            f"float64 cannot hold a matrix of condition {condition:g}; the limit is "
+            f"{_MAX_FLOAT_CONDITION:g}. Pass exact=True for Fractions"
+        )
+    U = _orthonormal(m, rank, rng)
+    s = np.geomspace(1, 1 / condition, rank)
+    if exact:
+        factors = map(RATIONAL.lift, (U, np.diag(s), _orthonormal(n, rank, rng).T))
+        return to_fractions(RATIONAL.dot(*factors)), U
+    if rank in (0, min(m, n)):
+        return U * s @ _orthonormal(n, rank, rng).T, U
+    # A rounded product would have full rank. So each dependent column is a signed sum of at most
+    # two others, and those are rounded just enough for the sums to be exact.
+    G = np.eye(rank, n)
+    for column in G.T[rank:]:
+        column[rng.choice(rank, min(rank, 2), replace=False)] = rng.choice([-1, 1], min(rank, 2))
+    F = U * s @ _orthonormal(rank, rank, rng).T @ np.linalg.inv(np.linalg.cholesky(G @ G.T))
+    unit = 2 * np.spacing(np.abs(F).max())
+    return (np.rint(F / unit) * unit @ G)[:, rng.permutation(n)], U
+
+
+def _orthonormal(m: int, n: int, rng: np.random.Generator) -> Array:
+    Q, R = np.linalg.qr(rng.standard_normal((m, n)))
+    return np.asarray(Q * np.sign(R.diagonal()))
+
+
+def _fractions(array: Array) -> Array:
+    return to_fractions(RATIONAL.lift(array))
+
+
+def _require_sizes(**sizes: object) -> None:
+    for name, size in sizes.items():
+        if not (isinstance(size, int | np.integer) and size >= 1):
+            raise InvalidInput(f"{name} must be a positive integer, not {size!r}")
