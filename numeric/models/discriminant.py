@@ -177,10 +177,18 @@ class LDA:
         """How near each row is to each class: along the infinite directions, then the others."""
         scatter, infinite = self._scatter, self._scatter.infinite
         found = scatter.discriminants(field, min(len(self.classes) - 1, scatter.rank))
-        centres = field.dot(scatter.deviations(field), found.vectors)
+        V = found.vectors.copy()
+        if infinite:
+            # Adding a direction without scatter to another changes nothing but how far from every
+            # class a new row is. Take them out, so that a feature which decides first is done with.
+            scaled = V * scatter.scales(field)[:, None]
+            still, moving = scaled[:, :infinite], scaled[:, infinite:]
+            overlaps = field.solve(field.dot(still.T, still), field.dot(still.T, moving))
+            V[:, infinite:] -= field.dot(V[:, :infinite], overlaps)
+        centres = field.dot(scatter.deviations(field), V)
         if infinite and self._digits is None:
             centres[:, :infinite] = _merge_coincident(centres[:, :infinite])
-        points = field.dot(field.view(rows) - scatter.centre(field), found.vectors)
+        points = field.dot(field.view(rows) - scatter.centre(field), V)
         weighted = centres / found.squares
 
         def nearness(part: slice) -> Array:

@@ -11,7 +11,7 @@ import numpy as np
 from numeric.arithmetic import FLOAT, RATIONAL, Array, Field, exact
 from numeric.arithmetic.memory import remembered
 from numeric.linalg.floating.dependence import Dependence
-from numeric.linalg.floating.triangle import Triangle, solve_upper
+from numeric.linalg.floating.triangle import Triangle, column_squares, solve_upper
 from numeric.linalg.orthogonal import shortest
 from numeric.linalg.rigorous.eigen import Pencil, eigenvalues
 from numeric.linalg.rigorous.gram import Gram
@@ -60,6 +60,11 @@ class FloatScatter:
     def between(self, field: Field) -> Array:
         root = np.ldexp(self._between, self._exponents)
         return np.asarray(root.T @ root)
+
+    def scales(self, field: Field) -> Array:
+        """The square roots of S_t's diagonal."""
+        squares = column_squares(self._within) + column_squares(self._between)
+        return np.asarray(np.ldexp(np.sqrt(squares), self._exponents))
 
     def roots(self) -> tuple[Array, Array]:
         """Square roots of S_b and S_w, both divided by one power of two."""
@@ -123,6 +128,9 @@ class ExactScatter:
     def between(self, field: Field) -> Array:
         deviations = self.deviations(field)
         return field.dot(deviations.T, deviations * field.lift(self.counts)[:, None])
+
+    def scales(self, field: Field) -> Array:
+        return field.sqrt((self.within(field) + self.between(field)).diagonal())
 
     def span(self) -> Array:
         return self._G.T

@@ -4,8 +4,7 @@ It loads on every pytest run, so it imports the rest only for a test that uses t
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Generator
-from functools import cache
+from collections.abc import Generator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
     from numeric.testing.fixture import Precision
 
 _PRECISION = pytest.StashKey["Precision"]()
-_LOAD = pytest.StashKey[Callable[[Path], "dict[str, Checks]"]]()
+_LOADED = pytest.StashKey[dict[Path, Any]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -44,10 +43,9 @@ def precision(request: pytest.FixtureRequest) -> "Precision":
     # Not the node id, which depends on the root folder and on how xdist groups tests.
     classes = [node.name for node in request.node.listchain() if isinstance(node, pytest.Class)]
     test = "::".join([*classes, request.node.name])
-    if _LOAD not in request.config.stash:
-        request.config.stash[_LOAD] = cache(baselines.load)
+    loaded = request.config.stash.setdefault(_LOADED, {})
     try:
-        tests = request.config.stash[_LOAD](path)
+        tests = loaded[path] = loaded.get(path) or baselines.load(path)
     except DamagedBaseline as error:
         raise pytest.fail.Exception(str(error), pytrace=False) from None
     updating = request.config.getoption("precision_update")
