@@ -90,7 +90,7 @@ class Expander:
             table.define(name, macro, local=local)
 
     def _name_ahead(self) -> str:
-        passed = []
+        passed: list[Token] = []
         while (name := self.stream.peek()) in ("*", "{") and len(passed) < 2:
             passed.append(self.stream.pending.pop())
         self.stream.push(passed)

@@ -10,7 +10,7 @@ from derive.read.comments import assumption
 from derive.read.document import Assume, Formula, Item, ReadError, Source, Span, Unreadable
 from derive.read.macros import Table
 from derive.read.maths import Maths, trimmed
-from derive.read.sources import load, source_of
+from derive.read.sources import Sheet, load, source_of
 
 if TYPE_CHECKING:
     from derive.read.roots import Roots
@@ -23,7 +23,7 @@ _WRAPPERS = (("$$", "$$"), ("$", "$"), (r"\[", r"\]"), (r"\(", r"\)"))
 class Document:
     name: str
     items: list[Item]
-    markdown: tuple[Source, ...] = ()  # its text or its cells, if it is Markdown
+    sheets: tuple[Sheet, ...] = ()  # its text or its cells, if it is Markdown
     included: frozenset[Path] = frozenset()  # the real paths of the other files that it read
 
 
@@ -52,8 +52,9 @@ def read_document(
 
     cells = markdown_cells(source) if suffix == ".ipynb" else [source]
     maths = Maths(table)
-    items = [item for cell in cells for item in read_markdown(cell, maths)]
-    return Document(source.file, items, markdown=tuple(cells))
+    read = [read_markdown(cell, maths) for cell in cells]
+    items = [item for cell_items, _ in read for item in cell_items]
+    return Document(source.file, items, tuple(sheet for _, sheet in read))
 
 
 def open_document(path: Path, roots: Roots | None = None, table: Table | None = None) -> Document:

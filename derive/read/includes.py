@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,12 @@ from pathlib import Path
 from derive.read import limits
 from derive.read.document import ReadError, Source
 from derive.read.sources import load
+
+_INCLUDE = re.compile(r"\\(?:input|include|subfile|(?:sub)?import)(?![A-Za-z])")
+
+
+def has_includes(source: Source) -> bool:
+    return bool(_INCLUDE.search(source.text))
 
 
 def real(path: Path) -> Path:

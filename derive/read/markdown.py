@@ -19,6 +19,7 @@ from derive.read.document import Formula, Heading, Item, Source, Span, Token
 from derive.read.fences import fences
 from derive.read.items import Items, block_name, tidy
 from derive.read.maths import Maths
+from derive.read.sources import Sheet, Taken
 
 _MARKER = "\0"
 _LINK_END = "\2"  # stands for the address of a link
@@ -64,13 +65,13 @@ _MARKUP = [
     (re.compile(r"\x02|~~|(?<![\s\\])\*++|(?<![\\*])\*++(?!\s)"), ""),
     (re.compile(r"(?<![A-Za-z0-9\\_])_++|(?<![\\_])_++(?![A-Za-z0-9])"), ""),
     (re.compile(r"@(eq-[\w-]+)"), r"\\eqref{\1}"),
-    (re.compile(r"\\([!-/:-@\[-`{-~])"), r"\1"),
+    (re.compile(r"\\([\s!-/:-@\[-`{-~])"), r"\1"),
 ]
 
 
-def read_markdown(source: Source, maths: Maths) -> list[Item]:
+def read_markdown(source: Source, maths: Maths) -> tuple[list[Item], Sheet]:
     scan = _Scan(source, maths)
-    return _Outline(scan.found).read(scan.run())
+    return _Outline(scan.found).read(scan.run()), Sheet(source, scan.taken)
 
 
 class _Scan:
@@ -79,10 +80,12 @@ class _Scan:
     def __init__(self, source: Source, maths: Maths) -> None:
         self.source, self.maths = source, maths
         self.found: list[Sequence[Item]] = []  # what each marker stands for
+        self.taken: list[Taken] = []
         self._kept: list[str] = []
         text = re.sub("[\0-\2]", " ", source.text)
         if front := FRONT_MATTER.match(text):
             self._front_matter(front[0])
+            self.taken.append(Taken(0, front.end(), self.found[0] if self.found else ()))
             text = re.sub(".", " ", front[0]) + text[front.end() :]
         # By the offset of a fence's line: the text to keep, its formula, and where to go on.
         self._fences: dict[int, tuple[str, tuple[int, int] | None, int]] = {}
@@ -125,9 +128,21 @@ class _Scan:
         position = 0
         while found := _NEXT.search(self.text, position):
             self._keep(position, found.start())
+            marked = len(self.found)
             position = self._take(found)
+            items = [item for each in self.found[marked:] for item in each]
+            if items or self._is_hidden(found, position):
+                self.taken.append(Taken(found.start(), position, items))
         self._keep(position, len(self.text))
         return "".join(self._kept)
+
+    def _is_hidden(self, found: re.Match[str], end: int) -> bool:
+        """Whether what was found is no part of the printed page."""
+        if found["fence"]:
+            return self._fences[found.start()][0].startswith(":::")
+        is_label = (found["role"] or found["old_role"]) in ("label", "eqlabel", "width")
+        is_whole = end > found.end() and not found["ticks"] and not found["verbatim"]
+        return is_label or is_whole
 
     def _keep(self, start: int, end: int) -> None:
         self._kept.append(self._unfenced[start:end])
@@ -156,7 +171,8 @@ class _Scan:
         elif found["definer"]:
             return self.maths.define(self.source, start)
         elif found["opener"] and (formula_found := self.formulas.at(start, found[0])):
-            items, end = formula_found
+            items: Sequence[Item] = formula_found.items
+            end = formula_found.end
             if found[0] == "$$" and (label := _LABEL_AFTER.match(self.text, end)):
                 items, end = _labelled(items, label[label.lastindex or 0]), label.end()
             self._mark(items)
@@ -228,7 +244,7 @@ class _Outline:
                 self._heading(level, (heading[2] or heading[4] or "").rstrip("# "))
             elif division := _DIVISION.fullmatch(rest):
                 self._division(division[1].strip())
-            elif _NOT_PROSE.fullmatch(rest):
+            elif _NOT_PROSE.fullmatch(rest.rstrip()):
                 self._end_paragraph()
             elif rest.startswith("|"):
                 for cell in re.split(r"(?<!\\)\|", rest):

@@ -10,13 +10,12 @@ from pathlib import Path
 
 from derive.read import limits
 from derive.read.document import ReadError, Source
-from derive.read.includes import Includes, real, repository_of
+from derive.read.includes import Includes, has_includes, real, repository_of
 from derive.read.macros import Table
 from derive.read.sources import load
 from derive.read.tex import TexReader
 
 _CLASS = re.compile(r"^[^%\n]*?\\documentclass(?!\s*\[[^\]]*\]\s*\{subfiles\})", re.MULTILINE)
-_INCLUDES = re.compile(r"\\(?:input|include|subfile|(?:sub)?import)(?![A-Za-z])")
 _NAMED_ROOT = re.compile(r"^%\s*!\s*tex\s+root\s*=\s*(.*\S)", re.MULTILINE | re.IGNORECASE)
 
 
@@ -46,6 +45,7 @@ class Roots:
     """Reads each root once, however many of its chapters are checked."""
 
     def __init__(self) -> None:
+        self.inputs: set[Path] = set()  # every file that was read for its macros
         self._by_file: dict[Path, _Root | None] = {}
         self._by_folder: dict[Path, list[_Root]] = {}
 
@@ -90,7 +90,8 @@ class Roots:
 
     def _read(self, file: Path, *, declared: bool = False) -> _Root | None:
         if self._by_file.get(file) is None and (declared or file not in self._by_file):
-            self._by_file[file] = _read_root(file, declared)
+            root = self._by_file[file] = _read_root(file, declared)
+            self.inputs |= {file, *root.tables} if root else set()
         return self._by_file[file]
 
 
@@ -99,7 +100,7 @@ def _read_root(file: Path, declared: bool) -> _Root | None:
         source = load(file, lenient=True)
     except ReadError:
         return None
-    if not declared and not (is_root(source) and _INCLUDES.search(source.text)):
+    if not declared and not (is_root(source) and has_includes(source)):
         return None
     includes, table = Includes(file), Table()
     root = _Root(file.parent, {}, includes.missing, table)

@@ -2,10 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from derive.read import limits
-from derive.read.document import ReadError, Source
+from derive.read.document import Item, ReadError, Source
+
+
+class Taken(NamedTuple):
+    """A stretch of a Markdown file that is not Markdown, such as a formula, and its items."""
+
+    start: int
+    end: int
+    items: Sequence[Item]
+
+
+class Sheet(NamedTuple):
+    """A Markdown file or cell, with what is needed to typeset it."""
+
+    source: Source
+    taken: Sequence[Taken]
 
 
 def source_of(text: str, name: str, cell: int | None = None) -> Source:

@@ -58,7 +58,7 @@ def _latex(character: str) -> tuple[str, str]:
     if not codes and not kind:
         return "", character
     if not kind.startswith("<"):
-        base, *marks = unicodedata.normalize("NFD", character)
+        base, *marks = list(unicodedata.normalize("NFD", character))
         if not all(mark in _ACCENTS for mark in marks) or not base.isalpha():
             return "", character
         latex = _SYMBOLS.get(base, base)

@@ -1,0 +1,104 @@
+"""The sentences that every format shares. Formulas in them stand between backticks."""
+
+from __future__ import annotations
+
+import re
+
+from derive.judge.verdict import Place, Step, Value, Verdict
+from derive.report.outcome import Outcome
+
+MEANINGS = {
+    Verdict.PROVED: "Holds for all sizes and values that meet the hypotheses.",
+    Verdict.TESTED: "Held on every trial, but no proof was found.",
+    Verdict.REFUTED: "A counterexample meets every hypothesis in scope.",
+    Verdict.ILL_FORMED: "Shapes cannot agree, an index is unbound, or the formula is broken off.",
+    Verdict.CONDITIONAL: "Fails as read, but holds under an assumption that the text leaves out.",
+    Verdict.ASSUMED: "A definition, hypothesis, update rule or imposed equation.",
+    Verdict.UNCHECKED: "Outside what derive understands, or out of budget.",
+}
+
+# Control characters and bidirectional overrides, with which a document could repaint a terminal.
+_UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+# A formula in a sentence; in the first group, something that must be shown as it is typed.
+QUOTED = re.compile(r"``(.+?)``|`([^`]+)`|\$([^$]+)\$")
+
+
+def printable(text: str) -> str:
+    """One line, of the same length."""
+    return _UNSAFE.sub("\ufffd", text).replace("\t", " ").replace("\n", " ")
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def location(place: Place) -> str:
+    cell = "" if place.cell is None else f":cell {place.cell}"
+    return f"{place.file}{cell}:{place.line}:{place.column}"
+
+
+def title(step: Step) -> str:
+    return f"{step.verdict}[{step.code}]" if step.code else str(step.verdict)
+
+
+def inline(value: Value) -> str:
+    if isinstance(value, str):
+        return value
+    return "[" + "; ".join(" ".join(row) for row in value) + "]"
+
+
+def counterexample_label(step: Step) -> str:
+    values = [*(step.counterexample or {}).values(), *(value for _, value in step.sides)]
+    exactness = "rounded" if any("~" in inline(value) for value in values) else "exact"
+    sizes = [f"{name} = {size}" for name, size in step.sizes.items()]
+    return f"counterexample ({', '.join([*sizes, exactness])})"
+
+
+def advice(step: Step) -> list[str]:
+    lines = []
+    if step.fix is not None:
+        side = f" on the {step.fix_side}" if step.fix_side else ""
+        lines.append(f"write `{step.fix}`{side} instead")
+    if step.assumption is not None:
+        lines.append(f"it holds if `{step.assumption}`")
+    if step.hint is not None:
+        remark = (
+            "% derive: {}" if step.place.file.endswith((".tex", ".txt")) else "<!-- derive: {} -->"
+        )
+        lines.append(f"to settle it, add the comment ``{remark.format(step.hint)}``")
+    return lines
+
+
+def in_lines(step: Step) -> list[str]:
+    """A step with its evidence, for formats that have no layout."""
+    lines = [step.message, f"step: `{step.latex}`"]
+    if step.counterexample:
+        values = (f"{name} = {inline(value)}" for name, value in step.counterexample.items())
+        lines.append(f"{counterexample_label(step)}: {', '.join(values)}")
+    if step.sides:
+        lines.append("then " + " but ".join(f"{s} = {inline(value)}" for s, value in step.sides))
+    lines += (f"help: {line}" for line in advice(step))
+    return [printable(line.replace("``", "`")) for line in lines]
+
+
+def totals(outcome: Outcome) -> tuple[str, str]:
+    """What was checked, and what was not."""
+    counts = outcome.summary
+    assumed, unchecked = counts.pop(Verdict.ASSUMED, 0), counts.pop(Verdict.UNCHECKED, 0)
+    checked = sum(counts.values())
+    where = f" in {plural(len(outcome.files), 'file')}" if len(outcome.files) > 1 else ""
+    if not outcome.steps:
+        done = f"Found no step to check{where}."
+    else:
+        found = ", ".join(f"{count:,} {verdict}" for verdict, count in counts.items())
+        done = f"Checked {checked:,} of {plural(checked + unchecked, 'claim')}{where}"
+        done += f": {found}." if found else "."
+        done += f" Took {plural(assumed, 'step')} as given." if assumed else ""
+    gaps = []
+    if unchecked:
+        share = max(1, 100 * unchecked // (checked + unchecked))
+        gaps.append(f"{plural(unchecked, 'claim')} ({share}%)")
+    if outcome.errors:
+        gaps.append(f"the files named in {plural(len(outcome.errors), 'error')}")
+    return done, f"NOT checked: {', and '.join(gaps)}." if gaps else ""
