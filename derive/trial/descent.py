@@ -1,0 +1,108 @@
+"""Walk downhill on an inequality's margin, to find a thin region in which it fails."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from flint import arb, arb_mat, fmpq
+
+from derive.expr.statements import SEMIDEFINITE_ORDERS, Statement
+from derive.trial.limits import NoValue, OutOfSteps
+from derive.trial.samples.equations import Unknown
+from derive.trial.samples.sampler import Sampler
+from derive.trial.samples.traits import Traits
+from derive.trial.symbols import Slot
+from derive.trial.trial import Trial, run
+from derive.trial.truth import excess, sign_of
+from derive.trial.values.matrices import Matrix, is_exact
+
+Direction = Mapping[Slot, Matrix]
+
+
+def margin(trial: Trial, relative: bool) -> float:
+    """By how much the inequality holds: its least entry, or for matrices its least eigenvalue."""
+    (left, right), sign = trial.sides, sign_of(trial.statement)
+    difference = arb_mat(excess(sign, left, right))
+    if sign in SEMIDEFINITE_ORDERS and difference.nrows() > 1:
+        trial.sample.meter.used += 5 * difference.nrows() ** 3
+        least = min(float(root.real) for root in difference.eig(algorithm="approx"))
+    else:
+        least = min(map(float, difference.entries()))
+    scale = math.hypot(*(float(arb(x)) for side in (left, right) for x in side.entries()))
+    found = least / scale if relative and scale else least
+    return found if math.isfinite(found) else math.inf
+
+
+def descend(
+    sampler: Sampler, goal: Statement, start: Trial, steps: int, relative: bool
+) -> Trial | None:
+    """Fit parabolas along each coordinate, then along the way that a whole sweep went."""
+    sampler.meter.limit = sampler.meter.used + steps
+    walk = _Walk(sampler, goal, start, relative)
+    with suppress(OutOfSteps):
+        axes = walk.axes()
+        strides = [fmpq(1, 2)] * len(axes)
+        while axes and max(strides) > fmpq(1, 10**12) and not walk.best.refutes:
+            before = walk.best.sample.values
+            for k, axis in enumerate(axes):
+                strides[k] = walk.improve(axis, strides[k])
+            after = walk.best.sample.values
+            moved = [s for axis in axes for s in axis if s in before and s in after]
+            walk.improve({slot: after[slot] - before[slot] for slot in moved}, fmpq(1))
+    return walk.best if walk.best.refutes else None
+
+
+class _Walk:
+    def __init__(self, sampler: Sampler, goal: Statement, start: Trial, relative: bool) -> None:
+        self.sampler, self.goal, self.relative = sampler, goal, relative
+        self.best, self.least = start, margin(start, relative)
+
+    def axes(self) -> list[Direction]:
+        sample, axes = self.best.sample, []
+        for slot in self.best.reads:
+            movable = slot not in sample.integers and is_exact(sample.values[slot])
+            if movable and not sample.traits.get(slot, Traits()).is_rigid:
+                unknown = Unknown(sample, slot)
+                count = len(unknown.start)
+                sample.meter.charge(count * count // 3)
+                axes += [
+                    {slot: unknown.value([int(j == k) for j in range(count)])} for k in range(count)
+                ]
+        return list(axes)
+
+    def visit(self, origin: Trial, direction: Direction, distance: fmpq) -> float:
+        values = origin.sample.values
+        if self.best.refutes or not all(slot in values for slot in direction):
+            return math.inf
+        moved = {slot: values[slot] + step * distance for slot, step in direction.items()}
+        preset = {s: x for s, x in (values | moved).items() if is_exact(x)}
+        plan = replace(origin.sample.plan, preset=preset, frozen=list(moved), iterate=False)
+        try:
+            trial = run(self.sampler, self.goal, plan)
+        except OutOfSteps:
+            raise
+        except NoValue:
+            return math.inf
+        self.sampler.meter.used += 15
+        found = margin(trial, self.relative)
+        if found < self.least or trial.refutes:
+            self.best, self.least = trial, found
+        return found
+
+    def improve(self, direction: Direction, stride: fmpq) -> fmpq:
+        """One line search. Gives the stride for the next one along this direction."""
+        origin, middle = self.best, self.least
+        behind, ahead = (self.visit(origin, direction, k * stride) for k in (-1, 1))
+        curvature = behind + ahead - 2 * middle
+        if math.isfinite(curvature) and curvature > 0:
+            vertex = max(-100.0, min(100.0, (behind - ahead) / (2 * curvature)))
+            # On a grid, so that denominators do not multiply from one move to the next.
+            distance = fmpq(round(vertex * 10**9), 10**9) * stride
+            self.visit(origin, direction, distance)
+            wanted = max(abs(vertex), 0.125)
+        else:
+            wanted = 3 if self.best is not origin else 0.25
+        return stride * fmpq(2) ** round(math.log2(wanted))

@@ -1,0 +1,66 @@
+"""The order in which kinds of sample are tried."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import cycle
+
+from flint import fmpq
+
+from derive.trial.samples import textures as t
+from derive.trial.samples.sample import Plan
+
+_MAX_SIZE = 1_100
+
+# The most telling come first: a quick run sees only the first dozen.
+_COMMON = (
+    Plan((2, 3), [t.generic]),
+    Plan((2, 3, 4), [t.positive, t.generic]),
+    Plan((3, 2), [t.proper]),
+    Plan((2,), t.MIXED),
+    Plan((3, 4), [t.deficient]),
+    Plan((1, 2, 3), [t.small]),
+    Plan((2, 3), [t.sparse]),
+    Plan((3,), [t.fractional]),
+    Plan((2, 3), [t.definite]),
+    Plan((2, 3), [t.small], aligned=True),
+    Plan((4, 5, 2), [t.small]),
+    Plan((1, 2), t.MIXED),
+    Plan((2,), [t.binary, t.single]),
+    Plan((2, 3), [t.positive, t.proper, t.tiny]),
+    Plan((2, 1), [t.zero, t.zero, t.eye]),
+    Plan((3,), t.MIXED),
+)
+_RARE = (
+    Plan((2,), [t.generic]),
+    Plan((2,), [t.deficient, t.small]),
+    Plan((2, 3), [t.wide]),
+    Plan((2, 3, 4), t.MIXED),
+    Plan((3, 4), [t.generic], aligned=True),
+    Plan((2, 3), [t.tiny]),
+    Plan((1,), t.MIXED),
+    Plan((4,), [t.sparse, t.deficient]),
+    Plan((2,), [t.wide, t.small, t.deficient]),
+    Plan((2, 3), t.MIXED, aligned=True),
+    Plan((5, 3, 1), [t.positive]),
+    Plan((2, 3), [t.negative, t.fractional]),
+)
+
+
+def standard(constants: Sequence[fmpq] | None) -> Iterator[Plan]:
+    """Endlessly. Given the claim's constants, also the plans that seldom pay."""
+    if constants is None:
+        return cycle(_COMMON)
+    return cycle([*_COMMON, *_RARE, Plan((1, 2), [t.near([fmpq(1), *constants[:12]])])])
+
+
+def large(constants: Sequence[fmpq]) -> Iterator[Plan]:
+    """A constant c in a bound often hides a size of about c, or c², at which the bound fails."""
+    hinted = [int((abs(c) ** k).floor()) + 1 for c in constants[:6] for k in (1, 2)]
+    yield Plan((5, 6, 7), [t.small])
+    yield Plan((6,), [t.sparse, t.small])
+    for size in sorted({8, 12, 30, 120, *(size for size in hinted if 5 < size <= _MAX_SIZE)}):
+        yield Plan((size,), [t.ones])
+        yield Plan((size,), [t.eye])
+        yield Plan((size, 2), [t.small])
+        yield Plan((size,), [t.signs])

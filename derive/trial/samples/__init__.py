@@ -1,0 +1,1 @@
+"""Construct values of the symbols that meet the hypotheses."""

@@ -1,0 +1,185 @@
+"""Solve equations exactly, in whichever unknowns they are affine in.
+
+Affinity is found by experiment, so cancellation and derivatives need no analysis. The sampler
+checks every solution afterwards.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from flint import fmpq, fmpq_mat
+
+from derive.expr.statements import Relation
+from derive.trial.evaluate import Scope
+from derive.trial.limits import Imprecise, Undefined
+from derive.trial.samples.equations import Condition, System, Unknown, values_at
+from derive.trial.samples.traits import ATOMS
+from derive.trial.symbols import Slot
+from derive.trial.truth import inside
+from derive.trial.values.duals import times
+from derive.trial.values.matrices import Matrix, Real, diagonal_matrix, is_exact, matrix
+
+# Small enough to stay where things exist, and odd enough to miss the poles.
+_STEP = fmpq(1, 97)
+_MAX_STARTS = 5
+_MAX_UNKNOWNS = 6
+
+
+class Chart(NamedTuple):
+    """A way to look at an equation in X that may make it affine."""
+
+    inverted: bool = False  # solve for the inverse of X
+    before: bool = False  # multiply the equation by X on the left, to clear an inverse
+    after: bool = False
+
+
+_PLAIN = [Chart()]
+_CHARTS = [
+    *_PLAIN,
+    Chart(True),
+    Chart(False, True),
+    Chart(False, False, True),
+    Chart(False, True, True),
+]
+
+
+class _Irrational(Exception):
+    """The coefficients are balls."""
+
+
+def assign(system: System) -> bool:
+    """Meet `symbol = value` by setting the symbol."""
+    sample, equation = system.sample, system.failing
+    if equation.target is not None or not isinstance(equation.statement, Relation):
+        return False
+    left, right = equation.statement.left, equation.statement.right
+    for symbol, other in ((left, right), (right, left)):
+        if isinstance(symbol, ATOMS):
+            scope = inside(Scope(sample), equation.bindings)
+            value, slot = scope.value(other), scope.slot(symbol)
+            alone = slot not in scope.reads and len(system.involving([slot])) == 1
+            if alone and slot in system.candidates and system.admits({slot: value}):
+                system.adopt({slot: value}, [equation])
+                sample.assigned.add(slot)
+                return True
+    return False
+
+
+def solutions(system: System, inverted: frozenset[str]) -> Iterator[dict[Slot, Matrix]]:
+    """New values that meet the system. `inverted` labels the symbols that occur in an inverse."""
+    starts = 0
+    for slot in system.candidates:
+        value = system.sample.values[slot]
+        invertible = slot[0] in inverted and value.nrows() == value.ncols()
+        for chart in _CHARTS if invertible else _PLAIN:
+            with suppress(Undefined, Imprecise, _Irrational):
+                elimination = _Elimination(system, slot, chart)
+                if elimination.include(slot):
+                    starts += 1
+                    yield from elimination.solutions()
+                    break
+        if starts == _MAX_STARTS:
+            return
+
+
+class _Elimination:
+    """Takes in unknowns one by one, while the system stays affine, until it can be solved."""
+
+    def __init__(self, system: System, first: Slot, chart: Chart) -> None:
+        self.system, self.first, self.chart = system, first, chart
+        self.scope = Scope(system.sample)
+        self.unknowns: list[Unknown] = []
+        self.base: dict[Condition, Matrix] = {}
+        self.slopes: list[dict[Condition, Matrix]] = []  # one for each coordinate
+
+    def residual(self, equation: Condition, values: Mapping[Slot, Matrix]) -> Matrix:
+        found = equation.residual(self.scope.bind(values))
+        if not is_exact(found):
+            raise _Irrational
+        if equation is self.system.failing and (self.chart.before or self.chart.after):
+            x = values.get(self.first, self.system.sample.values[self.first])
+            edges = (found.nrows(), found.ncols())
+            for wanted, edge in zip(self.chart[1:], edges, strict=True):
+                if wanted and x.nrows() not in (1, edge):
+                    raise Undefined("the inverse cannot be cleared on this side")
+            found = times(x, found) if self.chart.before else found
+            found = times(found, x) if self.chart.after else found
+        return found
+
+    def include(self, slot: Slot) -> bool:
+        sample = self.system.sample
+        slots = [*(unknown.slot for unknown in self.unknowns), slot]
+        equations = self.system.involving(slots)
+        verdict = (self.chart, tuple(slots), *(equation.key for equation in equations))
+        if verdict in self.system.nonlinear:
+            return False
+        unknown = Unknown(sample, slot, self.chart.inverted and slot == self.first)
+        unknowns = [*self.unknowns, unknown]
+        start = [x for each in unknowns for x in each.start]
+        direction = [_STEP * sample.rng.randint(1, 9) for _ in start]
+        near, far = (
+            values_at(unknowns, [x + k * d for x, d in zip(start, direction, strict=True)])
+            for k in (1, 2)
+        )
+        base = {equation: self.residual(equation, {}) for equation in equations}
+        for equation in equations:
+            if self.residual(equation, near) * 2 != base[equation] + self.residual(equation, far):
+                self.system.nonlinear.add(verdict)
+                return False
+        self.unknowns, self.base = unknowns, base
+        moved = [equation for equation in equations if slot in equation.reads]
+        for k in range(len(unknown.start)):
+            stepped = [*unknown.start[:k], unknown.start[k] + _STEP, *unknown.start[k + 1 :]]
+            values = {slot: unknown.value(stepped)}
+            sample.meter.charge(4 + len(stepped) // 2)
+            self.slopes.append({e: (self.residual(e, values) - base[e]) / _STEP for e in moved})
+        return True
+
+    def solutions(self) -> Iterator[dict[Slot, Matrix]]:
+        others = (slot for slot in self.system.candidates if slot != self.first)
+        while (echelon := self.echelon()) is None:
+            if len(self.unknowns) == _MAX_UNKNOWNS or not any(map(self.include, others)):
+                return
+        start = [x for unknown in self.unknowns for x in unknown.start]
+        for change in self.changes(echelon):
+            values = values_at(self.unknowns, [x + d for x, d in zip(start, change, strict=True)])
+            if self.system.admits(values):
+                yield values
+                return
+
+    def echelon(self) -> list[list[Real]] | None:
+        """The reduced rows of [J | -r], unless they contradict each other."""
+        entries = [
+            x
+            for slopes in (*self.slopes, {e: -r for e, r in self.base.items()})
+            for e, r in self.base.items()
+            for x in (slopes[e].entries() if e in slopes else [0] * (r.nrows() * r.ncols()))
+        ]
+        width = len(self.slopes) + 1
+        height = len(entries) // width
+        self.system.sample.meter.charge(len(entries) * (4 + min(width, height)) // 10)
+        reduced, rank = fmpq_mat(width, height, entries).transpose().rref()
+        rows: list[list[Real]] = reduced.tolist()[:rank]
+        return rows if rows and any(rows[-1][:-1]) else None
+
+    def changes(self, rows: Sequence[Sequence[Real]]) -> Iterator[list[Real]]:
+        """First the change of pivots alone, which keeps numbers short. Then the least change,
+        which tends to keep a matrix definite and a number positive."""
+        change: list[Real] = [0] * len(self.slopes)
+        for row in rows:
+            change[next(j for j, x in enumerate(row) if x)] = row[-1]
+        yield change
+        if len(rows) < len(change):
+            self.system.sample.meter.charge(len(change) ** 2 * (4 + len(rows)) // 4)
+            shares = [
+                fmpq(1, 2 if unknown.symmetry and i != j else 1)
+                for unknown in self.unknowns
+                for i, j in unknown.positions
+            ]
+            left = matrix(len(rows), len(change), [x for row in rows for x in row[:-1]])
+            spread = diagonal_matrix(shares) * left.transpose()
+            right = matrix(len(rows), 1, [row[-1] for row in rows])
+            yield (spread * (left * spread).solve(right)).entries()

@@ -1,0 +1,139 @@
+"""Hypotheses at one sample, seen as a system of equations in the entries of some slots."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from derive.expr.statements import Statement
+from derive.trial.evaluate import OutOfRange, Scope
+from derive.trial.limits import Imprecise, Undefined
+from derive.trial.samples.sample import Sample
+from derive.trial.samples.traits import Clue, Traits
+from derive.trial.symbols import Slot
+from derive.trial.truth import (
+    Bindings,
+    Truth,
+    in_pattern,
+    inside,
+    is_open_ended,
+    sides,
+    truth,
+)
+from derive.trial.values.duals import Value
+from derive.trial.values.matrices import Matrix, Real, inverse, matrix
+
+
+@dataclass(eq=False)
+class Condition:
+    """A hypothesis, with values for the indices of any `ForAll` around it."""
+
+    sample: Sample
+    statement: Statement
+    bindings: Bindings
+    clue: Clue | None
+    slot: Slot | None = None  # the slot that is constructed to meet it, if there is one
+    # A matrix with the clue's trait. To make the subject equal to it meets the hypothesis.
+    target: Matrix | None = None
+
+    @cached_property
+    def key(self) -> Hashable:
+        return self.statement, tuple(position for _, position in self.bindings)
+
+    @cached_property
+    def reads(self) -> list[Slot]:
+        scope = Scope(self.sample)
+        self.residual(scope)
+        return list(scope.reads)
+
+    def truth(self, scope: Scope) -> Truth:
+        try:
+            found = truth(self.statement, inside(scope, self.bindings))
+        except OutOfRange:
+            if any(is_open_ended(binder) for binder, _ in self.bindings):
+                return Truth.HOLDS
+            raise
+        if found is Truth.CLOSE and self.key in self.sample.certified:
+            return Truth.HOLDS
+        return found
+
+    def residual(self, scope: Scope) -> Value:
+        scope = inside(scope, self.bindings)
+        if self.clue and self.target is not None:
+            return scope.value(self.clue.subject) - self.target
+        left, right = sides(self.statement, scope)
+        return left - right
+
+
+class Unknown:
+    """The free entries of a slot, or of its inverse. Its symmetry and pattern are kept."""
+
+    def __init__(self, sample: Sample, slot: Slot, inverted: bool = False) -> None:
+        self.slot, self.inverted = slot, inverted
+        value = inverse(sample.values[slot]) if inverted else sample.values[slot]
+        traits = sample.traits.get(slot) or Traits()
+        self.rows, self.columns, self.symmetry = value.nrows(), value.ncols(), traits.symmetry
+        self.positions = [
+            (i, j)
+            for i in range(self.rows)
+            for j in range(self.columns)
+            if in_pattern(i, j, traits.pattern)
+            and (not self.symmetry or i < j or (i == j and self.symmetry > 0))
+        ]
+        self.start: list[Real] = [value[position] for position in self.positions]
+        sample.meter.charge(5 + len(self.positions))
+
+    def value(self, coordinates: Sequence[Real]) -> Matrix:
+        entries: list[Real] = [0] * (self.rows * self.columns)
+        for (i, j), x in zip(self.positions, coordinates, strict=True):
+            entries[i * self.columns + j] = x
+            if self.symmetry and i != j:
+                entries[j * self.columns + i] = self.symmetry * x
+        result = matrix(self.rows, self.columns, entries)
+        return inverse(result) if self.inverted else result
+
+
+def values_at(unknowns: Sequence[Unknown], coordinates: Sequence[Real]) -> dict[Slot, Matrix]:
+    """The coordinates of all the unknowns, laid end to end, as values of their slots."""
+    values, first = {}, 0
+    for unknown in unknowns:
+        last = first + len(unknown.positions)
+        values[unknown.slot], first = unknown.value(coordinates[first:last]), last
+    return values
+
+
+@dataclass
+class System:
+    """One failing equation, to be met without losing those that already hold."""
+
+    sample: Sample
+    failing: Condition
+    held: Sequence[Condition]
+    guards: Mapping[Slot, Sequence[Condition]]  # the traits that each slot must keep
+    candidates: list[Slot]  # the slots that may change, most promising first
+    nonlinear: set[Any]  # choices of unknowns found not to be affine, shared between samples
+
+    def involving(self, slots: Sequence[Slot]) -> list[Condition]:
+        touched = [each for each in self.held if any(slot in each.reads for slot in slots)]
+        self.sample.meter.charge(len(self.held))
+        return [self.failing, *touched]
+
+    def admits(self, values: Mapping[Slot, Matrix]) -> bool:
+        scope = Scope(self.sample).bind(values)
+        try:
+            return all(
+                guard.truth(scope) >= Truth.CLOSE
+                for slot in values
+                for guard in self.guards.get(slot, ())
+            )
+        except (Undefined, Imprecise):
+            return False
+
+    def adopt(self, values: Mapping[Slot, Matrix], certified: Sequence[Condition] = ()) -> None:
+        for slot, value in values.items():
+            self.sample.change(slot, value)
+        for equation in certified:
+            if equation.target is None:
+                self.sample.certified[equation.key] = equation.reads

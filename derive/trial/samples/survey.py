@@ -1,0 +1,195 @@
+"""What a problem's text says about how to sample it, worked out once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from flint import fmpq
+
+from derive.expr import nodes as n
+from derive.expr.base import Node
+from derive.expr.statements import ForAll, Relation, Sign, Statement, positive, semidefinite
+from derive.expr.walk import free_vars, walk
+from derive.trial.samples.traits import ATOMS, Clue, Kind, Tier, clue_of, tier
+from derive.trial.symbols import label, needs
+from derive.trial.truth import is_open_ended
+
+_BASE_PRECISION = 256
+_MAX_PRECISION = 8192
+
+
+class Survey:
+    def __init__(self, goal: Statement, hypotheses: Sequence[Statement]) -> None:
+        self.nodes = list(walk(goal, *hypotheses))
+        self.free = [var for root in (goal, *hypotheses) for var in free_vars(root)]
+        shapes = dict.fromkeys(node.shape for node in self.nodes if isinstance(node, n.Expr))
+        self.lengths = list(dict.fromkeys(size for shape in shapes for size in shape))
+        named = [name for size in self.lengths for name in size.names]
+        named += [var.name for var in self.free if var.domain is n.Domain.SIZE]
+        self.sizes = list(dict.fromkeys(named))
+        self.domains = dict.fromkeys(self.sizes, n.Domain.SIZE)
+        self.is_constant = not self.sizes and not any(isinstance(x, ATOMS) for x in self.nodes)
+        self.constants: list[fmpq] = []
+        self.inverted: frozenset[str] = frozenset()  # labels that occur inside an inverse
+        self.pinned: frozenset[str] = frozenset()  # labels in the arguments of an opaque term
+        self.opaque = False
+        self.precision = _BASE_PRECISION
+        self.shift = 0  # the furthest that an index is from the variable of its `ForAll`
+        self.endless = False  # whether a `ForAll` says more than any window of integers can show
+        self.open_ended = any(isinstance(x, ForAll) and is_open_ended(x) for x in self.nodes)
+        self.needed: list[Clue] = []  # traits without which something written does not exist
+        for node in self.nodes:
+            self._look_at(node)
+        for hypothesis in hypotheses:
+            for binder in _binders(hypothesis):
+                self._look_through(binder)
+        self.clues = {body: clue_of(body) for body in map(body_of, hypotheses)}
+        implied = [each for clue in self.clues.values() if clue for each in _size_limits(clue)]
+        self.clues.update((each, None) for each in implied if each not in self.clues)
+        ordered = sorted(dict.fromkeys([*hypotheses, *implied]), key=self._order)
+        self.on_integers = [each for each in ordered if self._is_integral(each)]
+        self.quantified = any(isinstance(each, ForAll) for each in self.on_integers)
+        self.on_reals = [each for each in ordered if not self._is_integral(each)]
+
+    def _is_integral(self, statement: Statement) -> bool:
+        body = body_of(statement)
+        return (
+            isinstance(body, Relation)
+            and body.left.is_scalar
+            and (tier(statement) < Tier.REAL or needs(statement)[0] <= self.domains.keys())
+        )
+
+    def _order(self, statement: Statement) -> tuple[int, int]:
+        """Traits must be known before their slots are drawn, and an opaque term's slot is
+        found by drawing its arguments. Inequalities come last: equations may settle them."""
+        body = body_of(statement)
+        clue = self.clues[body]
+        if clue and isinstance(clue.subject, (*ATOMS, n.Entry)):
+            return int(isinstance(clue.subject, n.Apply)), tier(statement)
+        return 2, int(isinstance(body, Relation) and body.sign is not Sign.EQ)
+
+    def _look_at(self, node: Node) -> None:
+        match node:
+            case n.Var() | n.Member() if node.domain is not n.Domain.REAL:
+                name = node.name if isinstance(node, n.Var) else label(node)
+                self.domains.setdefault(name, node.domain)
+            case n.Number(value):
+                self._mention(fmpq(value.numerator, value.denominator))
+            case n.Power(n.Number(base), n.Number(k) | n.Neg(n.Number(k))) if base:
+                length = max(base.numerator.bit_length(), base.denominator.bit_length())
+                if k.denominator == 1 and abs(k) * length < _MAX_PRECISION:
+                    self._mention(fmpq(base.numerator, base.denominator) ** int(k))
+            case n.Power(base, exponent):
+                if not (isinstance(exponent, n.Number) and exponent.value >= 0):
+                    self.inverted |= needs(base)[0]
+                if _is_fraction(exponent):
+                    self._need(semidefinite(base), base)
+            case n.Inverse(operand) | n.Div(_, operand):
+                self.inverted |= needs(operand)[0]
+            case n.Call(function, operand) if function in ("log", "sqrt"):
+                self.inverted |= needs(operand)[0]
+                strict = positive(operand)
+                weak = Relation(Sign.GE, strict.left, strict.right)
+                self._need(strict if function == "log" else weak, operand)
+            case n.Det(operand):
+                self.inverted |= needs(operand)[0]
+            case n.Apply(_, arguments, _, opacity):
+                self.opaque |= opacity is not n.Opacity.ARBITRARY
+                self.pinned = self.pinned.union(*(needs(each)[0] for each in arguments))
+        for position in _positions(node):
+            for var in free_vars(position):
+                if var.domain is n.Domain.REAL and var.is_scalar:
+                    self.domains.setdefault(var.name, n.Domain.SIZE)
+
+    def _mention(self, constant: fmpq) -> None:
+        if constant and constant not in self.constants[:20]:
+            self.constants.append(constant)
+        # A claim can be wrong by as little as the square of its longest constant.
+        wanted = _BASE_PRECISION + 4 * (constant.height_bits() - 16)
+        self.precision = min(max(self.precision, wanted), _MAX_PRECISION)
+
+    def _need(self, statement: Statement, subject: n.Expr) -> None:
+        if isinstance(subject, n.Var) and (clue := clue_of(statement)):
+            self.needed.append(clue)
+
+    def _look_through(self, binder: ForAll) -> None:
+        """A window of integers can stand for all of them if the index only selects members, each
+        a fixed distance from it, or if it selects an entry, which soon ceases to exist."""
+        if not is_open_ended(binder):
+            return
+        selecting, limited = set(), False
+        for node in walk(binder.body):
+            if isinstance(node, n.Member | n.Entry | n.Basis | n.Delta):
+                positions = [p for p in _positions(node) if binder.index in free_vars(p)]
+                offsets = [_offset(position, binder.index) for position in positions]
+                self.shift = max([self.shift, *(abs(k) for k in offsets if k is not None)])
+                limited |= isinstance(node, n.Entry | n.Basis) and any(
+                    k is not None for k in offsets
+                )
+                if None not in offsets:
+                    selecting.add(node)
+
+        def is_used_otherwise(node: Node) -> bool:
+            if node in selecting and not isinstance(node, n.Entry):
+                return False
+            return node == binder.index or any(
+                is_used_otherwise(child)
+                for child in node.children
+                if binder.index in free_vars(child)
+            )
+
+        self.endless |= not limited and is_used_otherwise(binder.body)
+
+
+def _binders(statement: Statement) -> Iterator[ForAll]:
+    while isinstance(statement, ForAll):
+        yield statement
+        statement = statement.body
+
+
+def body_of(statement: Statement) -> Statement:
+    return body_of(statement.body) if isinstance(statement, ForAll) else statement
+
+
+def _is_fraction(exponent: n.Expr) -> bool:
+    match exponent:
+        case n.Neg(operand):
+            return _is_fraction(operand)
+        case n.Number(value):
+            return value.denominator != 1
+        case n.Div(n.Number(top), n.Number(bottom)) if bottom:
+            return (top / bottom).denominator != 1
+    return False
+
+
+def _positions(node: Node) -> Sequence[n.Expr]:
+    """The children that must be integers."""
+    match node:
+        case n.Member() | n.Delta() | n.Basis():
+            return node.children
+        case n.Entry():
+            return node.children[1:]
+        case n.Series() | ForAll():
+            return node.children[2:]
+    return ()
+
+
+def _offset(position: n.Expr, index: n.Var) -> int | None:
+    match position:
+        case n.Add((first, n.Number(k) | n.Neg(n.Number(k)))) if first == index:
+            return int(k)
+    return 0 if position == index else None
+
+
+def _size_limits(clue: Clue) -> Iterator[Statement]:
+    """What a trait needs of the sizes, so that few samples are wasted."""
+    rows, columns = map(n.size_expr, clue.subject.shape)
+    least = None
+    if clue.kind is Kind.ORTHONORMAL:
+        least = columns if clue.detail == "columns" else rows
+    elif clue.kind is Kind.RANK:
+        least = clue.detail[0]
+    if least is not None and not any(isinstance(node, n.Member) for node in walk(least)):
+        for size in dict.fromkeys((rows, columns)):
+            if size != least and tier(least) <= Tier.SIZE and least != n.number(1):
+                yield Relation(Sign.GE, size, least)

@@ -1,0 +1,181 @@
+"""Look for a counterexample, and say how much agreement was found instead."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+from random import Random
+from typing import NamedTuple
+
+from flint import ctx
+
+from derive.expr.statements import Problem, Relation, Sign, equal
+from derive.trial import plans
+from derive.trial.descent import descend, margin
+from derive.trial.limits import Meter, NoValue, OutOfSteps, TooLarge, Unsupported
+from derive.trial.outcome import Agreement, Effort, Inconclusive, Outcome
+from derive.trial.samples.sample import Plan
+from derive.trial.samples.sampler import Sampler, Unmet
+from derive.trial.samples.survey import Survey, body_of
+from derive.trial.samples.traits import is_zero
+from derive.trial.shrink import shrink
+from derive.trial.trial import Trial, run
+from derive.trial.truth import STRICT, Truth, sign_of
+from derive.trial.witness import counterexample
+
+
+class Budget(NamedTuple):
+    trials: int  # stop at this many,
+    steps: int  # or at this many steps,
+    telling: int  # once this many samples were not degenerate;
+    limit: int  # and at this many steps whatever has been found
+
+
+_BUDGETS = {
+    Effort.GLANCE: Budget(trials=2, steps=300, telling=2, limit=5_000),
+    Effort.QUICK: Budget(trials=16, steps=1_500, telling=2, limit=40_000),
+    Effort.THOROUGH: Budget(trials=300, steps=40_000, telling=10, limit=300_000),
+}
+_LARGE_SAMPLE_STEPS = 6_000
+_DESCENT_STEPS = 25_000
+_DESCENTS = 4
+_SHRINKING_STEPS = 6_000
+_REFUSALS = 6  # samples past a limit, with none within it, before giving up
+
+
+def try_out(problem: Problem, effort: Effort) -> Outcome:
+    """The same problem and effort always give the same outcome."""
+    try:
+        survey = Survey(problem.goal, problem.hypotheses)
+        with ctx.workprec(survey.precision):
+            return _Search(problem, survey, effort).run()
+    except RecursionError:
+        return Inconclusive("the formula is nested too deeply to evaluate")
+
+
+class _Search:
+    def __init__(self, problem: Problem, survey: Survey, effort: Effort) -> None:
+        self.problem, self.survey, self.effort = problem, survey, effort
+        self.budget = _BUDGETS[effort]
+        self.meter = Meter(self.budget.limit)
+        self.rng = Random(effort.value)
+        self.sampler = Sampler(survey, self.rng, self.meter)
+        self.held: list[Trial] = []
+        self.fruitful: list[Plan] = []  # the plan of each sample that was not degenerate
+        self.failure: Trial | None = None
+        self.obstacles: Counter[tuple[type[NoValue], str]] = Counter()
+
+    def run(self) -> Outcome:
+        for plan in self.schedule():
+            self.attempt(plan, self.budget.limit)
+        if self.effort is Effort.THOROUGH and self.held:
+            self.probe()
+        if self.failure is None:
+            return self.agreement() if self.held else Inconclusive(self.obstacle())
+        if self.survey.opaque:
+            return Inconclusive("the sides may differ, but they hold a term we do not know", True)
+        if not self.failure.refutes:
+            reason = "the sides differ on a sample that is not certain to meet the hypotheses"
+            return Inconclusive(reason, True)
+        if self.effort is not Effort.GLANCE:
+            self.failure = shrink(self.sampler, self.problem.goal, self.failure, _SHRINKING_STEPS)
+        self.meter.limit = self.meter.used + _SHRINKING_STEPS
+        return counterexample(self.problem, self.failure)
+
+    @property
+    def is_settled(self) -> bool:
+        return self.failure is not None and (self.failure.refutes or self.survey.opaque)
+
+    def schedule(self) -> Iterator[Plan]:
+        budget, thorough = self.budget, self.effort is Effort.THOROUGH
+        standard = plans.standard(self.survey.constants if thorough else None)
+        for attempts in count():
+            convinced = len(self.fruitful) >= budget.telling
+            if self.is_settled or self.is_stuck(attempts):
+                return
+            if convinced and (len(self.held) >= budget.trials or self.meter.used >= budget.steps):
+                return
+            # Few plans suit some problems, such as those full of logarithms.
+            scarce = self.fruitful and 2 * len(self.fruitful) < attempts
+            plan = self.rng.choice(self.fruitful) if scarce and attempts % 2 else next(standard)
+            starved = not convinced and attempts >= 3 and attempts % 3 != 2
+            yield replace(plan, iterate=starved or (thorough and attempts % 7 == 0))
+
+    def is_stuck(self, attempts: int) -> bool:
+        if self.meter.used >= self.budget.limit or (attempts and self.survey.is_constant):
+            return True
+        refusals = (TooLarge, OutOfSteps, Unsupported)
+        refused = sum(n for (kind, _), n in self.obstacles.items() if kind in refusals)
+        return refused >= _REFUSALS and refused == attempts
+
+    def attempt(self, plan: Plan, limit: int, sampler: Sampler | None = None) -> None:
+        self.meter.limit = limit
+        self.meter.used += 10
+        try:
+            trial = run(sampler or self.sampler, self.problem.goal, plan)
+        except NoValue as error:
+            self.obstacles[type(error), str(error)] += 1
+            return
+        if trial.truth is Truth.FAILS:
+            self.failure = trial
+            return
+        self.held.append(trial)
+        if not trial.vanishing and not trial.is_scalar_case:
+            self.fruitful.append(plan)
+
+    def probe(self) -> None:
+        """Go where random samples do not: large sizes, edges, and the least of an inequality."""
+        starts, goal = list(self.held), self.problem.goal
+        if self.survey.sizes:
+            last = min(self.meter.used + self.budget.steps // 2, self.budget.limit)
+            for plan in plans.large(self.survey.constants):
+                if not self.is_settled and self.meter.used < last:
+                    self.attempt(plan, self.meter.used + _LARGE_SAMPLE_STEPS)
+        sign = sign_of(body_of(goal))
+        if sign is Sign.EQ or self.survey.is_constant:
+            return
+        if isinstance(goal, Relation) and (sign is Sign.NE or sign in STRICT):
+            survey = Survey(goal, [*self.problem.hypotheses, equal(goal.left, goal.right)])
+            edge, last = (
+                Sampler(survey, self.rng, self.meter),
+                self.meter.used + _DESCENT_STEPS // 3,
+            )
+            for plan in self.fruitful[:8]:
+                if not self.is_settled:
+                    self.attempt(replace(plan, iterate=True), last, edge)
+        if sign is not Sign.NE:
+            # The first samples are generic, and the closest calls are often degenerate.
+            telling = [trial for trial in starts if not trial.vanishing] or starts
+            closest = sorted(telling[:60], key=lambda trial: margin(trial, relative=True))
+            for turn, start in enumerate([*telling[:2], *closest][:_DESCENTS]):
+                if not self.is_settled:
+                    steps = _DESCENT_STEPS // _DESCENTS
+                    found = descend(self.sampler, goal, start, steps, relative=turn % 2 == 1)
+                    self.failure = found or self.failure
+
+    def agreement(self) -> Agreement:
+        goal = body_of(self.problem.goal)
+        # That a symbol is zero in every sample is the very point of a claim that it is.
+        says_zero = (
+            isinstance(goal, Relation)
+            and goal.sign is Sign.EQ
+            and any(
+                is_zero(zero) and not other.children
+                for zero, other in ((goal.left, goal.right), (goal.right, goal.left))
+            )
+        )
+        telling = self.fruitful or (says_zero and not all(t.is_scalar_case for t in self.held))
+        return Agreement(len(self.held), self.survey.opaque, degenerate=not telling)
+
+    def obstacle(self) -> str:
+        """Why no sample could be judged. A limit explains more than bad luck does."""
+        for kinds in ((TooLarge, Unsupported), (NoValue,)):
+            for (kind, reason), _ in self.obstacles.most_common():
+                if kind is Unmet and NoValue in kinds:
+                    return "no sample was found that meets the hypotheses"
+                if issubclass(kind, kinds):
+                    plain = kind in (TooLarge, Unsupported, OutOfSteps)
+                    return reason if plain else f"no sample could be evaluated: {reason}"
+        return "no sample was found"

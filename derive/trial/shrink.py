@@ -1,0 +1,155 @@
+"""Make a counterexample small enough to check by hand.
+
+Each candidate is a whole new trial, so it has met every hypothesis again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from flint import fmpq
+
+from derive.expr.nodes import Domain
+from derive.expr.statements import Statement
+from derive.trial.limits import NoValue, OutOfSteps
+from derive.trial.samples import textures
+from derive.trial.samples.sample import Plan
+from derive.trial.samples.sampler import Sampler
+from derive.trial.symbols import Slot
+from derive.trial.trial import Trial, run
+from derive.trial.values.matrices import Matrix, is_exact, scalar, simplest_near
+
+_BALL_COST = 1_000
+
+
+def _entry_cost(x: fmpq) -> int:
+    return int((abs(x.p) * x.q).bit_length() * 3 + (x < 0) + 2 * (x.q > 1)) + min(abs(int(x.p)), 9)
+
+
+def _cost(value: Matrix) -> int:
+    if not is_exact(value):
+        return _BALL_COST * int(value.nrows() * value.ncols())
+    return sum(_entry_cost(x) for x in value.entries() if x)
+
+
+def complexity(trial: Trial) -> tuple[bool, int, int]:
+    """Exact before irrational, then small sizes, then short entries."""
+    sample = trial.sample
+    sample.meter.used += 5 * len(trial.reads)
+    values = [sample.values[slot] for slot in trial.reads]
+    sizes = sum(sample.integer_values(Domain.SIZE))
+    return not all(map(is_exact, values)), sizes, sum(map(_cost, values))
+
+
+def shrink(sampler: Sampler, goal: Statement, found: Trial, steps: int) -> Trial:
+    """Spends about `steps`, or more where one trial is dear."""
+    shrinker, meter = _Shrinker(sampler, goal, found), sampler.meter
+    meter.limit = float("inf")
+    before = meter.used
+    shrinker.offer({})
+    steps = min(max(steps, 20 * (meter.used - before)), 10 * steps)
+    for share, stage in ((1, shrinker.sizes), (1, shrinker.redraw), (2, shrinker.entries)):
+        meter.limit = meter.used + share * steps // 4
+        with suppress(OutOfSteps):
+            stage()
+    return shrinker.best
+
+
+class _Shrinker:
+    def __init__(self, sampler: Sampler, goal: Statement, found: Trial) -> None:
+        self.sampler, self.goal = sampler, goal
+        self.best, self.least = found, complexity(found)
+
+    def attempt(self, preset: Mapping[Slot, Matrix], frozen: Sequence[Slot]) -> bool:
+        plan = Plan((2,), textures.PLAIN, self.best.sample.plan.aligned, False, preset, frozen)
+        try:
+            trial = run(self.sampler, self.goal, plan)
+        except OutOfSteps:
+            raise
+        except NoValue:
+            return False
+        if trial.refutes and (cost := complexity(trial)) < self.least:
+            self.best, self.least = trial, cost
+            return True
+        return False
+
+    def offer(self, changes: Mapping[Slot, Matrix]) -> bool:
+        """Change some slots, and let the others give way where the hypotheses need it."""
+        kept = {slot: x for slot, x in self.best.sample.values.items() if is_exact(x)}
+        return self.attempt(kept | dict(changes), list(changes))
+
+    def offer_afresh(self, changes: Mapping[Slot, Matrix], tries: int) -> bool:
+        """Keep only the sizes, and draw plain matrices."""
+        preset = {slot: self.best.sample.values[slot] for slot in self.size_slots()} | dict(changes)
+        return any(self.attempt(preset, list(changes)) for _ in range(tries))
+
+    def size_slots(self) -> list[Slot]:
+        return [slot for slot, kind in self.best.sample.integers.items() if kind is Domain.SIZE]
+
+    def smaller_sizes(self) -> Iterator[dict[Slot, Matrix]]:
+        values = self.best.sample.values
+        sizes = {slot: int(values[slot][0, 0].p) for slot in self.size_slots()}
+        for cap in (1, 2):
+            if sum(size > cap for size in sizes.values()) > 1:
+                yield {slot: scalar(min(size, cap)) for slot, size in sizes.items()}
+        for slot, size in sorted(sizes.items(), key=lambda item: -item[1]):
+            for smaller in sorted({1, 2, size // 2, size * 3 // 4, size - 1}):
+                if 0 < smaller < size:
+                    yield {slot: scalar(smaller)}
+
+    def sizes(self) -> None:
+        refused: list[dict[Slot, Matrix]] = []
+        while True:
+            for changes in self.smaller_sizes():
+                if changes not in refused and (
+                    self.offer(changes) or self.offer_afresh(changes, 2)
+                ):
+                    break
+                refused.append(changes)
+            else:
+                return
+
+    def redraw(self) -> None:
+        """Plain matrices often refute too, and solving gives short numbers only from those."""
+        self.offer_afresh({}, 40 if self.least[0] else 8)
+
+    def entries(self) -> None:
+        for simpler in (self.simpler_matrices, self.simpler_entries, self.simpler_entries):
+            for slot in self.best.reads:
+                if slot in self.best.reads and is_exact(self.best.sample.values[slot]):
+                    simpler(slot)
+
+    def simpler_matrices(self, slot: Slot) -> None:
+        value, rng = self.best.sample.values[slot], self.sampler.rng
+        if value.nrows() * value.ncols() > 1:
+            for texture in (textures.zero, textures.single, textures.eye, textures.ones):
+                plain = texture(rng, value.nrows(), value.ncols())
+                if _cost(plain) < _cost(value) and self.offer({slot: plain}):
+                    return
+
+    def simpler_entries(self, slot: Slot) -> None:
+        sample = self.best.sample
+        if sample.integers.get(slot) is Domain.SIZE:
+            return
+        value, traits = sample.values[slot], sample.traits.get(slot)
+        symmetry = traits.symmetry if traits else 0
+        for i in range(value.nrows()):
+            for j in range(i if symmetry else 0, value.ncols()):
+                for x in _simpler_numbers(value[i, j]):
+                    changed = value * 1
+                    changed[j if symmetry else i, i if symmetry else j] = x * (symmetry or 1)
+                    changed[i, j] = x
+                    if self.offer({slot: changed}):
+                        value = changed
+                        break
+
+
+def _simpler_numbers(x: fmpq) -> list[fmpq]:
+    rounded = [simplest_near(x, abs(x) / 10**k) for k in range(1, min(x.q.bit_length(), 10))]
+    plain = [*map(fmpq, (0, 1, -1, 2, -2)), fmpq(1, 2), fmpq(x.round()), *rounded, abs(x)]
+    cost, simpler = _entry_cost(x), []
+    for y in plain:
+        if y not in simpler and _entry_cost(y) < cost:
+            simpler.append(y)
+    return simpler

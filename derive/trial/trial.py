@@ -1,0 +1,78 @@
+"""One trial: draw a sample and judge the goal on it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from derive.expr.nodes import Domain
+from derive.expr.statements import Statement
+from derive.trial.evaluate import OutOfRange, Scope
+from derive.trial.limits import Imprecise, Undefined
+from derive.trial.samples.sample import Plan, Sample
+from derive.trial.samples.sampler import Sampler
+from derive.trial.symbols import Slot
+from derive.trial.truth import Bindings, Truth, inside, instances, is_open_ended, sides, truth
+from derive.trial.values.matrices import Matrix, is_exact
+
+
+@dataclass
+class Trial:
+    sample: Sample
+    truth: Truth
+    statement: Statement  # the goal, or the instance of it that fared worst
+    bindings: Bindings
+    scope: Scope
+    reads: list[Slot]  # by the goal and the hypotheses
+
+    @property
+    def refutes(self) -> bool:
+        return self.truth is Truth.FAILS and not self.sample.doubtful
+
+    @property
+    def sides(self) -> tuple[Matrix, Matrix]:
+        return sides(self.statement, inside(self.scope, self.bindings))
+
+    @property
+    def vanishing(self) -> list[Slot]:
+        """The symbols that are zero, though no hypothesis says so outright."""
+        sample = self.sample
+        return [
+            slot
+            for slot in self.reads
+            if is_exact(sample.values[slot])
+            and not sample.values[slot]
+            and slot not in sample.assigned
+            and slot not in sample.integers
+        ]
+
+    @property
+    def is_scalar_case(self) -> bool:
+        """Whether every size is 1, though no hypothesis says so outright."""
+        sample = self.sample
+        sizes = [s for s, domain in sample.integers.items() if domain is Domain.SIZE]
+        free = [sample.values[slot][0, 0] for slot in sizes if slot not in sample.assigned]
+        return max(free, default=0) == 1
+
+
+def run(sampler: Sampler, goal: Statement, plan: Plan) -> Trial:
+    """Raises `NoValue` if the sample misses a hypothesis or something written does not exist."""
+    sample, scope = sampler.sample(plan)
+    if sampler.survey.open_ended:
+        scope = Scope(sample)
+    worst: tuple[Truth, Statement, Bindings] | None = None
+    for statement, bindings in instances(goal, scope, sample.window):
+        try:
+            found = truth(statement, inside(scope, bindings))
+        except OutOfRange:
+            if any(is_open_ended(binder) for binder, _ in bindings):
+                continue
+            raise
+        if worst is None or found < worst[0]:
+            worst = found, statement, bindings
+    if worst is None:
+        raise Undefined("the claim's range of indices is empty")
+    if worst[0] is Truth.UNSURE:
+        raise Imprecise("the two sides are too close to be told apart")
+    if sampler.survey.open_ended:
+        sampler.cover(sample, scope)
+    return Trial(sample, *worst, scope, list(scope.reads))

@@ -1,0 +1,131 @@
+"""Whether a statement holds at a point."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
+
+from flint import arb
+
+from derive.expr.statements import SEMIDEFINITE_ORDERS, ForAll, Pattern, Relation, Sign, Statement
+from derive.trial.evaluate import Scope
+from derive.trial.values.matrices import Matrix, Real, is_exact, is_tight, matrix, may_be_zero
+
+# The values of the indices of the enclosing `ForAll`s.
+Bindings = tuple[tuple[ForAll, int], ...]
+
+
+class Truth(IntEnum):
+    """Ordered so that a conjunction is the least of its parts."""
+
+    FAILS = 0
+    UNSURE = 1
+    CLOSE = 2  # holds but for the width of tight balls
+    HOLDS = 3
+
+
+_ASCENDING = (Sign.LT, Sign.LE, Sign.PREC, Sign.PRECEQ)
+STRICT = (Sign.LT, Sign.GT, Sign.PREC, Sign.SUCC)
+
+
+def sides(statement: Statement, scope: Scope) -> tuple[Matrix, Matrix]:
+    """For a pattern, the matrix beside what it should be."""
+    if isinstance(statement, Relation):
+        return scope.value(statement.left), scope.value(statement.right)
+    assert isinstance(statement, Pattern)
+    whole = scope.value(statement.matrix)
+    return whole, masked(whole, statement.kind)
+
+
+def masked(a: Matrix, kind: str) -> Matrix:
+    entries = [
+        x if in_pattern(i, j, kind) else 0
+        for i, row in enumerate(a.tolist())
+        for j, x in enumerate(row)
+    ]
+    return matrix(a.nrows(), a.ncols(), entries)
+
+
+def in_pattern(row: int, column: int, kind: str | None) -> bool:
+    return kind is None or row == column or kind == ("upper" if row < column else "lower")
+
+
+def sign_of(statement: Statement) -> Sign:
+    return statement.sign if isinstance(statement, Relation) else Sign.EQ
+
+
+def excess(sign: Sign, left: Matrix, right: Matrix) -> Matrix:
+    """The side that should be greater, less the other."""
+    return right - left if sign in _ASCENDING else left - right
+
+
+def truth(statement: Statement, scope: Scope) -> Truth:
+    """Of a statement that is not a `ForAll`."""
+    left, right = sides(statement, scope)
+    sign = sign_of(statement)
+    scope.meter.charge(3 if sign is Sign.EQ else 5 + left.nrows() * left.ncols() // 2)
+    difference = excess(sign, left, right)
+    if isinstance(statement, Relation) and statement.left == statement.right:
+        return Truth.FAILS if sign in STRICT or sign is Sign.NE else Truth.HOLDS
+    scale = 1 if is_exact(difference) else max(1, *(abs(arb(x).mid()) for x in left.entries()))
+    if sign is Sign.EQ:
+        return vanishes(difference, scale)
+    if sign is Sign.NE:
+        opposite = {Truth.FAILS: Truth.HOLDS, Truth.HOLDS: Truth.FAILS}
+        return opposite.get(vanishes(difference, scale), Truth.UNSURE)
+    if sign not in SEMIDEFINITE_ORDERS:
+        return _positive(difference.entries(), sign in STRICT, scale)
+    symmetric = vanishes(difference - difference.transpose(), scale)
+    if symmetric is Truth.FAILS:
+        return symmetric
+    scope.charge_cubic(difference)
+    # With real roots only, det(tI + A) has no positive one just when no coefficient is negative.
+    coefficients = (-difference).charpoly().coeffs()
+    return min(symmetric, _positive(coefficients, sign in STRICT, scale ** left.nrows()))
+
+
+def vanishes(a: Matrix, scale: Real = 1) -> Truth:
+    if is_exact(a):
+        return Truth.FAILS if a else Truth.HOLDS
+    entries = a.entries()
+    if not all(map(may_be_zero, entries)):
+        return Truth.FAILS
+    if all(x.is_zero() for x in entries):
+        return Truth.HOLDS
+    return Truth.CLOSE if all(is_tight(x, scale) for x in entries) else Truth.UNSURE
+
+
+def _positive(entries: Iterable[Real], strict: bool, scale: Real) -> Truth:
+    result = Truth.HOLDS
+    for x in entries:
+        if x > 0 or (x >= 0 and not strict):
+            continue
+        if x < 0 or (x <= 0 and strict):
+            return Truth.FAILS
+        result = min(result, Truth.CLOSE if is_tight(x, scale) and not strict else Truth.UNSURE)
+    return result
+
+
+def instances(
+    statement: Statement, scope: Scope, window: range, bindings: Bindings = ()
+) -> Iterator[tuple[Statement, Bindings]]:
+    """The plain statements that a `ForAll` stands for. One without bounds runs over `window`."""
+    if not isinstance(statement, ForAll):
+        yield statement, bindings
+        return
+    lower = window.start if statement.lower is None else scope.integer(statement.lower)
+    upper = window.stop - 1 if statement.upper is None else scope.integer(statement.upper)
+    for position in scope.meter.span(lower, upper):
+        inner = scope.at(statement.index, position)
+        scope.meter.charge(2)
+        yield from instances(statement.body, inner, window, (*bindings, (statement, position)))
+
+
+def inside(scope: Scope, bindings: Bindings) -> Scope:
+    for binder, position in bindings:
+        scope = scope.at(binder.index, position)
+    return scope
+
+
+def is_open_ended(binder: ForAll) -> bool:
+    return binder.lower is None or binder.upper is None

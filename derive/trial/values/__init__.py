@@ -1,0 +1,1 @@
+"""Arithmetic on exact, ball and dual matrices. It knows nothing of formulas."""

@@ -1,0 +1,201 @@
+"""Dual numbers over matrices, and the matrix operations that carry them.
+
+`value + slope ε` with ε² = 0 differentiates whatever is computed from it. Each enclosing
+derivative has its own ε, told apart by `tag`, so nested derivatives never mix their slopes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from operator import mul
+from typing import Any, TypeAlias
+
+from derive.trial.values import matrices
+from derive.trial.values.matrices import Matrix, identity, matrix, scalar, scaled, unit, zeros
+
+Value: TypeAlias = Any  # a Matrix or a Dual
+
+
+class Dual:
+    """Its parts hold only lower tags."""
+
+    __slots__ = ("slope", "tag", "value")
+
+    def __init__(self, tag: int, value: Value, slope: Value) -> None:
+        self.tag, self.value, self.slope = tag, value, slope
+
+    def nrows(self) -> int:
+        return int(self.value.nrows())
+
+    def ncols(self) -> int:
+        return int(self.value.ncols())
+
+    def transpose(self) -> Dual:
+        return Dual(self.tag, self.value.transpose(), self.slope.transpose())
+
+    def __neg__(self) -> Dual:
+        return Dual(self.tag, -self.value, -self.slope)
+
+    def __add__(self, other: Value) -> Dual:
+        if type(other) is not Dual or other.tag < self.tag:
+            return Dual(self.tag, self.value + other, self.slope)
+        if other.tag > self.tag:
+            return other + self
+        return Dual(self.tag, self.value + other.value, self.slope + other.slope)
+
+    __radd__ = __add__
+
+    def __sub__(self, other: Value) -> Value:
+        return self + -other
+
+    def __rsub__(self, other: Value) -> Value:
+        return -self + other
+
+    def __mul__(self, other: Value) -> Value:
+        return times(self, other)
+
+    def __rmul__(self, other: Value) -> Value:
+        return times(other, self)
+
+
+def tag_of(x: Value) -> int:
+    return x.tag if type(x) is Dual else 0
+
+
+def split(x: Value, tag: int) -> tuple[Value, Value]:
+    """The value and the slope along the ε of `tag`, which no part of `x` may exceed."""
+    if type(x) is Dual and x.tag == tag:
+        return x.value, x.slope
+    return x, zeros(x.nrows(), x.ncols())
+
+
+def primal(x: Value) -> Matrix:
+    while type(x) is Dual:
+        x = x.value
+    return x
+
+
+def linear(operation: Callable[..., Matrix]) -> Callable[..., Value]:
+    """Extend to duals an operation that is linear in its first argument."""
+
+    @wraps(operation)
+    def extended(x: Value, *options: Any) -> Value:
+        if type(x) is Dual:
+            return Dual(x.tag, extended(x.value, *options), extended(x.slope, *options))
+        return operation(x, *options)
+
+    return extended
+
+
+def bilinear(operation: Callable[[Matrix, Matrix], Matrix]) -> Callable[[Value, Value], Value]:
+    """Extend a product to duals."""
+
+    @wraps(operation)
+    def extended(a: Value, b: Value) -> Value:
+        left = a.tag if type(a) is Dual else 0
+        right = b.tag if type(b) is Dual else 0
+        if left > right:
+            return Dual(left, extended(a.value, b), extended(a.slope, b))
+        if right > left:
+            return Dual(right, extended(a, b.value), extended(a, b.slope))
+        if left:
+            slope = extended(a.slope, b.value) + extended(a.value, b.slope)
+            return Dual(left, extended(a.value, b.value), slope)
+        return operation(a, b)
+
+    return extended
+
+
+@bilinear
+def times(a: Matrix, b: Matrix) -> Matrix:
+    """The matrix product, or a scaling where one factor is 1 × 1."""
+    if a.ncols() == b.nrows():
+        return a * b
+    return scaled(b, a[0, 0]) if a.nrows() == a.ncols() == 1 else scaled(a, b[0, 0])
+
+
+@bilinear
+def hadamard(a: Matrix, b: Matrix) -> Matrix:
+    return matrix(a.nrows(), a.ncols(), list(map(mul, a.entries(), b.entries())))
+
+
+@bilinear
+def kronecker(a: Matrix, b: Matrix) -> Matrix:
+    inner = b.tolist()
+    entries = [x * y for row in a.tolist() for other in inner for x in row for y in other]
+    return matrix(a.nrows() * b.nrows(), a.ncols() * b.ncols(), entries)
+
+
+@linear
+def entry(a: Matrix, row: int, column: int) -> Matrix:
+    return scalar(a[row, column])
+
+
+@linear
+def trace(a: Matrix) -> Matrix:
+    return scalar(sum(a[i, i] for i in range(a.nrows())))
+
+
+@linear
+def total(a: Matrix) -> Matrix:
+    return scalar(sum(a.entries()))
+
+
+@linear
+def diagonal(a: Matrix) -> Matrix:
+    return matrices.column(a.entries()[:: a.nrows() + 1])
+
+
+@linear
+def diag(a: Matrix) -> Matrix:
+    return matrices.diagonal_matrix(a.entries())
+
+
+@linear
+def vec(a: Matrix) -> Matrix:
+    return matrices.column(a.transpose().entries())
+
+
+def block(grid: Sequence[Sequence[Value]]) -> Value:
+    tag = max(tag_of(x) for row in grid for x in row)
+    if tag:
+        parts = [[split(x, tag) for x in row] for row in grid]
+        return Dual(tag, *(block([[x[k] for x in row] for row in parts]) for k in (0, 1)))
+    entries = [
+        value
+        for row in grid
+        for pieces in zip(*(x.tolist() for x in row), strict=True)
+        for piece in pieces
+        for value in piece
+    ]
+    width = sum(x.ncols() for x in grid[0])
+    return matrix(len(entries) // width, width, entries)
+
+
+def inverse(x: Value) -> Value:
+    if type(x) is not Dual:
+        return matrices.inverse(x)
+    value = inverse(x.value)
+    return Dual(x.tag, value, -(value * x.slope * value))
+
+
+def det(x: Value) -> Value:
+    if type(x) is not Dual:
+        return scalar(x.det())
+    value, n = det(x.value), x.nrows()
+    if not matrices.may_be_zero(primal(value)[0, 0]):
+        return Dual(x.tag, value, value * trace(inverse(x.value) * x.slope))
+    # A determinant is linear in each row, which needs no inverse.
+    change = x.slope - x.value
+    terms = [det(x.value + unit(n, n, i, i) * change) for i in range(n)]
+    return Dual(x.tag, value, sum(terms[1:], terms[0]))
+
+
+def integer_power(x: Value, exponent: int) -> Value:
+    if exponent < 0:
+        return integer_power(inverse(x), -exponent)
+    if exponent <= 1:
+        return x if exponent else identity(x.nrows())
+    half = integer_power(x, exponent // 2)
+    return half * half * x if exponent % 2 else half * half

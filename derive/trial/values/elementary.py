@@ -1,0 +1,140 @@
+"""Elementary functions and real powers: exact where the result is rational, else in balls.
+
+At a kink the slope raises `Undefined`, even along a direction in which the function is smooth.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from flint import arb, fmpq
+
+from derive.trial.limits import MAX_EXPONENT, Imprecise, Undefined
+from derive.trial.values.duals import Dual, Value, hadamard, integer_power, inverse, primal
+from derive.trial.values.matrices import (
+    Real,
+    is_exact,
+    matrix,
+    may_be_zero,
+    missing,
+    require_bits,
+    scalar,
+    zeros,
+)
+
+_HALF = fmpq(1, 2)
+
+
+def positive_power(base: Real, exponent: Real) -> Real:
+    """A power whose exponent need not be an integer."""
+    if not base > 0:
+        if base == 0 and exponent > 0:
+            return fmpq(0)
+        raise missing(base, "a root or power of a number that is not positive is not real")
+    if type(base) is fmpq and type(exponent) is fmpq and max(exponent.q, exponent.p) < MAX_EXPONENT:
+        degree = int(exponent.q)
+        root = fmpq(base.p.root(degree), base.q.root(degree))
+        if root**degree == base:
+            require_bits((root.height_bits() - 1) * abs(int(exponent.p)))
+            return root**exponent.p
+    return _finite(arb(base).sqrt() if exponent == _HALF else arb(base) ** exponent)
+
+
+def _finite(ball: arb) -> arb:
+    if not ball.is_finite():
+        raise Imprecise("a value is too large to enclose")
+    return ball
+
+
+def _transcendental(name: str, at: int, value: int) -> Callable[[Real], Real]:
+    """An Arb function, with the one rational point at which it is rational."""
+    method = getattr(arb, name)
+    return lambda x: fmpq(value) if x == at else _finite(method(arb(x)))
+
+
+def _log(x: Real) -> Real:
+    if not x > 0:
+        raise missing(x, "a logarithm needs a positive number")
+    return fmpq(0) if x == 1 else _finite(arb(x).log())
+
+
+def _sign(x: Real) -> Real:
+    if may_be_zero(x) and not x == 0:
+        raise Imprecise("a sign cannot be told")
+    return fmpq((x > 0) - (x < 0))
+
+
+def _reciprocal(x: Real) -> Real:
+    if may_be_zero(x):
+        raise missing(x, "the function is not differentiable here")
+    return 1 / x
+
+
+_VALUES: dict[str, Callable[[Real], Real]] = {
+    "log": _log,
+    "sqrt": lambda x: positive_power(x, _HALF),
+    "abs": abs,
+    "sign": _sign,
+    "reciprocal": _reciprocal,
+    **{name: _transcendental(name, 0, 1) for name in ("exp", "cos", "cosh")},
+    **{name: _transcendental(name, 0, 0) for name in ("sin", "tan", "sinh", "tanh")},
+}
+
+
+def _inverse_square(x: Value) -> Value:
+    return call("reciprocal", hadamard(x, x))
+
+
+# From the argument x and the value y.
+_SLOPES: dict[str, Callable[[Value, Value], Value]] = {
+    "exp": lambda x, y: y,
+    "log": lambda x, y: call("reciprocal", x),
+    "sqrt": lambda x, y: call("reciprocal", y + y),
+    "abs": lambda x, y: hadamard(x, call("reciprocal", y)),
+    "sign": lambda x, y: hadamard(zeros(x.nrows(), x.ncols()), call("reciprocal", x)),
+    "reciprocal": lambda x, y: -hadamard(y, y),
+    "sin": lambda x, y: call("cos", x),
+    "cos": lambda x, y: -call("sin", x),
+    "tan": lambda x, y: _inverse_square(call("cos", x)),
+    "sinh": lambda x, y: call("cosh", x),
+    "cosh": lambda x, y: call("sinh", x),
+    "tanh": lambda x, y: _inverse_square(call("cosh", x)),
+}
+
+
+def call(function: str, x: Value) -> Value:
+    """The function, entry by entry."""
+    if type(x) is not Dual:
+        return matrix(x.nrows(), x.ncols(), list(map(_VALUES[function], x.entries())))
+    value = call(function, x.value)
+    return Dual(x.tag, value, hadamard(_SLOPES[function](x.value, value), x.slope))
+
+
+def as_integer(x: Value) -> int | None:
+    """The value of a scalar, if it is certainly a constant integer."""
+    if is_exact(x) and (value := x[0, 0]).q == 1:
+        return int(value.p)
+    return None
+
+
+def scalar_power(base: Value, exponent: Value) -> Value:
+    if (count := as_integer(exponent)) is not None:
+        return integer_power(base, count)
+    if type(exponent) is Dual:
+        return call("exp", exponent * call("log", base))
+    if type(base) is not Dual:
+        return scalar(positive_power(base[0, 0], exponent[0, 0]))
+    value = scalar_power(base.value, exponent)
+    return Dual(base.tag, value, exponent * value * inverse(base.value) * base.slope)
+
+
+def greatest(candidates: Sequence[Value]) -> Value:
+    best = max(candidates, key=lambda x: primal(x)[0, 0])
+    top = primal(best)[0, 0]
+    rivals = [x for x in candidates if x is not best and not primal(x)[0, 0] < top]
+    if rivals and any(type(x) is Dual for x in (best, *rivals)):
+        raise Undefined("a maximum or minimum is not differentiable at a tie")
+    for rival in rivals:
+        if not rival[0, 0] == top:  # noqa: SIM201
+            best = scalar(arb(best[0, 0]).max(arb(rival[0, 0])))
+    return best

@@ -1,0 +1,142 @@
+"""What depends on rank or on eigenvalues: pseudoinverses, principal powers and norms.
+
+Balls cannot show that a matrix is singular or symmetric. Where a result rests on that, the
+function says so by calling `doubt`, and the sample can then agree but not refute.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from flint import arb, fmpq, fmpq_mat
+
+from derive.trial.limits import Imprecise, Undefined, Unsupported
+from derive.trial.values import duals
+from derive.trial.values.duals import Dual, Value, hadamard, inverse, primal, times, total
+from derive.trial.values.elementary import call, greatest, positive_power
+from derive.trial.values.matrices import (
+    Matrix,
+    Real,
+    columns_of,
+    identity,
+    is_exact,
+    is_tight,
+    matrix,
+    may_be_zero,
+    scalar,
+    scaled,
+    zeros,
+)
+
+Doubt = Callable[[], None]
+
+
+def independent_columns(a: Matrix, negligible: Callable[[Real], bool] = may_be_zero) -> list[int]:
+    """The leftmost columns that span the rest."""
+    if is_exact(a):
+        reduced, count = a.rref()
+        return [next(j for j, x in enumerate(row) if x) for row in reduced.tolist()[:count]]
+    rows, chosen = a.tolist(), []
+    for j in range(a.ncols()):
+        candidates = [i for i, row in enumerate(rows) if not negligible(row[j])]
+        if candidates:
+            pivot = rows.pop(max((abs(rows[i][j].mid()), i) for i in candidates)[1])
+            rows = [
+                [x - y * (row[j] / pivot[j]) for x, y in zip(row, pivot, strict=True)]
+                for row in rows
+            ]
+            chosen.append(j)
+    return chosen
+
+
+def _tightly_zero(x: Real) -> bool:
+    if may_be_zero(x) and not is_tight(x):
+        raise Imprecise("a rank cannot be told")
+    return may_be_zero(x)
+
+
+def rank(x: Value, doubt: Doubt) -> int:
+    a = primal(x)
+    count: int = a.rank() if is_exact(a) else len(independent_columns(a, _tightly_zero))
+    if count < min(a.nrows(), a.ncols()):
+        if type(x) is Dual:
+            raise Unsupported("a derivative is taken where a matrix is rank-deficient")
+        if not is_exact(a):
+            doubt()
+    return count
+
+
+def pseudoinverse(x: Value, doubt: Doubt, invert: Callable[[Value], Value] = inverse) -> Value:
+    count, transposed = rank(x, doubt), x.transpose()
+    if count == x.ncols():
+        return invert(transposed * x) * transposed
+    if count == x.nrows():
+        return transposed * invert(x * transposed)
+    if count == 0:
+        return zeros(x.ncols(), x.nrows())
+    left = columns_of(x, independent_columns(x)).transpose()
+    right = transposed * left.transpose()
+    return right * invert(left * x * right) * left
+
+
+def eigenvalues(a: Matrix) -> list[tuple[Real, int]]:
+    """Of a symmetric matrix, each with its multiplicity."""
+    if is_exact(a):
+        return [
+            (-factor[0] / factor[1] if factor.degree() == 1 else root.real, count)
+            for factor, count in a.charpoly().factor()[1]
+            for root, _ in factor.complex_roots()
+        ]
+    try:
+        return [(root.real, 1) for root in a.eig(multiple=True)]
+    except ValueError:
+        raise Imprecise("eigenvalues cannot be told apart") from None
+
+
+def principal_power(a: Value, exponent: Value, doubt: Doubt) -> Matrix:
+    """Interpolate the scalar power at the eigenvalues."""
+    if type(a) is Dual or type(exponent) is Dual:
+        raise Unsupported("a derivative is taken of a fractional power of a matrix")
+    if not all(map(may_be_zero, (a - a.transpose()).entries())):
+        raise Undefined("a fractional power needs a symmetric matrix")
+    if not is_exact(a):
+        doubt()
+    roots: list[Real] = []
+    for root, _ in eigenvalues(a):
+        if is_exact(a) or not any(may_be_zero(root - other) for other in roots):
+            roots.append(root)
+    one, result = identity(a.nrows()), zeros(a.nrows(), a.nrows())
+    for root in roots:
+        term = scaled(one, positive_power(root, exponent[0, 0]))
+        for other in roots:
+            if other is not root:
+                term = scaled(term * (a - scaled(one, other)), 1 / (root - other))
+        result += term
+    return result
+
+
+def sum_of_squares(x: Value) -> Value:
+    return x.transpose() * x if x.ncols() == 1 else total(hadamard(x, x))
+
+
+def _root_of_square(x: Real) -> Real:
+    """The square root of a number that is known not to be negative."""
+    return x.nonnegative_part().sqrt() if type(x) is arb else positive_power(x, fmpq(1, 2))
+
+
+def norm(x: Value, kind: str) -> Value:
+    rows, columns = x.nrows(), x.ncols()
+    if kind in ("1", "inf"):
+        tall = call("abs", x if kind == "1" else x.transpose())
+        sums = times(fmpq_mat(1, tall.nrows(), [1] * tall.nrows()), tall)
+        return greatest([duals.entry(sums, 0, j) for j in range(sums.ncols())])
+    if kind == "F" or min(rows, columns) == 1:
+        square = sum_of_squares(x)
+        return call("sqrt", square) if type(x) is Dual else scalar(_root_of_square(square[0, 0]))
+    if type(x) is Dual:
+        raise Unsupported("a derivative is taken of a spectral or nuclear norm")
+    gram = x.transpose() * x if columns <= rows else x * x.transpose()
+    singular = [_root_of_square(root) for root, count in eigenvalues(gram) for _ in range(count)]
+    if kind == "2":
+        return greatest(list(map(scalar, singular)))
+    return total(matrix(1, len(singular), singular))

@@ -1,0 +1,92 @@
+"""A refuting trial, as a person reads it."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from flint import arb
+
+from derive.expr.nodes import Apply, Domain, Expr, Member
+from derive.expr.statements import Pattern, Problem, Relation
+from derive.trial.limits import NoValue
+from derive.trial.outcome import Counterexample, Shown
+from derive.trial.symbols import Slot, needs
+from derive.trial.trial import Trial
+from derive.trial.values.matrices import Matrix, Real
+
+_DIGITS = 6
+
+
+def counterexample(problem: Problem, trial: Trial) -> Counterexample:
+    sample, statement = trial.sample, trial.statement
+    sizes, values = {}, {}
+    for slot in _in_reading_order([*sample.integers, *trial.reads]):
+        leaf, value = sample.leaves[slot], sample.values[slot]
+        if sample.integers.get(slot) is Domain.SIZE:
+            sizes[_name(slot, leaf)] = int(value[0, 0].p)
+        else:
+            values[_name(slot, leaf)] = shown(value, leaf.is_scalar)
+    values.update((binder.index.name, str(position)) for binder, position in trial.bindings)
+    present = {name for name, _ in sample.values}
+    for name, definition in problem.definitions:
+        if needs(definition)[0] <= present:
+            with suppress(NoValue):
+                value = trial.scope.value(definition)
+                if len(trial.scope.reads) == len(trial.reads):  # it needed nothing unshown
+                    values.setdefault(name.name, shown(value, definition.is_scalar))
+    assert isinstance(statement, Relation | Pattern)
+    is_scalar = (statement.left if isinstance(statement, Relation) else statement.matrix).is_scalar
+    left, right = trial.sides
+    digits = _digits_to_tell(left, right)
+    return Counterexample(
+        sizes, values, shown(left, is_scalar, digits), shown(right, is_scalar, digits)
+    )
+
+
+def _in_reading_order(slots: list[Slot]) -> list[Slot]:
+    """As they were first read, but with each family together."""
+    labels = list(dict.fromkeys(name for name, _ in slots))
+    return sorted(
+        dict.fromkeys(slots), key=lambda slot: (labels.index(slot[0]), repr(slot[1]).zfill(40))
+    )
+
+
+def _name(slot: Slot, leaf: Expr) -> str:
+    if isinstance(leaf, Member):
+        stem = f"{{{leaf.name}}}" if "_" in leaf.name else leaf.name
+        return f"{stem}_{{{','.join(map(str, slot[1]))}}}"
+    if isinstance(leaf, Apply):
+        location, taken = slot[1]
+        entries = [f"{x:.12g}" for argument in location for x in argument]
+        firsts = [sum(map(len, location[:k])) for k in range(len(location))]
+        columns = [argument.shape.columns.literal for argument in leaf.arguments]
+        partials = "".join(
+            rf"\partial_{{{firsts[k] + i + 1 if columns[k] == 1 else (k + 1, i + 1, j + 1)}}} "
+            for k, i, j in taken
+        )
+        head = leaf.name + "'" * len(taken) if len(entries) == 1 else partials + leaf.name
+        return f"{head}({', '.join(entries)})" if entries else head
+    return slot[0]
+
+
+def shown(value: Matrix, is_scalar: bool, digits: int = _DIGITS) -> Shown:
+    rows = [[_text(x, digits) for x in row] for row in value.tolist()]
+    return rows[0][0] if is_scalar else rows
+
+
+def _text(x: Real, digits: int) -> str:
+    if type(x) is not arb:
+        return str(x)
+    if x.is_exact() and x.is_integer() and abs(x) < 10**digits:
+        return str(x.unique_fmpz())
+    return "~0" if x.contains(0) else "~" + str(x.mid().str(digits, radius=False))
+
+
+def _digits_to_tell(left: Matrix, right: Matrix) -> int:
+    """Enough that two sides which differ do not look the same."""
+    pairs = [(arb(x), arb(y)) for x, y in zip(left.entries(), right.entries(), strict=True)]
+    apart = [(x, y) for x, y in pairs if x != y]
+    digits = _DIGITS
+    while apart and digits < 2500 and all(_text(x, digits) == _text(y, digits) for x, y in apart):
+        digits *= 2
+    return digits
