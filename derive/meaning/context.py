@@ -1,0 +1,189 @@
+"""What is known at one point of a document."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from derive.meaning.letters import wholes_of
+from derive.meaning.usage import Usage
+from derive.read.formula.syntax import ZERO, Syntax
+
+Kind = Literal["scalar", "size", "index", "vector", "row", "matrix", "square", "function"]
+MAX_HYPOTHESES = 40
+
+
+@dataclass(frozen=True)
+class Declaration:
+    kind: Kind
+    sizes: tuple[Syntax, ...] = ()  # rows, then columns; none where the text gives none
+    arbitrary: bool = False  # of a function: any will do, so it may be sampled
+    section: int = field(default=0, compare=False)
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`forms` holds the defining side, then each later side of its chain that was not proved
+    equal to it. `disowned` is a later side that was refuted, from which the author works on."""
+
+    forms: tuple[Syntax, ...]
+    parameters: tuple[Syntax, ...] | None = None  # of a function
+    indices: tuple[str, ...] = ()  # of a family
+    explicit: bool = True  # the text says that it is a definition
+    disowned: Syntax | None = None
+    section: int = 0
+    sentence: int = 0
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A relation between two sides, or a named property of `left`."""
+
+    sign: str
+    left: Syntax
+    right: Syntax = ZERO
+    ranges: tuple[Syntax, ...] = ()  # it is stated for each index of these `range`s
+    line: int = field(default=0, compare=False)
+
+    @property
+    def sides(self) -> tuple[Syntax, Syntax]:
+        return self.left, self.right
+
+
+def family_key(symbol: Syntax) -> str:
+    return f"{symbol.head}_{{{len(symbol.args) - 1}}}*"
+
+
+@dataclass
+class Context:
+    """Symbols are keyed by their LaTeX, and families also by `family_key`."""
+
+    declarations: dict[str, Declaration] = field(default_factory=dict)
+    definitions: dict[str, Definition] = field(default_factory=dict)
+    hypotheses: dict[Fact, int] = field(default_factory=dict)  # with the sentence that states it
+    # Symbols of which the text says something that we could not read, and what it was.
+    unread: dict[str, str] = field(default_factory=dict)
+    vague: set[str] = field(default_factory=set)  # described by their role, as in "the weights"
+    random: set[str] = field(default_factory=set)
+    dependent: set[str] = field(default_factory=set)  # tied to others by more than a definition
+    sizes: set[str] = field(default_factory=set)
+    layout: Literal["numerator", "denominator"] | None = None
+    unread_assumption: str | None = None  # one that names no symbol
+    usage: Usage = field(default_factory=Usage)
+    section: int = 0
+
+    def copy(self) -> Context:
+        copied = {name: v.copy() for name, v in vars(self).items() if isinstance(v, dict | set)}
+        return replace(self, **copied)  # type: ignore[arg-type]
+
+    def knows(self, key: str) -> bool:
+        return key in self.declarations or key in self.definitions
+
+    def is_family(self, symbol: Syntax) -> bool:
+        """Whether a declared or defined `x_i` speaks of every member, and not of one name."""
+        indices = symbol.args[1:] if symbol.kind == "sub" else ()
+        return bool(indices) and all(
+            index.kind == "name" and self.usage.is_index(index.text) for index in indices
+        )
+
+    def key(self, symbol: Syntax) -> str:
+        return family_key(symbol) if self.is_family(symbol) else symbol.symbol or ""
+
+    def whole_of(self, symbol: Syntax) -> str | None:
+        """The vector or matrix of which a subscripted symbol may be an entry."""
+        indices = symbol.args[1:]
+        count = 2 if len(indices) == 1 and len(symbol.text) == 2 else len(indices)
+        spellings = wholes_of(symbol.head, count)
+        if count == 2:  # `a_{ij}` belongs to `A`, even where there is an `a`
+            spellings = (*spellings[::-1], symbol.head)
+            spellings = (symbol.head, *spellings) if symbol.head[-1].isupper() else spellings
+        known = [name for name in spellings if self.knows(name) and not self._is_scalar(name)]
+        used = [name for name in spellings if name in self.usage.wholes and not self.knows(name)]
+        return next(iter(known + used), None)
+
+    def _is_scalar(self, name: str) -> bool:
+        declared = self.declarations.get(name)
+        return declared is not None and declared.kind in ("scalar", "size", "index", "function")
+
+    def keys(self, *roots: Syntax) -> set[str]:
+        """Every key under which something may be known of the symbols written here."""
+        found: set[str] = set()
+        pending = list(roots)
+        while pending:
+            node = pending.pop()
+            symbol = node.symbol
+            if symbol is None:
+                pending += node.args
+                continue
+            found.add(symbol)
+            if f"{symbol}()" in self.definitions:
+                found.add(f"{symbol}()")
+            if node.kind == "sub" and not self.knows(symbol):
+                found.update((family_key(node), f"{node.head}_{{1}}*"))
+                found.add(self.whole_of(node) or symbol)
+                pending += [each for each in node.args if each.kind == "sub"]
+                pending += [each for each in node.args[1:] if self.knows(each.text)]
+        return found
+
+    def reach(self, *roots: Syntax) -> set[str]:
+        """`keys`, through definitions."""
+        found: set[str] = set()
+        pending = self.keys(*roots)
+        while pending:
+            found |= pending
+            forms = [f for key in pending if key in self.definitions for f in self._forms(key)]
+            pending = self.keys(*forms) - found
+        return found
+
+    def _forms(self, key: str) -> tuple[Syntax, ...]:
+        return self.definitions[key].forms
+
+    def values(self, *roots: Syntax) -> set[str]:
+        """`reach`, without sizes and indices, which connect everything to everything."""
+        keys = self.reach(*roots)
+        return {key for key in keys if key not in self.sizes and not self.usage.is_index(key)}
+
+    def bearing_on(self, roots: Iterable[Syntax], facts: Iterable[Fact]) -> list[Fact]:
+        """The facts that constrain these formulas, directly or through each other."""
+        reached = self.reach(*roots)
+        for key in list(reached):
+            if key in self.declarations:
+                reached |= self.keys(*self.declarations[key].sizes)
+        waiting = {fact: self.values(*fact.sides) or self.reach(*fact.sides) for fact in facts}
+        order, chosen = list(waiting), set()
+        while touching := [fact for fact, keys in waiting.items() if keys & reached]:
+            for fact in touching:
+                reached |= waiting.pop(fact)
+                chosen.add(fact)
+        return [fact for fact in order if fact in chosen]
+
+    def forget(self, key: str, keep_sentence: int = -1) -> None:
+        """Drop what is known of a symbol, and what was defined through it."""
+        self.declarations.pop(key, None)
+        self.definitions.pop(key, None)
+        self.unread.pop(key, None)
+        for marks in (self.vague, self.random, self.dependent):
+            marks.discard(key)
+        for fact, sentence in list(self.hypotheses.items()):
+            if sentence != keep_sentence and key in self.keys(*fact.sides):
+                del self.hypotheses[fact]
+        for name, definition in list(self.definitions.items()):
+            own = self.keys(*definition.parameters or ())
+            if name in self.definitions and key in self.keys(*definition.forms) - own:
+                self.forget(name)
+                self.unread[name] = f"its definition used an earlier `{key}`"
+
+    def mark_unread(self, keys: Iterable[str], why: str) -> None:
+        for key in keys:
+            if not self.usage.is_index(key) or self.knows(key):
+                self.unread.setdefault(key, why)
+
+    def without_stale(self) -> Context:
+        """As if symbols from other sections were being reused for something else."""
+        fresh = self.copy()
+        known: dict[str, Declaration | Definition] = {**self.declarations, **self.definitions}
+        for key, each in known.items():
+            if each.section != self.section:
+                fresh.forget(key)
+        return fresh

@@ -1,0 +1,82 @@
+"""Infers the sizes that a text leaves out, by unification."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from itertools import chain, count
+
+from derive.expr.sizes import ONE, Size
+
+# An unknown size of a vector or matrix is never 1, or every formula would be well formed as
+# scalars. The size of `0`, `I` or an opaque term is whatever fits.
+_STRICT, _LOOSE = "?", "~"
+
+
+class Dimensions:
+    def __init__(self) -> None:
+        self._solved: dict[str, Size] = {}
+        self._unknowns: list[str] = []
+
+    def fresh(self, *, may_be_one: bool = False) -> Size:
+        self._unknowns.append(f"{_LOOSE if may_be_one else _STRICT}{len(self._unknowns)}")
+        return Size.of(self._unknowns[-1])
+
+    def resolve(self, size: Size) -> Size:
+        while size is not ONE and any(name in self._solved for name in size.names):
+            name = size.name
+            size = self._solved[name] if name else size.substitute(self._solved)
+        return size
+
+    def is_unknown(self, size: Size) -> bool:
+        return any(name[0] in (_STRICT, _LOOSE) for name in self.resolve(size).names)
+
+    def is_loose(self, size: Size) -> bool:
+        return (self.resolve(size).name or " ")[0] == _LOOSE
+
+    def unify(self, left: Size, right: Size) -> bool:
+        """Make two sizes equal, if unknowns allow it."""
+        left, right = self.resolve(left), self.resolve(right)
+        if left is right:
+            return True
+        difference = _without_common_factor(left - right)
+        unknowns = [name for name in difference.names if name[0] in (_STRICT, _LOOSE)]
+        # Loose ones first, and then a size that stands alone on its side.
+        unknowns.sort(key=lambda name: (name[0] != _LOOSE, name not in (left.name, right.name)))
+        for name in unknowns:
+            holding = [term for term in difference.terms if name in term[0]]
+            if holding not in ([((name,), 1)], [((name,), -1)]):
+                continue
+            value = Size.of(name) - difference * holding[0][1]
+            if value.literal is None:
+                possible = any(c > 0 for monomial, c in value.terms if monomial)
+            else:
+                possible = value.literal > (name[0] == _STRICT)
+            if possible:
+                self._solved[name] = value
+                return True
+        return False
+
+    def name_the_rest(self, taken: Collection[str]) -> list[str]:
+        """Give each size that is still unknown a letter that the text does not use."""
+        letters: Iterable[str] = chain("nmpqrdks", (f"n_{{{k}}}" for k in count(1)))
+        unused = (letter for letter in letters if letter not in taken)
+        names = {name: next(unused) for name in self._unknowns if name not in self._solved}
+        self._solved.update({name: Size.of(letter) for name, letter in names.items()})
+        return list(names.values())
+
+    def spell(self, size: Size) -> str:
+        """For a message: an unknown size is a question mark."""
+        size = self.resolve(size)
+        text = "?" if self.is_unknown(size) else str(size)
+        return f"({text})" if " + " in text or " - " in text else text
+
+
+def _without_common_factor(size: Size) -> Size:
+    for name in size.names:
+        while size.terms and all(name in monomial for monomial, _ in size.terms):
+            lowered = {}
+            for monomial, c in size.terms:
+                at = monomial.index(name)
+                lowered[monomial[:at] + monomial[at + 1 :]] = c
+            size = Size(lowered)
+    return size

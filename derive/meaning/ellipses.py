@@ -1,0 +1,91 @@
+"""Finds the general term of `a_1 + \\dots + a_n` and `(x_1, \\dots, x_n)`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from derive.meaning.errors import Unsupported
+from derive.read.formula.syntax import Syntax
+
+# A name that no author can have written.
+INDEX = Syntax("name", r"\iota'")
+
+
+@dataclass(frozen=True)
+class Run:
+    """The items from `start` to `end` are `term`, as `INDEX` goes from `lower` to `upper`."""
+
+    term: Syntax
+    lower: Syntax
+    upper: Syntax
+    start: int
+    end: int
+
+    @property
+    def limits(self) -> Syntax:
+        return Syntax("range", "=", (INDEX, self.lower, self.upper))
+
+
+def is_dots(node: Syntax) -> bool:
+    return node.kind == "dots" or (node.kind == "neg" and node.args[0].kind == "dots")
+
+
+def find_run(items: Sequence[Syntax]) -> Run:
+    at = next(at for at, item in enumerate(items) if is_dots(item))
+    if at == 0 or at == len(items) - 1:
+        raise Unsupported("the dots have no first or no last term")
+    differences: set[tuple[Syntax, Syntax]] = set()
+    term = _generalise(items[at - 1], items[at + 1], differences)
+    if len(differences) != 1 or not (lower := next(iter(differences))[0]).text.isdigit():
+        raise Unsupported("cannot tell what the dots stand for")
+    upper, first, start, end = next(iter(differences))[1], int(lower.text), at - 1, at + 2
+    while start > 0 and first > 0 and _is_instance(items[start - 1], term, _number(first - 1)):
+        start, first = start - 1, first - 1
+    if end < len(items):
+        later: set[tuple[Syntax, Syntax]] = set()
+        if _generalise(items[at - 1], items[end], later) == term and len(later) == 1:
+            following = next(iter(later))[1]
+            if upper != Syntax("add", "", (following, Syntax("neg", "", (_number(1),)))):
+                raise Unsupported("cannot tell what the dots stand for")
+            upper, end = following, end + 1
+    # `1 + 3 + \dots + n` and `x + x^2 + \dots + x^n` do not start where the pattern is first seen.
+    if start > 0 and not any(each.kind == "sub" for each in term.walk()):
+        raise Unsupported("cannot tell what the dots stand for")
+    if first > 1:
+        raise Unsupported("cannot tell where the dots start")
+    return Run(term, _number(first), upper, start, end)
+
+
+def _number(value: int) -> Syntax:
+    return Syntax("number", str(value))
+
+
+def _is_instance(item: Syntax, term: Syntax, value: Syntax) -> bool:
+    differences: set[tuple[Syntax, Syntax]] = set()
+    _generalise(term, item, differences)
+    return differences == {(INDEX, value)}
+
+
+def _generalise(a: Syntax, b: Syntax, differences: set[tuple[Syntax, Syntax]]) -> Syntax:
+    if a == b:
+        return a
+    a, b = _split_digits(a, b), _split_digits(b, a)
+    if (
+        a.kind == b.kind
+        and len(a.args) == len(b.args) > 0
+        and (a.text == b.text or a.kind == "sub")
+    ):
+        args = tuple(_generalise(x, y, differences) for x, y in zip(a.args, b.args, strict=True))
+        text = ",".join(each.text for each in args[1:]) if a.kind == "sub" else a.text
+        return replace(a, args=args, text=text)
+    differences.add((a, b))
+    return INDEX
+
+
+def _split_digits(node: Syntax, other: Syntax) -> Syntax:
+    """`a_{11}` has two indices when it stands beside `a_{1n}`."""
+    if node.kind == other.kind == "sub" and len(node.args) == 2 and len(other.args) == 3:
+        if node.text.isdigit() and len(node.text) == 2:
+            return replace(node, args=(node.args[0], *(_number(int(d)) for d in node.text)))
+    return node

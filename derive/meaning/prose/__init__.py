@@ -1,0 +1,1 @@
+"""Reads the words around the formulas: sentences, cues, and descriptions of symbols."""

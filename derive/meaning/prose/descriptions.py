@@ -1,0 +1,244 @@
+"""Finds what a sentence says about its symbols: "let A be symmetric", "an n × p matrix X"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from derive.meaning.prose import lexicon
+from derive.meaning.prose.sentences import HYPOTHESIS_CUES, Mention, Sentence
+from derive.meaning.sets import read_set, read_shape
+from derive.read.formula.syntax import Syntax
+
+_REST = rf"(?P<formula>{lexicon.FORMULA})|(?P<comma>[,，])|(?P<stop>[;:：；()（）])|(?P<word>\\?[^\W_](?:(?<=[a-z])[a-z'’-]*)?)"
+_SCANNER = lexicon.scanner(lexicon.DESCRIPTIONS, _REST)
+_NOUNS = frozenset({"row", "vector", "matrix", "integer", "scalar", "function", "square"})
+_SIZES = frozenset({"by_size", "length", "shape", "set", "rank"})
+_GRAMMAR = frozenset({"verb", "article", "and", "preposition", "filler", "comma"})
+_OTHERS = frozenset({"formula", "stop", "word", "cue", "role", "negation", "exception"})
+_PROPERTIES = frozenset(lexicon.DESCRIPTIONS) - _NOUNS - _SIZES - _GRAMMAR - _OTHERS
+# After "with" or "of", only these still speak of the subject itself.
+_OF_THE_SUBJECT = frozenset(
+    {"column_rank", "row_rank", "full_rank", "orthonormal_columns", "orthonormal_rows", "unit"}
+)
+_OF_COLUMNS = {"orthonormal": "orthonormal_{}", "linearly independent": "{}_rank"}
+
+
+class _Word(NamedTuple):
+    kind: str
+    text: str
+    at: int
+
+
+@dataclass
+class Description:
+    subjects: list[Syntax]
+    cue: str
+    qualifies: bool
+    line: int
+    noun: str = ""
+    sizes: tuple[Syntax, ...] = ()
+    rank: Syntax | None = None
+    properties: list[str] = field(default_factory=list)
+    role: bool = False  # a word such as "weights" was used
+    unknown: list[str] = field(default_factory=list)  # words that may constrain it
+
+
+def describe(sentence: Sentence) -> Iterator[Description]:
+    mentions = {mention.mark: mention for mention in sentence.mentions}
+    words = list(_words(sentence, mentions))
+    at = 0
+    while at < len(words):
+        if words[at].kind != "formula":
+            at += 1
+            continue
+        end = _end_of_subjects(words, at)
+        group = [mentions[word.text] for word in words[at:end] if word.kind == "formula"]
+        hypothesis = group[0].under in HYPOTHESIS_CUES
+        before, after = _attribute(words, at, hypothesis), _predicate(words, end)
+        # In "the entries of A are positive", A is not the subject.
+        if at and words[at - 1].kind == "preposition" and after and after[0].kind == "verb":
+            after = _of_a_part(words[at - 2].text, after, hypothesis)
+        elif not after and at and words[at - 1].text == "let":
+            after = _unknown_verb(words, end)
+        singular = after and (after[0].text in ("is", "has", "是") or after[1:2] == ["a"])
+        singular = singular or [word.text for word in after[1:2]] in (["a"], ["an"])
+        if before:
+            plural = before[-1].text.endswith("s") or not before[-1].text.isascii()
+            yield _read(before, group if plural else group[:1], mentions)
+        if after:
+            yield _read(after, group[-1:] if singular else group, mentions)
+        at = end
+
+
+def _words(sentence: Sentence, mentions: dict[str, Mention]) -> Iterator[_Word]:
+    cues = {at for at, name in sentence.cues}
+    for found in _SCANNER.finditer(sentence.text):
+        kind, text = found.lastgroup or "", found[0]
+        if kind == "formula" and text in mentions and not mentions[text].chain.links:
+            syntax = mentions[text].chain.first.syntax
+            if syntax is not None and read_shape(syntax):
+                kind = "shape"
+            elif syntax is not None and read_set(syntax):
+                kind = "set"
+        elif kind == "formula" and text not in mentions:
+            kind = "word"
+        elif found.start() in cues and kind == "word":
+            kind = "cue"
+        yield _Word(kind, text, found.start())
+
+
+def _end_of_subjects(words: Sequence[_Word], at: int) -> int:
+    end = at + 1
+    for ahead in range(at + 1, len(words)):
+        if words[ahead].kind == "formula":
+            end = ahead + 1
+        elif words[ahead].kind not in ("comma", "and"):
+            break
+    return end
+
+
+def _attribute(words: Sequence[_Word], at: int, hypothesis: bool) -> list[_Word]:
+    """The noun phrase that ends just before a symbol."""
+    start = at
+    while start and words[start - 1].kind not in ("formula", "stop", "cue", "verb", "and", "comma"):
+        word = words[start - 1]
+        foreign = word.kind == "word" and not word.text.isascii()
+        if word.text == "with" or (foreign and not hypothesis):
+            break
+        if word.kind == "preposition" and word.text.isascii():
+            break
+        start -= 1
+        if word.kind == "article":
+            break
+    phrase = list(words[start:at])
+    if any(
+        word.kind in _NOUNS or word.kind in _SIZES or word.kind in _PROPERTIES for word in phrase
+    ):
+        return phrase
+    # "the minimiser x" describes x, and "minimise x" does not.
+    return phrase if hypothesis and len(phrase) > 1 and phrase[0].kind == "article" else []
+
+
+def _predicate(words: Sequence[_Word], at: int) -> list[_Word]:
+    """The words after a symbol, if they describe it."""
+    phrase: list[_Word] = []
+    for position in range(at, len(words)):
+        word = words[position]
+        following = words[position + 1].kind if position + 1 < len(words) else ""
+        if word.kind in ("formula", "stop", "cue"):
+            if word.kind == "formula" and phrase and phrase[-1].kind in _NOUNS:
+                return []  # it is the next symbol that these words describe
+            break
+        if word.kind == "comma" and following not in (*_PROPERTIES, "negation"):
+            break
+        if word.kind == "and" and following in ("article", "cue", "formula", "word") and phrase:
+            if following != "word" or len(phrase) > 3:
+                break
+        phrase.append(word)
+    opening = next((word for word in phrase if word.kind != "comma"), None)
+    if opening is None:
+        return []
+    describes = opening.kind in ("verb", "negation", *_PROPERTIES) or opening.text == "with"
+    sized = (
+        len(phrase) > 1
+        and opening.kind == "preposition"
+        and phrase[1].kind in _SIZES | _OF_THE_SUBJECT
+    )
+    return phrase if describes or sized else []
+
+
+def _unknown_verb(words: Sequence[_Word], at: int) -> list[_Word]:
+    """As in "let X contain a constant"."""
+    return list(words[at : at + 1]) if at < len(words) and words[at].kind == "word" else []
+
+
+def _of_a_part(part: str, phrase: list[_Word], hypothesis: bool) -> list[_Word]:
+    said = " ".join(word.text for word in phrase[1:])
+    if part in ("columns", "rows") and said in _OF_COLUMNS:
+        kind = _OF_COLUMNS[said].format(part if said == "orthonormal" else part[:-1])
+        return [_Word(kind, said, phrase[0].at)]
+    matters = hypothesis or any(word.kind in _PROPERTIES for word in phrase)
+    return (
+        [_Word("word", f"{part} {phrase[0].text} {said}", phrase[0].at)] if matters and said else []
+    )
+
+
+def _read(phrase: list[_Word], group: list[Mention], mentions: dict[str, Mention]) -> Description:
+    first = group[0]
+    subjects = [
+        subject
+        for mention in group
+        if mention.chain.first.syntax is not None
+        for subject in _subjects(mention)
+    ]
+    line = first.chain.formula.span.source.locate(first.chain.formula.span.start)[0]
+    found = Description(subjects, first.under, first.qualifies, line)
+    negated = aside = False
+    for at, word in enumerate(phrase):
+        inside = [
+            mentions[mark].chain.first.syntax
+            for mark in re.findall(lexicon.FORMULA, word.text)
+            if mark in mentions
+        ]
+        sizes = tuple(size for size in inside if size is not None)
+        if word.kind == "negation":
+            negated = True
+        elif word.kind in ("comma", "and"):
+            negated = False
+        elif word.kind == "preposition" and word.text.isascii() or word.text == "with":
+            aside = True
+        elif word.kind in _SIZES:
+            _note_size(found, word, sizes)
+        elif word.kind in _NOUNS:
+            if not aside and not negated and found.noun != "square":
+                found.noun = word.kind
+        elif word.kind in _PROPERTIES:
+            modified = at > 0 and phrase[at - 1].kind == "word" and phrase[at - 1].text.isascii()
+            if negated:
+                necessarily = phrase[at - 1].text in (
+                    "necessarily",
+                    "assumed",
+                    "不一定",
+                    "未必",
+                    "be",
+                )
+                found.unknown += [] if necessarily else [f"not {word.text}"]
+            elif (aside and word.kind not in _OF_THE_SUBJECT) or (
+                modified and word.kind != "covariance"
+            ):
+                found.unknown.append(word.text)
+            else:
+                found.properties.append(word.kind)
+        elif word.kind == "role":
+            found.role = True
+        elif word.kind in ("word", "exception"):
+            found.unknown.append(word.text)
+    if any(word.kind == "exception" for word in phrase):
+        found.properties.clear()
+    return found
+
+
+def _subjects(mention: Mention) -> tuple[Syntax, ...]:
+    chain = mention.chain
+    assert chain.first.syntax is not None
+    if chain.links and not all(
+        item.symbol or item.kind == "dots" for item in chain.first.syntax.items
+    ):
+        return ()
+    return chain.first.syntax.items if chain.first.syntax.kind == "list" else (chain.first.syntax,)
+
+
+def _note_size(found: Description, word: _Word, sizes: tuple[Syntax, ...]) -> None:
+    if word.kind == "rank":
+        digits = word.text[5:].replace("one", "1")
+        found.rank = sizes[0] if sizes else Syntax("number", digits) if digits.isdigit() else None
+    elif word.kind == "set" and (space := read_set(sizes[0])):
+        found.sizes, found.noun = space.declaration.sizes, found.noun or space.declaration.kind
+        found.properties += space.properties
+    elif len(sizes) == 1 and (shape := read_shape(sizes[0])):
+        found.sizes = shape
+    else:
+        found.sizes = sizes

@@ -1,0 +1,220 @@
+"""The words that we know, by meaning and by language.
+
+Each entry is a list of regular expressions separated by `|`. English ones match whole words. In
+them, `#` stands for a formula.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class Words(NamedTuple):
+    english: str
+    chinese: str = ""
+    japanese: str = ""
+
+
+FIRST_FORMULA, LAST_FORMULA = 0xF0000, 0xFFFFD  # private characters that stand for formulas
+FORMULA = f"[{chr(FIRST_FORMULA)}-{chr(LAST_FORMULA)}]"
+
+
+def pattern(words: Words) -> str:
+    parts = [rf"(?<![a-z])(?:{words.english})(?![a-z])" if words.english else "", *words[1:]]
+    return "|".join(filter(None, parts)).replace("#", FORMULA)
+
+
+def scanner(table: Mapping[str, Words], rest: str = "") -> re.Pattern[str]:
+    """Matches any entry, as the group of its name. Earlier entries win."""
+    groups = [f"(?P<{name}>{pattern(words)})" for name, words in table.items()]
+    return re.compile("|".join([*groups, rest] if rest else groups))
+
+
+# What the words before a formula make of it. The last cue before the formula decides.
+CUES = {
+    "either": Words(
+        r"such that|so that|i\.e\.?|that is|namely|in other words|meaning|means|since|because|using"
+        r"|by definition",
+        "使得|即|也就是|由于|因为|意味着",
+        "つまり|すなわち",
+    ),
+    "names": Words(r"given by|defined (?:as|by)|expressed as|takes? the form", "记为|记作|表示为"),
+    "local": Words(
+        r"if|when|whenever|provided|as long as|in (?:the )?case|unless|for (?:all|any|every|each)"
+        r"|(?:^|(?<=[,;(] )|(?<=^ ))for|for(?= *#)",
+        "如果|假如|若|当且仅当|当|对于|对任意|对所有|任意",
+        "もし",
+    ),
+    "assumes": Words(
+        r"let|letting|suppose|supposing|assume|assuming|given|throughout|fix|take|choose|pick"
+        r"|consider|there (?:exists?|is|are)|for some",
+        "假设|假定|给定|已知|考虑|存在|设|取|可做分解|可分解",
+    ),
+    "defines": Words(
+        r"define|defining|defined|denote|denoting|put|write(?= *#)|writing(?= *#)|set(?= *#)"
+        r"|setting(?= *#)|introduce|introducing",
+        "定义|令|记",
+    ),
+    "where": Words(r"where|here|with(?! respect)", "其中|这里|式中", "ここで|ただし"),
+    "follows": Words(
+        r"then|hence|therefore|thus|so|whence|consequently|gives?|giving|yields?|yielding|impl(?:y|ies)"
+        r"|obtain(?:s|ed)?|get|follows|leads? to|arrive at|conclude|finally|becomes?|reduces? to"
+        r"|solv(?:e|ing) for|solving|substitut\w+|rearrang\w+|multipl(?:y|ying)|plugging|simplif\w+"
+        r"|equivalently|derived?|in particular|we find|this shows",
+        "因此|所以|于是|从而|那么|可得|得到|推出|可知|则|故|得|整理|代入|联立",
+        "よって|したがって|従って|すると|ゆえに|だから|なので",
+    ),
+    "imposes": Words(
+        r"solve|system|constraints?|constrained|subject to|s\.t\.?|requir\w+|satisf\w+|must|impose"
+        r"|want|seek|model|conditions?|problem",
+        "方程组|约束|满足|求解|问题|条件|模型",
+        "満たす|制約",
+    ),
+    "states": Words(
+        r"we have|one has|note|notice|observe|recall|identity(?! matrix)|rules?|holds?|expand\w*"
+        r"|rewrit\w+|similarly|likewise|clearly|moreover|furthermore|we see|verify|check|claim"
+        r"|show that|prove",
+        "同理|并且|以及|注意|都有|有|变形为|重写为|展开|显然",
+        "一般に",
+    ),
+}
+# Japanese says these after the formula.
+TRAILING_DEFINES = re.compile(r"\s*(?:と(?:おく|おい|置|する|して|しよう|定義))")
+
+# What holds of a whole sentence.
+FLAGS = {
+    "denies": Words(
+        r"not true|false|wrong|incorrect|mistakes?|erroneous|fails?|tempting|invalid|counterexample"
+        r"|(?:do|does|need|may|might|must|should|can|will) ?not (?:\w+ )?"
+        r"(?:assume|hold|have|require|follow|imply|mean|write|conclude|say|expect)"
+        r"|(?:don|doesn|can)['’]t \w+|not (?:the case|valid|correct)|no longer|contradiction|whether",
+        "不成立|错误|不一定|未必|不能|并非|不假设|矛盾",
+        "成り立たない|誤り",
+    ),
+    "inexact": Words(
+        r"approximat\w+|roughly|(?:first|second|leading)[- ]order|decimal|round(?:ed|ing)|up to"
+        r"|significant (?:digits|figures)|ignor\w+|neglect\w*|drop\w* (?:\w+ ){0,3}(?:terms?|constants?|factors?)"
+        r"|omit\w*|asymptotic\w*|in the limit|numerically|proportional|lineariz\w+|taylor",
+        "近似|约为|约等于|忽略|省略|保留|四舍五入|略去",
+        "近似",
+    ),
+    "updates": Words(
+        r"updat\w+|iterat\w+|recurrence|recursi\w+|redefin\w+|replac\w+|overwrit\w+|assign\w*"
+        r"|instead|modif\w+|special case|in this case",
+        "更新|迭代|递推|重新定义|替换|赋值",
+        "更新",
+    ),
+    "zeroes": Words(
+        r"(?:set|sets|setting|equat(?:e|ing)|put(?:ting)?)(?= [^.]{0,80}to (?:zero|0|#))|vanish\w*"
+        r"|stationar\w+|first[- ]order (?:optimality )?conditions?|critical points?"
+        r"|(?:gradient|derivative)s? (?:is|are|must be|equals?) zero",
+        "为零|为0|等于零|等于0|置零",
+    ),
+    "equation": Words(
+        r"equations?(?! *(?:\\eqref|\\ref|\(?\d))|system|constraints?|conditions?|if and only if|iff"
+        r"|eigen\w+|equilibrium|fixed point|at the (?:optimum|minimum|maximum|solution)",
+        "方程|约束|条件|当且仅当|特征值问题",
+        "方程式",
+    ),
+    "general": Words(r"in general|general case|arbitrary|always", "一般情况|一般地"),
+    "by_property": Words(r"symmetry|orthogonality|orthonormality|definiteness", "对称性", "対称性"),
+    "numerator": Words(r"numerator[- ]layout|jacobian (?:layout|formulation)", "分子布局"),
+    "denominator": Words(r"denominator[- ]layout", "分母布局"),
+}
+PRIME_TRANSPOSES = re.compile(
+    r"(?:prime|apostrophe)[^.]{0,60}transpos|transpos[^.]{0,60}prime|撇[^。]*转置"
+)
+LEAD_IN = scanner(
+    {
+        "statement": Words(
+            r"theorem|lemma|proposition|corollary|example|exercise", "定理|引理|命题|推论"
+        ),
+        "convention": Words(r"definition|notation|assumption|convention", "定义"),
+        "proof": Words(r"proof", "证明", "証明"),
+    }
+)
+
+# How symbols are described. Longer phrases come before the words in them.
+DESCRIPTIONS = {
+    "by_size": Words(r"#[- ]by[- ]#", "#行#列"),
+    "length": Words(
+        r"#[- ]?dimensional|(?:length|dimension|size|order|shape|dimensions|dimensionality) #"
+        r"|#(?=-vector)",
+        "# ?[维阶]",
+        "#次元?",
+    ),
+    "rank": Words(r"rank[- ](?:#|one|\d+)", "秩为 ?#"),
+    "negation": Words(r"not|non|no|neither|nor|never", "不一定|不必|未必|不|非(?![奇负零])"),
+    "exception": Words(r"except|almost|nearly|but|or", "除|或"),
+    "skew": Words(r"(?:skew|anti)[- ]?symmetric", "反对称", "交代"),
+    "semidefinite": Words(
+        r"(?:positive[- ]semi[- ]?|non-?negative[- ])definite|psd", "半正定", "半正定値"
+    ),
+    "negative_semidefinite": Words(r"negative[- ]semi[- ]?definite", "半负定"),
+    "negative_definite": Words(r"negative[- ]definite", "负定"),
+    "definite": Words(r"positive[- ]definite|spd|precision(?= matri)", "正定値?"),
+    "covariance": Words(r"(?<!cross-)(?<!cross )(?:covariance|correlation)s?", "协方差", "共分散"),
+    "symmetric": Words(r"symmetric|hermitian", "对称", "対称"),
+    "invertible": Words(r"invertible|non-?singular", "可逆|非奇异", "正則"),
+    "column_rank": Words(r"full[- ]column[- ]rank|linearly independent columns", "列满秩"),
+    "row_rank": Words(r"full[- ]row[- ]rank|linearly independent rows", "行满秩"),
+    "full_rank": Words(r"full[- ]rank", "满秩"),
+    "orthonormal_columns": Words(
+        r"orthonormal columns|columns are orthonormal", "列正交|列标准正交"
+    ),
+    "orthonormal_rows": Words(r"orthonormal rows|rows are orthonormal", "行正交"),
+    "projector": Words(r"orthogonal project(?:ion|or)s?", "正交投影"),
+    "orthogonal": Words(
+        r"(?:orthogonal|orthonormal|unitary)(?! (?:to|columns|rows))", "正交", "直交"
+    ),
+    "idempotent": Words(r"idempotent", "幂等"),
+    "diagonal": Words(r"diagonal(?! (?:of|entr|element|block))", "对角", "対角"),
+    "upper": Words(r"upper[- ]triangular", "上三角"),
+    "lower": Words(r"lower[- ]triangular", "下三角"),
+    "commute": Words(r"commute|commuting", "可交换"),
+    "nonnegative": Words(r"non-?negative", "非负"),
+    "nonzero": Words(r"non-?zero", "非零"),
+    "positive": Words(r"(?:strictly )?positive", "正(?=实?数|整数)"),
+    "identity": Words(r"identity", "单位(?=矩?阵)", "単位(?=行列)"),
+    "unit": Words(r"unit(?= vector)|unit (?:length|norm)", "单位(?=向量)"),
+    "mean": Words(r"(?:sample|arithmetic) means?|means?|averages?", "样本均值|平均值|均值"),
+    "square": Words(r"square(?! root)", "方阵", "正方"),
+    "row": Words(r"row[- ]vectors?", "行向量", "横ベクトル"),
+    "vector": Words(r"(?:column[- ])?vectors?", "列?向量", "縦?ベクトル"),
+    "matrix": Words(r"matrix|matrices", "矩阵|阵", "行列"),
+    "integer": Words(r"integers?", "整数"),
+    "scalar": Words(r"scalars?|(?:real )?numbers?(?! of)|reals", "标量|实数|常数", "実数|定数"),
+    "function": Words(r"functions?|maps?|mappings?", "函数|映射", "関数"),
+    "smooth": Words(r"(?:twice |continuously )*differentiable|smooth", "可微|可导|光滑"),
+    "verb": Words(
+        r"be|is|are|has|have|having|being|denotes?|represents?|which is|whose",
+        "分别是|都是|均为|是|为|表示",
+        "は|を",
+    ),
+    "article": Words(
+        r"a|an|the|any|some|every|all|each|two|three|this|these|our", "一个|两个|任何|所有"
+    ),
+    "and": Words(r"and|as well as", "和|与|及|、|且", "と(?=#)"),
+    "preposition": Words(r"of|to|in|on|between|by|from|at|across|into|about", "的", "の"),
+    # Words that say nothing about a value.
+    "filler": Words(
+        r"real|real-valued|valued|arbitrary|general|generic|fixed|given|known|unknown|constant"
+        r"|constants|also|both|now|again|still|respectively|necessarily|assumed|entries|elements"
+        r"|components|columns|rows|with|as|above|before|small|large|another|other|same|compatible"
+        r"|conformable|appropriate|suitable|sizes?|dimensions|rectangular|thus|therefore|itself",
+        "实|任意|给定|某个|均|都|也",
+        "実|である|とする|として|について|に対して|で|な",
+    ),
+    # Words that name a role, which in some fields implies symmetry or a sign.
+    "role": Words(
+        r"data|design|weights?|weighting|parameters?|coefficients?|features?|inputs?|targets?|labels?"
+        r"|responses?|observations?|observed|measured|measurements?|samples?|points?|predictors?"
+        r"|regressors?|regression|regulari[sz]ation|tuning|penalty|bias|intercept|variables?|random"
+        r"|training|state|control|cost|noise|step|learning|rate|number|prices|quantities|values?"
+        r"|independent|dependent|system|model|signal|direction|offset|right-hand|side|time|index",
+        "数据|权重|参数|系数|特征(?![值向])|输入|标签|样本|变量|随机|偏置|设计|观测",
+        "計画",
+    ),
+}

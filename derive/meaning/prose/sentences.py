@@ -1,0 +1,179 @@
+"""Groups prose and formulas into sentences, and finds the cue that each formula stands under."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from derive.meaning.prose import lexicon
+from derive.read.formula.clauses import Arrow, Chain, Clause, Words
+
+_CUES = lexicon.scanner(lexicon.CUES)
+_FLAGS = {name: re.compile(lexicon.pattern(words)) for name, words in lexicon.FLAGS.items()}
+_ABBREVIATION = r"(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<!\b[Ee]q)(?<!w\.r\.t)(?<!\bcf)(?<!i\.i\.d)"
+_BOUNDARY = re.compile(rf"({_ABBREVIATION}[.!?](?=\s|$)|[。！？．]|\n[ \t]*\n)")
+_GOES_ON = re.compile(r"\s*(?:[a-z,;，]|其中|这里|式中|ここで|ただし|と)")
+_QUALIFIES = re.compile(r"\s*(?:where|Where|with|for|其中|这里|式中|ここで|ただし)")
+_CITATION = re.compile(r"\\(?:eq)?ref\{([^}]*)\}")
+HYPOTHESIS_CUES = frozenset({"assumes", "defines", "where", "local"})
+MAX_FORMULAS = 500
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A chain in its sentence."""
+
+    chain: Chain
+    mark: str  # the character that stands for it in the sentence's text
+    cue: str  # a key of `lexicon.CUES`, or "" for none
+    under: str  # the last cue that was not "either"
+    before: str  # the words since the previous formula
+    arrow: Arrow | None  # that leads to it
+    leads_on: bool  # an arrow follows
+    qualifies: bool  # it is in a clause, such as "where ...", that bears on what came before
+
+
+@dataclass
+class Sentence:
+    pieces: list[str | Chain | Arrow] = field(default_factory=list)
+    inherited: Sentence | None = None  # words that introduce it, but end in a full stop
+
+    @cached_property
+    def text(self) -> str:
+        """In lower case, with one private character for each chain."""
+        marks = map(chr, range(lexicon.FIRST_FORMULA, lexicon.LAST_FORMULA))
+        parts = (
+            next(marks) if isinstance(piece, Chain) else piece if isinstance(piece, str) else " "
+            for piece in self.pieces
+        )
+        return " ".join("".join(parts).lower().split())
+
+    @cached_property
+    def flags(self) -> frozenset[str]:
+        own = frozenset(name for name, words in _FLAGS.items() if words.search(self.text))
+        return own | self.inherited.flags if self.inherited else own
+
+    @cached_property
+    def citations(self) -> list[str]:
+        prose = "".join(piece for piece in self.pieces if isinstance(piece, str))
+        return _CITATION.findall(prose) + (self.inherited.citations if self.inherited else [])
+
+    @cached_property
+    def cues(self) -> list[tuple[int, str]]:
+        return [(found.start(), found.lastgroup or "") for found in _CUES.finditer(self.text)]
+
+    def cue_at(self, position: int) -> tuple[str, str]:
+        """The cue in force at a place in the text, and the last one that was not "either"."""
+        cue = under = ""
+        if self.inherited and not self.inherited.mentions:
+            cue, under = self.inherited.cue_at(len(self.inherited.text))
+        for at, name in self.cues:
+            if at >= position:
+                break
+            # "Let A satisfy ..." states a hypothesis, and "let A have ..." states no result.
+            if name in ("imposes", "states", "where") and under == "assumes":
+                if name != "states" or not self.text[:at].rstrip().endswith((",", "，")):
+                    continue
+            cue, under = name, under if name == "either" else name
+        return cue, under
+
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        places = [found.start() for found in re.finditer(lexicon.FORMULA, self.text)]
+        chains = [at for at, piece in enumerate(self.pieces) if isinstance(piece, Chain)]
+        relations = [at for at in chains if self._chain(at).links]
+        mentions: list[Mention] = []
+        stated = False  # a formula has been put forward, so a hypothesis now looks back
+        for number, (at, place) in enumerate(zip(chains, places, strict=False)):
+            chain = self._chain(at)
+            before = self.text[places[number - 1] + 1 if number else 0 : place]
+            cue, under = self.cue_at(place)
+            if chain.links and cue in ("local", "where", "either") and not stated:
+                opens_main_clause = number > 0 and before.strip() in (",", ":", "，", "：")
+                if (
+                    (opens_main_clause or before.rstrip().endswith((",", ":", "，")))
+                    and (at == relations[-1] or chain.formula.display)
+                    and not _is_declaration(chain)
+                ):
+                    cue = under = "states"
+                elif (
+                    mentions and mentions[-1].chain.formula is chain.formula and not before.strip()
+                ):
+                    cue, under = mentions[-1].cue, mentions[-1].under
+            elif mentions and mentions[-1].chain.formula is chain.formula and not before.strip():
+                cue, under = mentions[-1].cue, mentions[-1].under
+            if lexicon.TRAILING_DEFINES.match(self.text, place + 1):
+                cue = under = "defines"
+            qualifies = stated and cue in ("where", "local")
+            stated |= bool(chain.links) and not qualifies and under not in ("local", "where")
+            arrow, leads_on = self._arrow(at, -1), self._arrow(at, 1) is not None
+            mark = self.text[place]
+            mentions.append(Mention(chain, mark, cue, under, before, arrow, leads_on, qualifies))
+        return mentions
+
+    def _chain(self, at: int) -> Chain:
+        piece = self.pieces[at]
+        assert isinstance(piece, Chain)
+        return piece
+
+    def _arrow(self, at: int, direction: int) -> Arrow | None:
+        at += direction
+        while 0 <= at < len(self.pieces):
+            piece = self.pieces[at]
+            if not isinstance(piece, str) or piece.strip(" \n,"):
+                return piece if isinstance(piece, Arrow) else None
+            at += direction
+        return None
+
+
+def _is_declaration(chain: Chain) -> bool:
+    return chain.links[0].sign.text in (r"\in", r"\sim", ":")
+
+
+def split_sentences(stream: Iterable[str | list[Clause]]) -> Iterator[Sentence]:
+    """`stream` holds prose, and the clauses of each formula."""
+    sentence, previous = Sentence(), None
+    pause = ""  # a full stop or a blank line, whose effect depends on what comes next
+    after_display = False
+    for piece in _pieces(stream):
+        if isinstance(piece, str) and _BOUNDARY.fullmatch(piece):
+            pause = (pause or "¶") if piece.isspace() else "."
+            continue
+        if isinstance(piece, str) and not piece.strip():
+            sentence.pieces.append(" ")
+            continue
+        display = isinstance(piece, Arrow) or (isinstance(piece, Chain) and piece.formula.display)
+        if isinstance(piece, _Inner):
+            ends = pause == "."
+        elif isinstance(piece, str) and after_display:
+            ends = not (_QUALIFIES if pause == "." else _GOES_ON).match(piece)
+        else:
+            ends = pause == "." or (pause == "¶" and not display)
+        if (ends or len(sentence.pieces) > 3 * MAX_FORMULAS) and sentence.pieces:
+            yield sentence
+            previous = sentence if not after_display else None
+            sentence = Sentence(inherited=previous if display else None)
+        sentence.pieces += [" ", piece] if pause or display else [piece]
+        pause = ""
+        after_display = display or (after_display and isinstance(piece, _Inner))
+    if sentence.pieces:
+        yield sentence
+
+
+class _Inner(str):
+    """Words inside a formula. They end a sentence only with a full stop."""
+
+
+def _pieces(stream: Iterable[str | list[Clause]]) -> Iterator[str | Chain | Arrow]:
+    for item in stream:
+        if isinstance(item, str):
+            yield from filter(None, _BOUNDARY.split(item))
+            continue
+        for clause in item:
+            if isinstance(clause, Words):
+                for part in filter(None, _BOUNDARY.split(clause.text)):
+                    yield part if _BOUNDARY.fullmatch(part) else _Inner(part)
+            else:
+                yield clause

@@ -1,0 +1,68 @@
+"""The sets and shapes by which symbols are declared."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from derive.meaning.context import Declaration
+from derive.read.formula.syntax import Syntax
+
+_SET = re.compile(r"\\(?:mathbb|mathbf|mathcal|mathrm|boldsymbol)\{([RSNZ])\}|(R)|\\(R|Re|reals)")
+_SIGNS = {
+    "": (),
+    "+": ("nonnegative",),
+    r"\ge0": ("nonnegative",),
+    "++": ("positive",),
+    ">0": ("positive",),
+}
+_CONES = {"": ("symmetric",), "+": ("semidefinite",), "++": ("definite",)}
+
+
+@dataclass(frozen=True)
+class Space:
+    declaration: Declaration
+    properties: tuple[str, ...] = ()
+    certain: bool = True  # authors differ on whether `R_+` holds 0
+
+
+def read_shape(node: Syntax) -> tuple[Syntax, Syntax] | None:
+    """`m \\times n`."""
+    node = node.bare
+    if node.kind == "binary" and node.text == r"\times" and node.args[0].text != r"\times":
+        plain = ("name", "number", "add", "neg", "group", "mul", "sub", "binary", "power")
+        if all(each.kind in plain for each in node.walk()):
+            return node.args[0], node.args[1]
+    return None
+
+
+def declaration_of(sizes: tuple[Syntax, ...]) -> Declaration:
+    return Declaration(("scalar", "vector", "matrix")[len(sizes)], sizes)
+
+
+def read_set(node: Syntax) -> Space | None:
+    sizes: tuple[Syntax, ...] = ()
+    if node.kind == "postfix" and node.text == "T":  # `R^T` has the size T
+        node, sizes = node.args[0], (Syntax("name", "T"),)
+    elif node.kind == "power":
+        node, exponent = node.args
+        sizes = read_shape(exponent) or (exponent,)
+        if len(sizes) == 1 and exponent.text == r"\times":
+            return None
+    mark = ""
+    if node.kind == "sub":
+        node, mark = node.args[0], node.text
+    elif node.kind == "postfix" and node.text == "+":
+        node, mark = node.args[0], "+"
+    found = _SET.fullmatch(node.text) if node.kind == "name" else None
+    if found is None or (found[2] and not sizes):
+        return None
+    letter = found[1] or "R"
+    if letter == "R" and mark in _SIGNS:
+        return Space(declaration_of(sizes), _SIGNS[mark], certain=mark != "+")
+    if letter == "S" and sizes and mark in _CONES:
+        return Space(declaration_of((sizes[0], sizes[0])), _CONES[mark])
+    if letter in "NZ" and not sizes:
+        counts = letter == "N" or mark in ("+", ">0")
+        return Space(Declaration("size" if counts and mark != "0" else "index"))
+    return None

@@ -1,0 +1,194 @@
+"""Formulas that come with a list of givens instead of a document."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from derive.expr.nodes import Expr, Var
+from derive.expr.sizes import ShapeError
+from derive.expr.statements import Problem, Statement, equal
+from derive.meaning.claims import Claim, Judge, Outcome, Site
+from derive.meaning.context import Fact
+from derive.meaning.discourse import Discourse
+from derive.meaning.elaborate import Elaborator, Survey, Variant
+from derive.meaning.errors import Clash, InputError, Unsupported
+from derive.meaning.facts import SIGNS, elaborate_fact
+from derive.meaning.prose.sentences import Sentence, split_sentences
+from derive.meaning.readings import (
+    Choices,
+    Reader,
+    build_hypotheses,
+    definitions_of,
+    elaborate_hypotheses,
+    search,
+)
+from derive.meaning.usage import role_key
+from derive.read.document import Formula, Item, Prose, ReadError
+from derive.read.files import read_formula, read_given
+from derive.read.formula.clauses import Chain
+from derive.read.formula.syntax import Syntax
+
+
+@dataclass(frozen=True)
+class Reading:
+    formulas: tuple[Expr | Statement, ...]
+    hypotheses: tuple[Statement, ...]
+    definitions: tuple[tuple[Var, Expr], ...]
+
+
+@dataclass
+class _Collector:
+    """A judge that decides nothing. A given that it cannot use is an error."""
+
+    claims: list[Claim] = field(default_factory=list)
+
+    def check(self, claim: Claim) -> Outcome:
+        if not claim.else_assumed:
+            self.claims.append(claim)
+        return Outcome.OPEN
+
+    def assumed(self, site: Site, why: str) -> None:
+        pass
+
+    def unchecked(self, site: Site, why: str, code: str) -> None:
+        raise InputError(f"`{site.latex}`: {why}")
+
+    def broken(self, site: Site, why: str) -> None:
+        raise InputError(f"`{site.latex}`: {why}")
+
+
+def _as_latex(formulas: Sequence[Any], given: Sequence[Any]) -> tuple[list[str], list[str]]:
+    """SymPy input joins LaTeX by being printed, with its shapes as further givens."""
+    foreign = [each for each in (*formulas, *given) if not isinstance(each, str)]
+    if not foreign:
+        return list(formulas), list(given)
+    from derive.meaning.foreign import declarations, spelled
+
+    written = [text for each in given for text in spelled(each, foreign)]
+    return [" , ".join(spelled(each, foreign)) for each in formulas], declarations(
+        foreign
+    ) + written
+
+
+def setting(
+    formulas: Sequence[str], given: Sequence[str], judge: Judge
+) -> tuple[Discourse, list[Formula]]:
+    """A discourse that has read the givens, and the formulas that it is ready for."""
+    try:
+        read = [read_formula(text, "<formula>") for text in formulas]
+        comments = [read_given(text, "<given>") for text in given]
+    except ReadError as error:
+        raise InputError(str(error)) from None
+    items: list[Item] = [*comments, *read]
+    discourse = Discourse(items, _Collector())
+    discourse.open_section(items)
+    for text, comment in zip(given, comments, strict=True):
+        clauses = [
+            c
+            for item in comment.items
+            if isinstance(item, Formula)
+            for c in discourse.clauses[id(item)]
+        ]
+        has_words = any(isinstance(item, Prose) and item.text.strip() for item in comment.items)
+        if not has_words and all(isinstance(c, Chain) and not c.links for c in clauses):
+            if not any(isinstance(c, Chain) and r"\times" in c.first.latex for c in clauses):
+                raise InputError(
+                    f"the given `{text}` states nothing: write a relation, or words with `$...$` formulas"
+                )
+    stream: list[Any] = ["suppose "]
+    for comment in comments:
+        stream += [
+            i.text if isinstance(i, Prose) else discourse.clauses[id(i)] for i in comment.items
+        ]
+        stream.append("; suppose ")
+    pieces = [piece for sentence in split_sentences(stream) for piece in (*sentence.pieces, "; ")]
+    discourse.sentence(Sentence(pieces), supplied=True)
+    discourse.judge = discourse.roles.judge = judge
+    return discourse, read
+
+
+def put_forward(claim: Any, given: Sequence[Any], judge: Judge) -> None:
+    """Hand each relation of a claim to the judge."""
+    formulas, written = _as_latex([claim], given)
+    discourse, (formula,) = setting(formulas, written, judge)
+    clauses = discourse.clauses[id(formula)]
+    if not any(isinstance(each, Chain) and each.links for each in clauses):
+        fault = next(
+            (c.first.fault for c in clauses if isinstance(c, Chain) and c.first.fault), None
+        )
+        raise InputError(f"`{formulas[0]}` is no claim: {fault or 'it has no relation sign'}")
+    discourse.roles.forced = True
+    for sentence in split_sentences(["then ", clauses]):
+        discourse.sentence(sentence)
+
+
+def problems_of(claim: str, given: Sequence[str]) -> list[Problem]:
+    collector = _Collector()
+    put_forward(claim, given, collector)
+    claims = [each for claim in collector.claims for each in (claim, claim.converse) if each]
+    try:
+        return [Reader(each.routes[-1], each.context).best().problem for each in claims]
+    except (Clash, Unsupported) as error:
+        raise InputError(f"`{claim}`: {error}") from None
+
+
+def read_together(
+    formulas: Sequence[Any], given: Sequence[Any] = (), *, objective: bool = False
+) -> Reading:
+    """Expressions and relations in one setting. `objective` makes the first a scalar."""
+    texts, written = _as_latex(formulas, given)
+    discourse, read = setting(texts, written, _Collector())
+    context = discourse.context
+    if context.unread:
+        key, why = next(iter(context.unread.items()))
+        raise InputError(f"a given on `{key}` cannot be used: {why.replace('line 1', 'it')}")
+    parts = [
+        _one_part(discourse.clauses[id(each)], text) for each, text in zip(read, texts, strict=True)
+    ]
+    roots = [root for part in parts for root in (part.sides if isinstance(part, Fact) else (part,))]
+    if objective and len(roots) > 1 and roots[1].symbol:  # the variable is no mere factor
+        context.usage.values.add(role_key(roots[1]))
+    facts = context.bearing_on(roots, context.hypotheses)
+    survey = Survey.of(
+        roots, [side for fact in facts for side in (*fact.sides, *fact.ranges)], context
+    )
+
+    def attempt(choices: Choices) -> Reading:
+        owner = Elaborator(context, survey, Variant(), choices)
+        with owner.counting_options():
+            terms = [
+                elaborate_fact(owner, p) if isinstance(p, Fact) else owner.term(p) for p in parts
+            ]
+            if objective and not isinstance(parts[0], Fact):
+                owner.shapes.need_scalar(terms[0], "the objective")  # type: ignore[arg-type]
+            pending = elaborate_hypotheses(owner, facts, lenient=False)
+        owner.settle()
+        built = tuple(t.body() if hasattr(t, "body") else t.build() for t in terms)
+        hypotheses = build_hypotheses(owner, pending)
+        hypotheses += [equal(variable.build(), value.build()) for variable, value in owner.ties]
+        return Reading(built, tuple(hypotheses), definitions_of(owner))
+
+    try:
+        return search(attempt, scalars_early=not survey.shows_matrices)
+    except (Clash, Unsupported, ShapeError) as error:
+        raise InputError(f"`{texts[0]}`: {error}") from None
+
+
+def _one_part(clauses: Sequence[object], text: str) -> Syntax | Fact:
+    chain = clauses[0] if len(clauses) == 1 else None
+    if not isinstance(chain, Chain) or len(chain.links) > 1:
+        raise InputError(f"`{text}` must be one expression or one relation")
+    sides = [chain.first, *(link.side for link in chain.links)]
+    for side in sides:
+        if side.syntax is None:
+            raise InputError(f"cannot read `{text}`: {side.fault}")
+    left, *right = (side.syntax for side in sides if side.syntax)
+    if not right:
+        return left
+    if chain.links[0].sign.text not in SIGNS:
+        raise InputError(
+            f"`{text}`: `{chain.links[0].sign.text}` is not a relation that can be used"
+        )
+    return Fact(chain.links[0].sign.text, left, right[0])

@@ -1,0 +1,107 @@
+"""The syntax tree: what was written, before any symbol has a shape or a meaning."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from derive.read.document import Token
+
+Kind = Literal[
+    "number",  # text: the digits
+    "name",  # text: LaTeX with its font, accents and any superscript label
+    "dots",
+    "add",  # args: the terms
+    "neg",
+    "mul",  # args: factors side by side
+    "binary",  # text: \cdot, \times, \circ or \otimes
+    "frac",
+    "group",  # text: the opening bracket
+    "list",  # text: the separators, one character each
+    "matrix",  # args: one list per row
+    "sub",  # text: the script as a label; args: the base, then the indices if it has any
+    "power",
+    "postfix",  # text: T, +, or '; "T first" if it was written before a subscript
+    "norm",  # text: the subscript
+    "bars",
+    "inner",
+    "function",  # text: the operator's name
+    "series",  # text: \sum or \prod; args: the body, one `range` per index
+    "range",  # text: "=", "in" or ""; args: the index, then the bounds or the set
+    "derivative",  # text: \partial or \nabla; args: the body, then the variables
+    "optimum",  # text: min, max, argmin or argmax; args: the body, then the variables
+    "loose",  # its one argument was ambiguous as written; text: why
+    "opaque",  # text: its spelling; args: the parts that it depends on
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Syntax:
+    kind: Kind
+    text: str = ""
+    args: tuple[Syntax, ...] = ()
+    # The slice of its side's tokens. Equal subtrees compare equal wherever they stand.
+    start: int = field(default=0, compare=False)
+    end: int = field(default=0, compare=False)
+
+    def walk(self) -> Iterator[Syntax]:
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending.extend(reversed(node.args))
+
+    @property
+    def bare(self) -> Syntax:
+        """Without the brackets around it."""
+        node = self
+        while node.kind == "group" and node.args[0].kind != "list":
+            node = node.args[0]
+        return node
+
+    @property
+    def items(self) -> tuple[Syntax, ...]:
+        """The members of a list, bracketed or not; anything else is a list of one."""
+        node = self.args[0] if self.kind == "group" else self
+        return node.args if node.kind == "list" else (node,)
+
+    @property
+    def symbol(self) -> str | None:
+        """The LaTeX of a name, with its subscript if it has one."""
+        if self.kind == "name":
+            return self.text
+        if self.kind != "sub" or (base := self.args[0].symbol) is None:
+            return None
+        if INDEX_SLOT in base:
+            return base.replace(INDEX_SLOT, f"({self.text})")
+        return f"{base}_{self.text}" if len(self.text) == 1 else f"{base}_{{{self.text}}}"
+
+    @property
+    def head(self) -> str:
+        """The name that a symbol's subscripts hang from."""
+        return self.args[0].head if self.kind == "sub" else self.text
+
+
+# `x^{(i)}` is read as the family `x^{(\cdot)}` with the index i.
+INDEX_SLOT = r"(\cdot)"
+ZERO = Syntax("number", "0")
+
+
+class Unparsed(Exception):
+    """LaTeX that we do not understand. It may well be right."""
+
+
+class BrokenOff(Unparsed):
+    """LaTeX that stops where something must follow."""
+
+
+def spell(tokens: Iterable[Token], *, spaces: bool = True) -> str:
+    """LaTeX for some tokens. Without `spaces`, equal tokens are spelled alike."""
+    text, after_word = "", False
+    for token in tokens:
+        if text and ((spaces and token.spaced) or (after_word and token.text[0].isalpha())):
+            text += " "
+        text += token.text
+        after_word = token.text[0] == "\\" and token.text[-1].isalpha()
+    return text
