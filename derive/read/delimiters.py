@@ -23,6 +23,7 @@ _COMMAND = re.compile(r"\\(?:text|mbox|mathrm|operatorname|intertext)\w*\s*\{[^{
 _SENTENCE = re.compile(r"\b[A-Za-z][a-z]++ [a-z]{2,}+\b|[\u3040-\u30ff\u4e00-\u9fff]{2}")
 _WORD = re.compile(r"\b[a-z]{3,}\b|\b(?:or|to)\b|[\u3040-\u30ff\u4e00-\u9fff]")
 _PARAGRAPH_OF_PROSE = re.compile(r"\n[^\S\n]*+\n\s*+(?:#+ |[A-Z][a-z]{2,}+[,:]?\s|[\u4e00-\u9fff])")
+_REOPENING = re.compile(r"[\s(]\$[A-Za-z0-9\\]")
 _SIGNS = re.compile(r"[\\=<>^_]")
 _QUOTES = re.compile(r"(?:[ \t]*+>)*+")
 
@@ -149,20 +150,17 @@ class Delimited:
         return (nested[0], True) if nested else (end, False)
 
     def _is_money(self, start: int, end: int, closed: bool) -> bool:
-        text = self.text
-        content, before, after = (
-            text[start + 1 : end],
-            text[start - 1 : start],
-            text[end + 1 : end + 2],
-        )
-        if before.isdigit() and (content[0].isspace() or content[0] in ",.;)"):
+        content = self.text[start + 1 : end]
+        if self.text[start - 1 : start].isdigit() and content[0] in " \n,.;)":
             return True
-        has_words = bool(_WORD.search(_COMMAND.sub("", content)))
-        if content[0].isdigit():
-            if not closed:
-                return True
-            if "\\" not in content and (after.isdigit() or (has_words and "=" not in content)):
-                return True
+        if content[0].isspace():
+            return False
+        words = _WORD.search(_COMMAND.sub("", content))
         # The second `$` is spaced like an opener and the first is not: `$HOME and $x$`.
-        reopens = closed and content[-1].isspace() and not content[0].isspace()
-        return reopens and has_words and (after.isalnum() or after == "\\")
+        reopens = closed and bool(_REOPENING.match(self.text, end - 1))
+        if not content[0].isdigit():
+            return reopens and words is not None
+        if not closed or "\\" in content:
+            return not closed
+        is_sentence = words is not None and (content[-1].isspace() or not words[0].isascii())
+        return reopens or is_sentence or self.text[end + 1 : end + 2].isdigit()

@@ -8,7 +8,7 @@ from derive.read.definitions import DEFINERS, definitions, failing
 from derive.read.document import Token
 from derive.read.macros import Alias, Table
 from derive.read.packages import DEFAULTS
-from derive.read.stream import MacroError, Stream, spell
+from derive.read.stream import MacroError, Stream
 
 # Named like conditionals, but no `\fi` closes them.
 _NOT_CONDITIONALS = {r"\iff", r"\ifthenelse", r"\ifbool", r"\iftoggle", r"\ifdef", r"\ifundef"}
@@ -114,7 +114,7 @@ class Expander:
 
     def _build_name(self, token: Token) -> None:
         letters = self.stream.until(r"\endcsname")
-        self.stream.push([token._replace(text="\\" + spell(letters))])
+        self.stream.push([token._replace(text="\\" + "".join(each.text for each in letters))])
 
     def _ensure_math(self, token: Token) -> None:
         inside = self.stream.argument()

@@ -42,9 +42,11 @@ _NEXT = re.compile(
        | https?://[^\s<>()$]++
        | (?P<opener>{OPENER})
        | (?P<definer>{_DEFINER})(?![A-Za-z])
+       | (?P<reference>\\(?:eq)?ref\{{[^{{}}\n]*+\}})
        | \\[\\$`<]""",
     re.VERBOSE | re.MULTILINE,
 )
+_REMARK = re.compile(r"(?<!\\)%( *derive:[^$\n]*)")
 _OPTIONS = re.compile(r"(?:\s*+:[\w-]+:.*|\s*+---\n(?:\w.*\n)*+---)*+")
 _LABEL_OPTION = re.compile(r"(?:label|name): *(\S+)")
 _LABEL_AFTER = re.compile(
@@ -168,6 +170,8 @@ class _Scan:
             return self._code_span(found)
         elif found["address"]:
             self._kept.append("]" + _LINK_END)
+        elif found["reference"]:
+            self._kept.append(_literal(found[0]))
         elif found["definer"]:
             return self.maths.define(self.source, start)
         elif found["opener"] and (formula_found := self.formulas.at(start, found[0])):
@@ -175,6 +179,8 @@ class _Scan:
             end = formula_found.end
             if found[0] == "$$" and (label := _LABEL_AFTER.match(self.text, end)):
                 items, end = _labelled(items, label[label.lastindex or 0]), label.end()
+            for remark in _REMARK.finditer(self.text, start, formula_found.end):
+                self._mark(comment(Span(self.source, *remark.span(1)), self.maths))
             self._mark(items)
         else:
             self._keep(start, end)
@@ -208,10 +214,15 @@ class _Scan:
         if role == "math":
             self._mark(self.formulas.read(start, end, display=False))
         elif role in ("eq", "eqref"):
-            self._kept.append(rf"\eqref{{{content}}}")
+            self._kept.append(_literal(rf"\eqref{{{content}}}"))
         elif role not in ("label", "eqlabel", "cite", "width", "begin_tab"):
-            self._kept.append(re.sub(r"[*_|<\[\]\\]", r"\\\g<0>", content))
+            self._kept.append(_literal(content))
         return end + len(found["ticks"])
+
+
+def _literal(text: str) -> str:
+    """Text that is to come through the removal of markup unchanged."""
+    return re.sub(r"[*_|<&\[\]\\]", lambda special: f"&#{ord(special[0])};", text)
 
 
 def _labelled(items: Sequence[Item], name: str) -> Sequence[Item]:

@@ -79,13 +79,14 @@ class Maths:
     def define(self, source: Source, start: int) -> int:
         """Carry out the definition at `start`, outside any formula, and say where it ends."""
         stream = Stream(source.text, self.budget)
-        stream.resume(start)
+        stream.start_at(start)
         command = stream.next()
         assert command is not None
         try:
             Expander(stream, self.table).expand(command)
         except MacroError:
             return command.end  # each use of the macro says why
+        stream.spend(0)
         return stream.consumed_to()
 
 

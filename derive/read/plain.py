@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import accumulate
 
 from derive.read.comments import comment
 from derive.read.delimiters import Delimited
@@ -19,16 +20,21 @@ _NUMBER = re.compile(
 _COMMENT = re.compile(r"[^\S\n]*+(?:%(.*)|<!--(.*)-->[^\S\n]*+$)", re.MULTILINE)
 _SHORT_WORDS = "an|as|at|be|by|do|if|in|is|it|no|of|on|or|so|to|we|As|By|If|In|It|So|To|We"
 _FUNCTIONS = "rank|trace|det|diag|vec|exp|log|sin|cos|tan|min|max|argmin|argmax|arg|sup|inf|dim"
-_WORD = rf"(?!(?:{_FUNCTIONS})\b)(?:(?=[A-Za-z]*[aeiou])[A-Za-z][a-z]{{2,}}+|{_SHORT_WORDS})"
+_LETTERS = rf"(?=[A-Za-z]*[aeiou])[A-Za-z][a-z]{{2,}}+|{_SHORT_WORDS}|[Ww]hy"
+_WORD = rf"(?!(?:{_FUNCTIONS})\b(?![ ]of\b|[,.]))(?:{_LETTERS})(?:[-'][a-z]++)*+\b"
+_ARTICLE = r"(?:(?:^|(?<=[.:][ ]))A|a)[ ](?!(?:is|be|has|and|or|in|are)\b)"
+_BEFORE = rf"(?<![^\s{_CJK}，。（])"
+_AFTER = rf"(?![^\s{_CJK},.:;!?，。）])"
 _PIECE = re.compile(
     rf"""(?P<delimiter>\$\$?|\\[(\[])
        | (?P<opens>\{{|\\begin\{{[\w*]+\}}) | (?P<closes>\}}|\\end\{{[\w*]+\}})
        | \\[A-Za-z]+ | \\.
        | (?P<prose>[{_CJK}，。、；：！？“”《》「」【】]++
-           | (?<![^\s{_CJK}，。（])(?:[aA][ ])?{_WORD}(?:[-'][a-z]++)*+(?:[ ]a(?=[ ][a-z]{{3}}))?
-             (?![^\s{_CJK},.:;!?，。）]))
+           | https?://[!-~]++
+           | {_BEFORE}(?:\({_WORD}(?:[ ]{_WORD})++\)?
+               | (?:{_ARTICLE})?{_WORD}(?:[ ]a(?=[ ][a-z]{{3}}))?) {_AFTER})
        | (?P<newline>\n) | [A-Za-z]++""",
-    re.VERBOSE,
+    re.VERBOSE | re.MULTILINE,
 )
 _OPERATORS = "=+*/^_<>"
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+(?:\n|\Z)")
@@ -103,7 +109,8 @@ class _Reader:
         run = self.text[start:end]
         latex = run.lstrip().lstrip(",.;:!?)）").lstrip()
         unclosed = sum(map(latex.count, "(（")) - sum(map(latex.count, ")）"))
-        if unclosed > 0 and latex[0] in "(（" and latex[-1] not in "(（":
+        depths = accumulate((c in "(（") - (c in ")）") for c in latex)
+        if latex and all(depth > 0 for depth in depths):
             latex, unclosed = latex[1:].lstrip(), unclosed - 1
         first = end - len(latex)
         latex = latex.rstrip()

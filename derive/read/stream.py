@@ -107,6 +107,10 @@ class Stream:
         self.pending.clear()
         self.position = offset - self.offset
 
+    def start_at(self, offset: int) -> None:
+        """Begin part of the way in. The text that is passed earns the budget nothing."""
+        self.position = self._earned_to = offset - self.offset
+
     def consumed_to(self) -> int:
         """The offset just past the last token handed out."""
         return self.pending[-1].start if self.pending else self.offset + self.position
