@@ -129,7 +129,7 @@ class Scope:
 
     def inverse(self, x: Value) -> Value:
         self.charge_cubic(x)
-        return duals.inverse(self.point.rounded(x))
+        return duals.inverse(x)
 
     def charge_cubic(self, x: Value) -> None:
         """For an elimination, whose numbers grow as it goes."""
@@ -218,7 +218,7 @@ def _radicand(scope: Scope, node: n.Expr) -> Value | None:
 def _det(scope: Scope, node: n.Det) -> Value:
     operand = scope.value(node.operand)
     scope.charge_cubic(operand)
-    return duals.det(scope.point.rounded(operand))
+    return duals.det(operand)
 
 
 def _rank(scope: Scope, node: n.Rank) -> Matrix:
@@ -239,7 +239,7 @@ def _norm(scope: Scope, node: n.Norm) -> Value:
     scope.meter.charge(5 + operand.nrows() * operand.ncols())
     count = min(operand.nrows(), operand.ncols())
     if node.kind in ("2", "nuclear") and count > 1:
-        scope.meter.charge(30 * count**3 + 10 * scope.weigh(operand))
+        scope.meter.charge(100 + 4 * count**3 + 10 * scope.weigh(operand))
     return spectra.norm(operand, node.kind)
 
 

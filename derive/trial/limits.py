@@ -18,6 +18,10 @@ class Undefined(NoValue):
     culprit: object = None  # the innermost node that has no value
 
 
+class Singular(Undefined):
+    """An inverse is taken of a matrix that has none."""
+
+
 class Imprecise(NoValue):
     """A ball is too wide to tell whether something exists."""
 

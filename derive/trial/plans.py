@@ -23,7 +23,7 @@ _COMMON = (
     Plan((2, 3), [t.sparse]),
     Plan((3,), [t.fractional]),
     Plan((2, 3), [t.definite]),
-    Plan((2, 3), [t.small], aligned=True),
+    Plan((1, 2, 4), [t.small], aligned=True),
     Plan((4, 5, 2), [t.small]),
     Plan((1, 2), t.MIXED),
     Plan((2,), [t.binary, t.single]),
@@ -36,7 +36,10 @@ _RARE = (
     Plan((2,), [t.deficient, t.small]),
     Plan((2, 3), [t.wide]),
     Plan((2, 3, 4), t.MIXED),
-    Plan((3, 4), [t.generic], aligned=True),
+    Plan((3, 2), [t.generic], aligned=True),
+    Plan((2,), [t.diagonal, t.signs, t.sparse]),
+    Plan((5, 2, 2), [t.small], aligned=True),
+    Plan((3, 1, 1), [t.small], aligned=True),
     Plan((2, 3), [t.tiny]),
     Plan((1,), t.MIXED),
     Plan((4,), [t.sparse, t.deficient]),
@@ -57,10 +60,9 @@ def standard(constants: Sequence[fmpq] | None) -> Iterator[Plan]:
 def large(constants: Sequence[fmpq]) -> Iterator[Plan]:
     """A constant c in a bound often hides a size of about c, or c², at which the bound fails."""
     hinted = [int((abs(c) ** k).floor()) + 1 for c in constants[:6] for k in (1, 2)]
-    yield Plan((5, 6, 7), [t.small])
-    yield Plan((6,), [t.sparse, t.small])
-    for size in sorted({8, 12, 30, 120, *(size for size in hinted if 5 < size <= _MAX_SIZE)}):
-        yield Plan((size,), [t.ones])
+    for size in sorted({6, 12, 30, 120, *(size for size in hinted if 5 < size <= _MAX_SIZE)}):
         yield Plan((size,), [t.eye])
-        yield Plan((size, 2), [t.small])
-        yield Plan((size,), [t.signs])
+        yield Plan((size,), [t.ones])
+        if size <= 12:
+            yield Plan((size, size - 1, size + 1), [t.small])
+        yield Plan((size, 2), [t.signs])

@@ -36,12 +36,12 @@ class Budget(NamedTuple):
 _BUDGETS = {
     Effort.GLANCE: Budget(trials=2, steps=300, telling=2, limit=5_000),
     Effort.QUICK: Budget(trials=16, steps=1_500, telling=2, limit=40_000),
-    Effort.THOROUGH: Budget(trials=300, steps=40_000, telling=10, limit=300_000),
+    Effort.THOROUGH: Budget(trials=300, steps=50_000, telling=30, limit=250_000),
 }
 _LARGE_SAMPLE_STEPS = 6_000
 _DESCENT_STEPS = 25_000
 _DESCENTS = 4
-_SHRINKING_STEPS = 6_000
+_SHRINKING_STEPS = 9_000
 _REFUSALS = 6  # samples past a limit, with none within it, before giving up
 
 
@@ -129,7 +129,7 @@ class _Search:
         """Go where random samples do not: large sizes, edges, and the least of an inequality."""
         starts, goal = list(self.held), self.problem.goal
         if self.survey.sizes:
-            last = min(self.meter.used + self.budget.steps // 2, self.budget.limit)
+            last = self.meter.used + self.budget.steps // 2
             for plan in plans.large(self.survey.constants):
                 if not self.is_settled and self.meter.used < last:
                     self.attempt(plan, self.meter.used + _LARGE_SAMPLE_STEPS)

@@ -5,7 +5,7 @@ Each candidate is a whole new trial, so it has met every hypothesis again.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from flint import fmpq
@@ -21,6 +21,9 @@ from derive.trial.trial import Trial, run
 from derive.trial.values.matrices import Matrix, is_exact, scalar, simplest_near
 
 _BALL_COST = 1_000
+_PLAIN_COST = 24  # of six entries that are 1
+_REDRAWS = 20
+_TURNS = 4
 
 
 def _entry_cost(x: fmpq) -> int:
@@ -48,11 +51,16 @@ def shrink(sampler: Sampler, goal: Statement, found: Trial, steps: int) -> Trial
     meter.limit = float("inf")
     before = meter.used
     shrinker.offer({})
-    steps = min(max(steps, 20 * (meter.used - before)), 10 * steps)
-    for share, stage in ((1, shrinker.sizes), (1, shrinker.redraw), (2, shrinker.entries)):
-        meter.limit = meter.used + share * steps // 4
-        with suppress(OutOfSteps):
-            stage()
+    steps = min(max(steps, 20 * (meter.used - before)), 4 * steps)
+    # Plainer entries often let the sizes fall further.
+    for turn in range(_TURNS):
+        for stage in (shrinker.sizes, shrinker.redraw, shrinker.entries):
+            meter.limit = meter.used + steps // 3
+            with suppress(OutOfSteps):
+                stage()
+        small = max(shrinker.best.sample.integer_values(Domain.SIZE), default=0) <= 1
+        if (small or turn > 0) and shrinker.least[2] <= 2 * _PLAIN_COST:
+            break
     return shrinker.best
 
 
@@ -62,7 +70,8 @@ class _Shrinker:
         self.best, self.least = found, complexity(found)
 
     def attempt(self, preset: Mapping[Slot, Matrix], frozen: Sequence[Slot]) -> bool:
-        plan = Plan((2,), textures.PLAIN, self.best.sample.plan.aligned, False, preset, frozen)
+        aligned, irrational = self.best.sample.plan.aligned, self.least[0]
+        plan = Plan((2,), textures.PLAIN, aligned, irrational, preset, frozen)
         try:
             trial = run(self.sampler, self.goal, plan)
         except OutOfSteps:
@@ -87,32 +96,32 @@ class _Shrinker:
     def size_slots(self) -> list[Slot]:
         return [slot for slot, kind in self.best.sample.integers.items() if kind is Domain.SIZE]
 
-    def smaller_sizes(self) -> Iterator[dict[Slot, Matrix]]:
+    def smaller_sizes(self) -> list[dict[Slot, int]]:
         values = self.best.sample.values
         sizes = {slot: int(values[slot][0, 0].p) for slot in self.size_slots()}
-        for cap in (1, 2):
-            if sum(size > cap for size in sizes.values()) > 1:
-                yield {slot: scalar(min(size, cap)) for slot, size in sizes.items()}
+        # Several sizes may have to fall together, to keep their order.
+        distinct = sorted(set(sizes.values()))
+        moves = [dict.fromkeys(sizes, 1), {slot: min(size, 2) for slot, size in sizes.items()}]
+        moves.append({slot: distinct.index(size) + 1 for slot, size in sizes.items()})
+        moves.append({slot: distinct.index(size) + 2 for slot, size in sizes.items()})
         for slot, size in sorted(sizes.items(), key=lambda item: -item[1]):
-            for smaller in sorted({1, 2, size // 2, size * 3 // 4, size - 1}):
-                if 0 < smaller < size:
-                    yield {slot: scalar(smaller)}
+            moves += [sizes | {slot: k} for k in (1, 2, size // 2, size * 3 // 4, size - 1) if k]
+        moves += [{slot: max(1, size - 1) for slot, size in sizes.items()}]
+        return [move for move in moves if sum(move.values()) < sum(sizes.values())]
 
     def sizes(self) -> None:
-        refused: list[dict[Slot, Matrix]] = []
-        while True:
-            for changes in self.smaller_sizes():
-                if changes not in refused and (
-                    self.offer(changes) or self.offer_afresh(changes, 2)
-                ):
-                    break
-                refused.append(changes)
-            else:
-                return
+        tried: list[dict[Slot, int]] = []
+        while move := next((each for each in self.smaller_sizes() if each not in tried), None):
+            tried.append(move)
+            changes = {slot: scalar(size) for slot, size in move.items()}
+            if not self.offer(changes):
+                self.offer_afresh(changes, 1 if max(move.values()) == 1 else 5)
 
     def redraw(self) -> None:
         """Plain matrices often refute too, and solving gives short numbers only from those."""
-        self.offer_afresh({}, 40 if self.least[0] else 8)
+        for _ in range(_REDRAWS):
+            if self.least[2] > _PLAIN_COST:
+                self.offer_afresh({}, 1)
 
     def entries(self) -> None:
         for simpler in (self.simpler_matrices, self.simpler_entries, self.simpler_entries):

@@ -10,7 +10,6 @@ from derive.expr.nodes import Apply, Expr, Member, Opacity, Var
 from derive.expr.sizes import Size
 from derive.expr.walk import BINDERS
 from derive.trial.limits import Meter
-from derive.trial.values.duals import Value
 from derive.trial.values.matrices import Matrix
 
 if TYPE_CHECKING:
@@ -69,7 +68,3 @@ class Point(ABC):
     def doubt(self) -> None:
         """Note that a value rests on a ball being zero, which cannot be shown."""
         self.doubtful = True
-
-    def rounded(self, x: Value) -> Value:
-        """The operand of an inverse or a determinant, as it should be computed with."""
-        return x

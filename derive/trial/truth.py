@@ -5,11 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
-from flint import arb
-
 from derive.expr.statements import SEMIDEFINITE_ORDERS, ForAll, Pattern, Relation, Sign, Statement
 from derive.trial.evaluate import Scope
-from derive.trial.values.matrices import Matrix, Real, is_exact, is_tight, matrix, may_be_zero
+from derive.trial.values.matrices import (
+    Matrix,
+    Real,
+    is_exact,
+    is_tight,
+    largest,
+    matrix,
+    may_be_zero,
+)
+from derive.trial.values.spectra import is_plainly_definite
 
 # The values of the indices of the enclosing `ForAll`s.
 Bindings = tuple[tuple[ForAll, int], ...]
@@ -24,6 +31,7 @@ class Truth(IntEnum):
     HOLDS = 3
 
 
+_SMALL = 8  # rows up to which a characteristic polynomial is cheap
 _ASCENDING = (Sign.LT, Sign.LE, Sign.PREC, Sign.PRECEQ)
 STRICT = (Sign.LT, Sign.GT, Sign.PREC, Sign.SUCC)
 
@@ -64,10 +72,16 @@ def truth(statement: Statement, scope: Scope) -> Truth:
     left, right = sides(statement, scope)
     sign = sign_of(statement)
     scope.meter.charge(3 if sign is Sign.EQ else 5 + left.nrows() * left.ncols() // 2)
-    difference = excess(sign, left, right)
     if isinstance(statement, Relation) and statement.left == statement.right:
         return Truth.FAILS if sign in STRICT or sign is Sign.NE else Truth.HOLDS
-    scale = 1 if is_exact(difference) else max(1, *(abs(arb(x).mid()) for x in left.entries()))
+    difference = excess(sign, left, right)
+    if sign in SEMIDEFINITE_ORDERS:
+        scope.charge_cubic(difference)
+    return compare(sign, difference, 1 if is_exact(difference) else largest(left).max(1))
+
+
+def compare(sign: Sign, difference: Matrix, scale: Real) -> Truth:
+    """`difference` is the `excess`, and `scale` what the width of a ball is measured against."""
     if sign is Sign.EQ:
         return vanishes(difference, scale)
     if sign is Sign.NE:
@@ -75,13 +89,14 @@ def truth(statement: Statement, scope: Scope) -> Truth:
         return opposite.get(vanishes(difference, scale), Truth.UNSURE)
     if sign not in SEMIDEFINITE_ORDERS:
         return _positive(difference.entries(), sign in STRICT, scale)
-    symmetric = vanishes(difference - difference.transpose(), scale)
+    symmetric, size = vanishes(difference - difference.transpose(), scale), difference.nrows()
     if symmetric is Truth.FAILS:
         return symmetric
-    scope.charge_cubic(difference)
+    if size > _SMALL and (verdict := is_plainly_definite(difference)) is not None:
+        return symmetric if verdict else Truth.FAILS
     # With real roots only, det(tI + A) has no positive one just when no coefficient is negative.
     coefficients = (-difference).charpoly().coeffs()
-    return min(symmetric, _positive(coefficients, sign in STRICT, scale ** left.nrows()))
+    return min(symmetric, _positive(coefficients, sign in STRICT, scale**size))
 
 
 def vanishes(a: Matrix, scale: Real = 1) -> Truth:

@@ -18,7 +18,7 @@ from derive.trial.limits import Imprecise, Undefined
 from derive.trial.samples.equations import Condition, System, Unknown, values_at
 from derive.trial.samples.traits import ATOMS
 from derive.trial.symbols import Slot
-from derive.trial.truth import inside
+from derive.trial.truth import Truth, inside, vanishes
 from derive.trial.values.duals import times
 from derive.trial.values.matrices import Matrix, Real, diagonal_matrix, is_exact, matrix
 
@@ -83,6 +83,18 @@ def solutions(system: System, inverted: frozenset[str]) -> Iterator[dict[Slot, M
                     break
         if starts == _MAX_STARTS:
             return
+
+
+def zero_solution(system: System) -> dict[Slot, Matrix] | None:
+    """The last resort, and all there is for an equation such as `AᵀA = 0`."""
+    for slot in system.candidates[:_MAX_STARTS]:
+        values = {slot: system.sample.values[slot] * 0}
+        scope = Scope(system.sample).bind(values)
+        with suppress(Undefined, Imprecise):
+            residuals = (equation.residual(scope) for equation in system.involving([slot]))
+            if all(vanishes(r) is Truth.HOLDS for r in residuals) and system.admits(values):
+                return values
+    return None
 
 
 class _Elimination:

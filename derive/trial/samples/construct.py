@@ -38,10 +38,12 @@ class Builder:
             self.meter.charge(rows * columns * min(rows, columns) // 6)
         self.meter.charge(8)
         structured = traits.symmetry > 0 or traits.pattern is not None or traits.definite
-        if traits.polynomial is not None:
-            return self._root(traits.polynomial, traits, rows, texture)
-        if traits.orthonormal and structured and rows == columns:
-            return self._root(_INVOLUTION, traits, rows, texture)
+        polynomial = traits.polynomial
+        if polynomial is None and traits.orthonormal and structured and rows == columns:
+            polynomial = _INVOLUTION
+        root = None if polynomial is None else self._root(polynomial, traits, rows, texture)
+        if root is not None:
+            return root
         if traits.orthonormal:
             return self._orthonormal(rows, columns, texture)
         full = min(rows, columns)
@@ -156,8 +158,11 @@ class Builder:
         self.taken[rows] = first + columns
         return columns_of(self._frame(rows, texture), [(first + j) % rows for j in range(columns)])
 
-    def _root(self, polynomial: fmpq_poly, traits: Traits, size: int, texture: Texture) -> Matrix:
-        """A matrix similar to companion blocks of the polynomial's divisors."""
+    def _root(
+        self, polynomial: fmpq_poly, traits: Traits, size: int, texture: Texture
+    ) -> Matrix | None:
+        """A matrix similar to companion blocks of the polynomial's divisors. None leaves the
+        equation to be solved, which can reach the irrational roots too."""
         normal = traits.symmetry or traits.orthonormal
         divisors = [
             (factor / factor.leading_coefficient()) ** power
@@ -167,8 +172,8 @@ class Builder:
         result, start, last = zeros(size, size), 0, None
         while start < size:
             fitting = [d for d in divisors if d.degree() <= size - start]
-            if not fitting:
-                raise Undefined("no rational matrix of this size meets the equation")
+            if not fitting or (size == 1 and self.rng.choice(divisors) not in fitting):
+                return None
             # Long blocks, and a mix of eigenvalues, are what the easy solutions lack.
             weights = [d.degree() ** 2 * (1 if d is last else 4) for d in fitting]
             last = self.rng.choices(fitting, weights)[0]

@@ -15,8 +15,17 @@ from derive.trial.evaluate import Scope
 from derive.trial.limits import Imprecise, Undefined, Unsupported
 from derive.trial.samples.equations import Condition, System, Unknown, values_at
 from derive.trial.samples.sample import rational
+from derive.trial.symbols import Slot
 from derive.trial.values.duals import Dual, split
-from derive.trial.values.matrices import Matrix, Real, column, identity, is_exact, simplest_near
+from derive.trial.values.matrices import (
+    Matrix,
+    Real,
+    column,
+    identity,
+    is_exact,
+    largest,
+    simplest_near,
+)
 from derive.trial.values.spectra import independent_columns
 
 _MAX_STEPS = 25
@@ -28,31 +37,32 @@ def _power(share: float) -> arb:
     return arb((1, -int(share * ctx.prec)))
 
 
-def _largest(a: Matrix) -> arb:
-    return max(abs(x).upper() for x in arb_mat(a).entries())
-
-
-def solve(system: System) -> bool:
+def solve(system: System, anchored: Sequence[Slot]) -> bool:
+    """One entry of each `anchored` slot stays as it is, to keep clear of the root at zero."""
     sample = system.sample
 
-    def cheapness(slot: tuple[str, object]) -> float:
+    def cheapness(slot: Slot) -> float:
         value = sample.values[slot]
         return float(value.nrows() * value.ncols() * (0.1 + sample.rng.random()))
 
     unknowns: list[Unknown] = []
     equations: list[Condition] = []
+    moving: list[int] = []
     scope, count = Scope(sample), 0
     for slot in sorted(system.candidates, key=cheapness):
         unknowns.append(Unknown(sample, slot))
-        count += len(unknowns[-1].start)
+        sizes = [abs(float(x)) for x in unknowns[-1].start]
+        anchor = sizes.index(max(sizes)) if sizes and slot in anchored else None
+        moving += [count + k for k in range(len(sizes)) if k != anchor]
+        count += len(sizes)
         equations = system.involving([unknown.slot for unknown in unknowns])
         needed = sum(len(equation.residual(scope).entries()) for equation in equations)
-        if count >= needed and sample.rng.random() < 0.6:
+        if len(moving) >= needed and sample.rng.random() < 0.6:
             break
-    if not 0 < count <= _MAX_COORDINATES:
+    if not 0 < len(moving) <= _MAX_COORDINATES:
         return False
     try:
-        return _Root(system, unknowns, equations).find()
+        return _Root(system, unknowns, equations).find(moving)
     except (Undefined, Imprecise, Unsupported, ZeroDivisionError):
         return False
 
@@ -79,14 +89,14 @@ class _Root:
         x = [arb(value).mid() if k in moving else value for k, value in enumerate(start)]
         residual, damping, stalls = arb_mat(self.residual(x)).mid(), _power(0.1), 0
         for _ in range(_MAX_STEPS):
-            error = _largest(residual)
+            error = largest(residual)
             if error <= goal:
                 return x
             slopes = self.jacobian(x, moving, residual)
             normal, gradient = slopes.transpose() * slopes, slopes.transpose() * residual
             self.scope.meter.charge(20 + len(moving) ** 3)
             for _ in range(8):
-                shift = _largest(normal) * damping * error.min(1).max(_power(0.3))
+                shift = largest(normal) * damping * error.min(1).max(_power(0.3))
                 step = (normal + arb_mat(identity(len(moving))) * shift).mid()
                 step = step.solve(gradient, algorithm="approx")
                 moved = list(x)
@@ -110,15 +120,14 @@ class _Root:
         except (Undefined, Imprecise):
             return None
 
-    def find(self) -> bool:
+    def find(self, moving: Sequence[int]) -> bool:
         start = [x for unknown in self.unknowns for x in unknown.start]
-        everything = range(len(start))
-        rough = self.converge(start, everything, _power(0.25))
+        rough = self.converge(start, moving, _power(0.25))
         if rough is None:
             return False
-        slopes = self.jacobian(rough, everything, self.residual(rough))
-        noise = _largest(slopes) * _power(0.1)
-        pivots = independent_columns(slopes, lambda x: bool(abs(x.mid()) <= noise))
+        slopes = self.jacobian(rough, moving, self.residual(rough))
+        noise = largest(slopes) * _power(0.1)
+        pivots = [moving[k] for k in independent_columns(slopes, lambda x: abs(x.mid()) <= noise)]
         # Simple values for the coordinates that are free give the rest a chance to be rational.
         for tolerance in (fmpq(1, 8), fmpq(1, 10**4)):
             simple = [x if k in pivots else _simplified(x, tolerance) for k, x in enumerate(rough)]
@@ -139,7 +148,7 @@ class _Root:
 
     def adopt_enclosed(self, root: list[Real], pivots: Sequence[int]) -> bool:
         residual = arb_mat(self.residual(root))
-        radius = (_power(0.75) * (1 + _largest(column(root))) + 2**20 * _largest(residual)).upper()
+        radius = (_power(0.75) * (1 + largest(column(root))) + 2**20 * largest(residual)).upper()
         box = [arb(x, radius) if k in pivots else x for k, x in enumerate(root)]
         values = values_at(self.unknowns, box)
         if not self.system.admits(values):
@@ -163,7 +172,7 @@ class _Root:
         guide = jacobian.mid().inv().mid()
         offsets = column([arb(0, radius)] * len(pivots))
         image = (identity(len(pivots)) - guide * jacobian) * offsets - guide * residual
-        return bool(_largest(image) < radius / 2)
+        return bool(largest(image) < radius / 2)
 
 
 def _length(residual: Matrix) -> arb:

@@ -6,14 +6,17 @@ becomes an equation and is solved: `A ⪰ B`, for one, becomes `A - B = S` for s
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from random import Random
 from typing import Any
+
+from flint import fmpq
 
 from derive.expr.nodes import Domain, Member
 from derive.expr.statements import Relation, Sign, Statement
 from derive.trial.evaluate import OutOfRange, Scope
-from derive.trial.limits import Meter, NoValue, Undefined
+from derive.trial.limits import Imprecise, Meter, NoValue, Undefined
 from derive.trial.samples import affine, newton
 from derive.trial.samples.equations import Condition, System
 from derive.trial.samples.sample import Plan, Sample, add_trait
@@ -22,10 +25,11 @@ from derive.trial.samples.traits import ATOMS, Kind, Traits
 from derive.trial.symbols import Slot
 from derive.trial.truth import Truth, inside, instances, is_open_ended, sign_of
 from derive.trial.values.elementary import as_integer
-from derive.trial.values.matrices import is_exact, scalar
+from derive.trial.values.matrices import Matrix, is_exact, scalar
 
 _INTEGER_ROUNDS = 12
 _REAL_ROUNDS = 4
+_FACTORS = (fmpq(1, 4), 4, -1, fmpq(1, 30), 30, fmpq(1, 1000))
 _LINEAR = (Kind.SYMMETRY, Kind.PATTERN)
 
 
@@ -174,12 +178,15 @@ class Sampler:
         # Where zero is the only solution in one unknown, another unknown may offer more.
         trivial = None
         for values in affine.solutions(system, self.survey.inverted):
-            if not any(is_exact(x) and not x and sample.values[s] for s, x in values.items()):
+            if not _collapsed(sample, values):
                 return system.adopt(values)
             trivial = trivial or values
         system.candidates = [s for s in system.candidates if s[0] not in self.survey.pinned]
-        if sample.plan.iterate and newton.solve(system):
+        if failing.target is not None and _rescale(system):
             return
+        if sample.plan.iterate and newton.solve(system, _collapsed(sample, trivial or {})):
+            return
+        trivial = trivial or affine.zero_solution(system)
         if trivial is None:
             raise Unmet(failing.statement)
         system.adopt(trivial)
@@ -191,6 +198,27 @@ class Sampler:
         scope, traits = inside(Scope(sample), failing.bindings), Traits()
         add_trait(traits, failing.clue, scope)
         failing.target = sample.draw(traits, *scope.dimensions(failing.clue.subject.shape))
+
+
+def _collapsed(sample: Sample, values: Mapping[Slot, Matrix]) -> list[Slot]:
+    """The slots that the new values would make zero."""
+    return [
+        slot for slot, x in values.items() if is_exact(x) and not x and x != sample.values[slot]
+    ]
+
+
+def _rescale(system: System) -> bool:
+    """Meet an inequality, such as a bound on a norm, by making one symbol smaller or larger."""
+    for slot in system.candidates[:3]:
+        for factor in _FACTORS if len(system.involving([slot])) == 1 else ():
+            values = {slot: system.sample.values[slot] * factor}
+            with suppress(Undefined, Imprecise):
+                found = system.failing.truth(Scope(system.sample).bind(values))
+                if found is Truth.HOLDS and system.admits(values):
+                    system.failing.target = None
+                    system.adopt(values)
+                    return True
+    return False
 
 
 def _is_equation(condition: Condition) -> bool:

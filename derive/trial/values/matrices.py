@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
-from derive.trial.limits import MAX_BITS, Imprecise, NoValue, TooLarge, Undefined
+from derive.trial.limits import MAX_BITS, Imprecise, NoValue, Singular, TooLarge, Undefined
 
 Real: TypeAlias = Any  # fmpq, arb or int
 Matrix: TypeAlias = Any  # fmpq_mat or arb_mat; never changed once it is shared
@@ -71,6 +71,11 @@ def may_be_zero(entry: Real) -> bool:
     return not (entry > 0 or entry < 0)
 
 
+def largest(a: Matrix) -> arb:
+    """An upper bound on the size of the entries."""
+    return max(map(arb.abs_upper, arb_mat(a).entries()))
+
+
 def is_tight(entry: Real, scale: Real = 1) -> bool:
     """Whether the ball is so narrow, beside `scale`, that only rounding separates its ends."""
     return type(entry) is not arb or bool(entry.rad() < arb((1, -ctx.prec // 2)) * scale)
@@ -88,7 +93,7 @@ def inverse(a: Matrix) -> Matrix:
     except ZeroDivisionError:
         if a.nrows() == 1:
             raise missing(a[0, 0], "a denominator is zero") from None
-        raise (Undefined if is_exact(a) else Imprecise)("a matrix has no inverse") from None
+        raise (Singular if is_exact(a) else Imprecise)("a singular matrix is inverted") from None
 
 
 def bits(a: Matrix) -> int:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from flint import arb, fmpq, fmpq_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from derive.trial.limits import Imprecise, Undefined, Unsupported
 from derive.trial.values import duals
@@ -29,6 +29,7 @@ from derive.trial.values.matrices import (
 )
 
 Doubt = Callable[[], None]
+_LARGE = 100  # entries from which balls in FLINT beat exact elimination
 
 
 def independent_columns(a: Matrix, negligible: Callable[[Real], bool] = may_be_zero) -> list[int]:
@@ -55,8 +56,21 @@ def _tightly_zero(x: Real) -> bool:
     return may_be_zero(x)
 
 
+def _gram(a: Matrix) -> Matrix:
+    return a.transpose() * a if a.ncols() <= a.nrows() else a * a.transpose()
+
+
+def _is_plainly_full_rank(a: Matrix) -> bool:
+    """The leading minor is cheap, and nearly always enough."""
+    side = range(min(a.nrows(), a.ncols()))
+    minor = arb_mat([[a[i, j] for j in side] for i in side]).det()
+    return not may_be_zero(minor) or not may_be_zero(_gram(arb_mat(a)).det())
+
+
 def rank(x: Value, doubt: Doubt) -> int:
     a = primal(x)
+    if a.nrows() * a.ncols() > _LARGE and _is_plainly_full_rank(a):
+        return int(min(a.nrows(), a.ncols()))
     count: int = a.rank() if is_exact(a) else len(independent_columns(a, _tightly_zero))
     if count < min(a.nrows(), a.ncols()):
         if type(x) is Dual:
@@ -77,6 +91,20 @@ def pseudoinverse(x: Value, doubt: Doubt, invert: Callable[[Value], Value] = inv
     left = columns_of(x, independent_columns(x)).transpose()
     right = transposed * left.transpose()
     return right * invert(left * x * right) * left
+
+
+def is_plainly_definite(a: Matrix) -> bool | None:
+    """For a symmetric matrix, by Schur complements in balls. False means that it is not even
+    semidefinite, and None that the balls cannot tell."""
+    rows, half = a.tolist(), a.nrows() // 2
+    if not half:
+        return None if may_be_zero(a[0, 0]) else bool(a[0, 0] > 0)
+    corner = arb_mat([row[:half] for row in rows[:half]])
+    if not (verdict := is_plainly_definite(corner)):
+        return verdict
+    edge = arb_mat([row[half:] for row in rows[:half]])
+    rest = arb_mat([row[half:] for row in rows[half:]])
+    return is_plainly_definite(rest - edge.transpose() * corner.solve(edge, nonstop=True))
 
 
 def eigenvalues(a: Matrix) -> list[tuple[Real, int]]:
@@ -135,8 +163,9 @@ def norm(x: Value, kind: str) -> Value:
         return call("sqrt", square) if type(x) is Dual else scalar(_root_of_square(square[0, 0]))
     if type(x) is Dual:
         raise Unsupported("a derivative is taken of a spectral or nuclear norm")
-    gram = x.transpose() * x if columns <= rows else x * x.transpose()
-    singular = [_root_of_square(root) for root, count in eigenvalues(gram) for _ in range(count)]
+    singular = [
+        _root_of_square(root) for root, count in eigenvalues(_gram(x)) for _ in range(count)
+    ]
     if kind == "2":
         return greatest(list(map(scalar, singular)))
     return total(matrix(1, len(singular), singular))
