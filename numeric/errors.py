@@ -34,7 +34,7 @@ class Undefined(NumericError):
 
 
 class OutOfRange(NumericError):
-    """The answer is too large for float64."""
+    """The answer is beyond what float64 can hold."""
 
 
 class PrecisionExhausted(NumericError):

@@ -7,7 +7,7 @@ from flint import fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
 
 from numeric.arithmetic.fields import RATIONAL, from_flint
 from numeric.arithmetic.inputs import Array, boxed
-from numeric.arithmetic.slices import Sliced, join, slice_gram
+from numeric.arithmetic.slices import WIDTH, Sliced, join, slice_gram
 
 _PRIME = 2**61 - 1
 
@@ -25,7 +25,9 @@ def rationals(gram: Sliced) -> Array:
     n = gram.limbs.shape[1]
     i, j = np.triu_indices(n)
     exponents = (gram.exponents[i] + gram.exponents[j]).tolist()
-    pairs = zip(join(gram.limbs[:, i, j]).tolist(), exponents, strict=True)
+    limbs = np.pad(gram.limbs[:, i, j], [(len(gram.limbs) % 2, 0), (0, 0)])
+    integers = join((limbs[::2] << WIDTH) + limbs[1::2], 2 * WIDTH)  # half as many for Python
+    pairs = zip(integers.tolist(), exponents, strict=True)
     entries = (fmpq(value << e) if e >= 0 else fmpq(value, 1 << -e) for value, e in pairs)
     matrix = np.empty((n, n), object)
     matrix[i, j] = matrix[j, i] = boxed(entries, i.shape)

@@ -9,12 +9,13 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
-from flint import arb, arb_mat, fmpq, fmpq_mat
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from numeric.arithmetic.inputs import Array, boxed, to_rational
 from numeric.arithmetic.precision import NeedsPrecision
 from numeric.errors import Irrational, RankDeficient
 
+_TOLERATED_LOSS = 28
 IRRATIONAL = 'the answer is irrational, so digits="exact" cannot hold it; pass a number of digits'
 
 
@@ -111,8 +112,16 @@ class _Balls(_FlintField):
         return boxed(map(arb, array.ravel().tolist()), array.shape)
 
     def solve(self, A: Array, B: Array) -> Array:
+        """Plain elimination is several times faster than preconditioned, but may widen balls."""
+        if not B.size:
+            return B
+        left, right = self.to_flint(A), self.to_flint(B)
+        X = from_flint(left.solve(right, nonstop=True, algorithm="lu"))
+        error, size = max(map(arb.rad, X.flat)), max(map(arb.abs_lower, X.flat))
+        if all(map(arb.is_finite, X.flat)) and error <= size * arb((1, _TOLERATED_LOSS - ctx.prec)):
+            return X
         try:
-            return super().solve(A, B)
+            return from_flint(left.solve(right, algorithm="precond"))
         except ZeroDivisionError:
             raise NeedsPrecision from None
 
@@ -120,9 +129,9 @@ class _Balls(_FlintField):
         return boxed((entry.nonnegative_part().sqrt() for entry in array.flat), array.shape)
 
     def midpoints(self, array: Array) -> Array:
-        if not all(entry.is_finite() for entry in array.flat):
+        if not all(map(arb.is_finite, array.flat)):
             raise NeedsPrecision
-        return boxed((entry.mid() for entry in array.flat), array.shape)
+        return boxed(map(arb.mid, array.flat), array.shape)
 
 
 FLOAT = _Floats()

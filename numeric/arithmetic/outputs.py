@@ -44,7 +44,7 @@ def to_mpfs(balls: Array, digits: int) -> Array | None:
 
     bits = bits_for(digits)
     entries = balls.ravel().tolist()
-    loose = np.flatnonzero([entry.rel_accuracy_bits() < bits for entry in entries])
+    loose = np.flatnonzero(np.fromiter(map(arb.rel_accuracy_bits, entries), np.int64) < bits)
     if len(loose):
         if not all(entry.is_finite() for entry in entries):
             return None
@@ -60,9 +60,10 @@ def to_mpfs(balls: Array, digits: int) -> Array | None:
         signed = int(odd)
         mantissa, shift = abs(signed), 0
         if (excess := mantissa.bit_length() - kept) > 0:
-            mantissa = ((mantissa >> excess - 1) + 1) >> 1
-            zeros = (mantissa & -mantissa).bit_length() - 1
-            mantissa, shift = mantissa >> zeros, excess + zeros
+            mantissa, shift = ((mantissa >> excess - 1) + 1) >> 1, excess
+            if not mantissa & 1:
+                zeros = (mantissa & -mantissa).bit_length() - 1
+                mantissa, shift = mantissa >> zeros, excess + zeros
         sign = 1 if signed < 0 else 0
         rounded.append((sign, MPZ(mantissa), int(exponent) + shift, mantissa.bit_length()))
     return boxed(map(mp.make_mpf, rounded), balls.shape)

@@ -32,9 +32,9 @@ class Sliced:
     exponents: Array
 
 
-def join(limbs: Array) -> Array:
+def join(limbs: Array, width: int = WIDTH) -> Array:
     """Python integers from int64 limbs along the first axis."""
-    weights = np.array([1 << (WIDTH * k) for k in reversed(range(len(limbs)))], object)
+    weights = np.array([1 << (width * k) for k in reversed(range(len(limbs)))], object)
     joined = limbs.reshape(len(limbs), -1).T.astype(object).dot(weights)
     return np.asarray(joined).reshape(limbs.shape[1:])
 

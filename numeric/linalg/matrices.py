@@ -3,6 +3,7 @@
 import inspect
 import warnings
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -49,7 +50,8 @@ def read_matrix(value: object, digits: Digits) -> Matrix:
     if digits is None:
         return FloatMatrix(entries)
     matrix = ExactMatrix(entries)
-    warn_if_nearly_singular(entries, matrix.rank, "A")
+    if float_rank(entries) < min(entries.shape):  # else the exact rank need not be found
+        warn_if_nearly_singular(entries, matrix.rank, "A")
     return matrix
 
 
@@ -132,29 +134,30 @@ class ExactMatrix(Matrix):
 
     @cached_property
     def _pencil(self) -> Pencil:
-        return Pencil(lambda field: (field.lift(-self.gram.matrix), None))  # negated, so s falls
+        return Pencil(lambda field: (-field.lift(self.gram.matrix), None))  # negated, so s falls
 
     def svd(self, field: Field) -> tuple[Array, Array, Array]:
         values, V = self._pencil.orthonormal(field)
-        s, r = field.sqrt(-values), self.rank
+        s, r = field.sqrt(-values), len(values) - list(values).count(0)
         tall = self.entries if self._tall else self.entries.T
         U = field.dot(field.lift(tall), V[:, :r] / s[:r])
         U = np.hstack([U, complete(U, len(s), field)])
         return (U, s, V.T) if self._tall else (V, s, U.T)
 
 
+def float_rank(entries: Array, groups: Array | None = None) -> int:
+    """The rank in float64 if floats are among the entries and could decide it, else the most."""
+    with suppress(InvalidInput):  # other entries are beyond float64's range
+        if holds_floats(entries):
+            return Dependence(Triangle(read_array(entries, "", exact=False), groups=groups)).rank
+    return int(min(entries.shape))
+
+
 def warn_if_nearly_singular(
     entries: Array, rank: int, name: str, groups: Array | None = None
 ) -> None:
     """Warn if `entries`, centred by `groups`, hold floats and have a lower rank in float64."""
-    if not holds_floats(entries):
-        return
-    try:
-        floats = read_array(entries, name, exact=False)
-    except InvalidInput:  # beyond float64's range, so the floats are not what matters
-        return
-    rounded = Dependence(Triangle(floats, groups=groups)).rank
-    if rounded < rank:
+    if (rounded := float_rank(entries, groups)) < rank:
         warnings.warn(
             f"{name} has rank {rank} with its floats taken exactly, but is within rounding of rank "
             f"{rounded}, so the answer may be decided by rounding errors. If the entries stand "

@@ -10,7 +10,7 @@ import numpy as np
 
 from numeric.arithmetic import FLOAT, RATIONAL, Array, Field, exact
 from numeric.arithmetic.memory import remembered
-from numeric.linalg.floating.dependence import Dependence
+from numeric.linalg.floating.dependence import EPSILON, Dependence
 from numeric.linalg.floating.triangle import Triangle, column_squares, solve_upper
 from numeric.linalg.orthogonal import shortest
 from numeric.linalg.rigorous.eigen import Pencil, eigenvalues
@@ -94,6 +94,8 @@ class FloatScatter:
         if self.infinite:
             U, s, Vt = np.linalg.svd(between @ still, full_matrices=False)
             still = still @ Vt.T / s
+            # In the caller's units, rounding in a small feature's entry could outweigh the rest.
+            still[np.abs(still) < self.rank * EPSILON * np.abs(still).max(axis=0)] = 0
             moving = moving - still @ (U.T @ between @ moving)  # orthogonal to them under S_t
         _, s, Vt = np.linalg.svd(between @ moving, full_matrices=False)
         vectors = np.hstack([still, moving @ Vt.T]) / norms[:, None]

@@ -24,11 +24,13 @@ from numeric.arithmetic import (
     Array,
     Field,
     NeedsPrecision,
+    certify,
     exact,
+    to_rational,
     working_precision,
 )
 from numeric.arithmetic.fixed_point import from_balls, to_balls
-from numeric.errors import Irrational
+from numeric.errors import Irrational, OutOfRange
 from numeric.linalg.floating.triangle import scale_columns
 from numeric.linalg.orthogonal import orthogonalise
 from numeric.linalg.rigorous.eigen import Pencil, eigenvalues
@@ -37,6 +39,8 @@ from numeric.linalg.rigorous.eigen_search import approximate_eigenpairs
 from numeric.models.scatter import ExactScatter, FloatScatter
 
 _MAX_STEPS = 400
+# The iteration squares the condition number. Past this, it runs in balls even for float64.
+_MAX_FLOAT_CONDITION = 1e3
 _RATIONAL_SEARCH_BITS = (256, 1024, 4096)
 
 
@@ -83,11 +87,19 @@ def _float_directions(scatter: FloatScatter, count: int) -> tuple[Array, Array]:
     still = (span[:, :taken] @ Vt.T)[:, :count]
     if count <= taken:
         return still, span[:, :0]
-    between, within = (root[:, taken:].T @ root[:, taken:] for root in (between, within))
-    _, W = _iterate(
-        between, within, s @ s, lambda A: np.linalg.eigh(A)[1][:, taken - count :], FLOAT
-    )
-    return still, span[:, taken:] @ W[:, ::-1]
+    roots = between[:, taken:], within[:, taken:]
+    if np.linalg.cond(roots[1]) < _MAX_FLOAT_CONDITION:
+        between, within = (root.T @ root for root in roots)
+        top = slice(None, taken - count - 1, -1)
+        _, W = _iterate(between, within, s @ s, lambda A: np.linalg.eigh(A)[1][:, top], FLOAT)
+    else:
+        between, within = map(exact.gram, roots)
+        if exact.rank(within) < len(within):
+            raise OutOfRange("the features' units are too far apart for float64; pass digits=")
+        metric = RATIONAL.eye(len(within))
+        problem = _Problem(between, within, metric, to_rational(s @ s), count - taken)
+        W = certify(lambda: [problem.directions(BALL)], 17)[0].astype(np.float64)
+    return still, span[:, taken:] @ W
 
 
 def _exact_directions(scatter: ExactScatter, field: Field, count: int) -> tuple[Array, Array]:

@@ -101,6 +101,15 @@ def test_clustered_eigenvalues_get_their_own_vectors(gap, oracle):
     oracle.keeps_promise(found[1], signed(oracle.wide(Q)), 30)
 
 
+@pytest.mark.parametrize(("gap", "digits"), [(1, 5), (1, 300), (9, 60), (30, 60)])
+def test_larger_eigenproblems_keep_the_promise(gap, digits, oracle):
+    values = np.array([*range(-6, 6), 5 + Fraction(1, 10**gap)])
+    Q = reflector(*range(1, 14)) @ reflector(*(k**3 % 17 - 7 for k in range(13)))
+    found = numeric.eigh(Q * values @ Q.T, digits=digits)
+    oracle.keeps_promise(found[0], values, digits)
+    oracle.keeps_promise(found[1], signed(oracle.wide(Q)), digits)
+
+
 def test_repeated_irrational_eigenvalues_have_one_basis_at_every_precision(oracle):
     Q = reflector(1, 2, 3, 4, 5, 6)
     A = Q @ np.kron(np.eye(3, dtype=int), [[1, 1], [1, -1]]) @ Q.T

@@ -66,7 +66,7 @@ class Dependence:
         if leftmost or np.ptp(sizes[rows.any(axis=0)]) > _LIKE_SIZED_BITS:
             # Dropping less than this from every column cannot lower the rank.
             negligible = self._tolerance, values[r - 1] / (2 * np.sqrt(n))
-            pivots, R = pivoted_rows(rows, None if leftmost else sizes, *negligible)
+            pivots, R = _pivoted_rows(rows, None if leftmost else sizes, *negligible)
         else:
             R, order, *_ = lapack().dgeqp3(rows)
             pivots, R = (order[:r] - 1).tolist(), np.triu(R)[:, np.argsort(order)]
@@ -76,8 +76,8 @@ class Dependence:
         return sorted(pivots), G[np.argsort(pivots)]
 
 
-def pivoted_rows(
-    rows: Array, sizes: Array | None = None, noise: float = 0.0, most_dropped: float = 0.0
+def _pivoted_rows(
+    rows: Array, sizes: Array | None, noise: float, most_dropped: float
 ) -> tuple[list[int], Array]:
     """Pivot columns and R, by Gram-Schmidt on the columns of a matrix of full row rank.
 

@@ -8,6 +8,7 @@ from numeric.arithmetic import FLOAT, Array
 from numeric.linalg.floating.dependence import EPSILON, Dependence
 from numeric.linalg.floating.triangle import (
     Triangle,
+    block_of,
     column_squares,
     row_blocks,
     sensitivity,
@@ -90,28 +91,30 @@ def _residual_products(triangle: Triangle, X: Array, intercepts: Array) -> tuple
     """
     A, B = triangle.A, triangle.B
     n, k = X.shape
-    grid = _grid(triangle.norms[:n])
-    X_head = _head(X, _grid(grid @ np.abs(X)) / grid[:, None] * 4)
-    X_parts = np.concatenate([X_head, X - X_head], axis=1)
-    high, low, squares = np.zeros((n + 1, k)), np.zeros((n + 1, k)), np.zeros(k)
-    for rows in row_blocks(*A.shape):
-        head = _head(A[rows], grid)
-        tail = A[rows] - head
-        fitted = head @ X_parts
-        r, error = _two_sum(B[rows], -fitted[:, :k])
+    grid = _grid(triangle.norms[:n, None])
+    # Everything is transposed, so that NumPy's loops run along the many rows.
+    X_head = _head(X, _grid(grid.T @ np.abs(X)) / grid * 4).T
+    X_parts = np.concatenate([X_head, X.T - X_head])
+    high, low, squares = np.zeros((k, n + 1)), np.zeros((k, n + 1)), np.zeros(k)
+    for rows in row_blocks(len(A), n + 8 * k):
+        block = block_of(A, rows).T
+        head = _head(block, grid)
+        tail = block - head
+        fitted = X_parts @ head
+        r, error = _two_sum(np.ascontiguousarray(B[rows].T), -fitted[:k])
         if intercepts.any():
-            r, more = _two_sum(r, -intercepts)
+            r, more = _two_sum(r, -intercepts[:, None])
             error += more
-        r, error = _two_sum(r, error - (fitted[:, k:] + tail @ X))
-        block_squares = column_squares(r)
-        r_head = _head(r, _grid(np.sqrt(block_squares)) * 4)
-        r_parts = np.concatenate([r_head, r - r_head + error], axis=1)
-        products = np.concatenate([head.T @ r_parts, r_parts.sum(axis=0, keepdims=True)])
-        products[:n, k:] += tail.T @ r
-        high, error = _two_sum(high, products[:, :k])
-        low += error + products[:, k:]
+        r, error = _two_sum(r, error - (fitted[k:] + X.T @ tail))
+        block_squares = column_squares(r.T)
+        r_head = _head(r, _grid(np.sqrt(block_squares[:, None])) * 4)
+        r_parts = np.concatenate([r_head, r - r_head + error])
+        products = np.concatenate([r_parts @ head.T, r_parts.sum(axis=1, keepdims=True)], axis=1)
+        products[k:, :n] += r @ tail.T
+        high, error = _two_sum(high, products[:k])
+        low += error + products[k:]
         squares += block_squares
-    total = high + low
+    total = (high + low).T
     return total[:n], total[n], squares
 
 

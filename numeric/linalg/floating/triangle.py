@@ -9,6 +9,7 @@ from numeric.arithmetic import Array
 from numeric.arithmetic.inputs import require_finite
 
 _BLOCK_ENTRIES = 2**17
+_NARROW = 16
 _SAFE_SQUARE = 2.0**400
 # Correcting a Gram matrix for its means loses this factor at most; else the rows are shifted first.
 _MAX_CANCELLATION = 4
@@ -27,6 +28,11 @@ def row_blocks(m: int, n: int) -> Iterator[slice]:
     """Runs of rows that stay in cache, yet are tall enough for BLAS."""
     height = max(_BLOCK_ENTRIES // n, 256)
     return (slice(start, start + height) for start in range(0, m, height))
+
+
+def block_of(A: Array, rows: slice) -> Array:
+    """Those rows. A narrow block is laid out by columns, since NumPy is slow on short rows."""
+    return np.asfortranarray(A[rows]) if A.shape[1] < _NARROW else A[rows]
 
 
 def scale_columns(A: Array) -> tuple[Array, Array]:
@@ -161,8 +167,8 @@ class Triangle:
         n = self.A.shape[1]
         shifted = shifts.any()
         parts = np.ascontiguousarray(shifts[:, :n]), np.ascontiguousarray(shifts[:, n:])
-        for rows in row_blocks(*self.A.shape):
-            left, right = self.A[rows], self.B[rows]
+        for rows in row_blocks(len(self.A), n + 8):
+            left, right = block_of(self.A, rows), self.B[rows]
             if shifted:
                 left, right = self._less(left, parts[0], rows), self._less(right, parts[1], rows)
             yield rows, left, right

@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from numeric.arithmetic import BALL, RATIONAL, Array, Field, NeedsPrecision, working_precision
+from numeric.arithmetic import BALL, RATIONAL, Array, Field, NeedsPrecision
 from numeric.arithmetic import exact as exactly
 from numeric.arithmetic.fields import IRRATIONAL
-from numeric.arithmetic.fixed_point import from_balls, to_floats
 from numeric.errors import Irrational, NotPositiveDefinite
-from numeric.linalg.floating.dependence import pivoted_rows
 from numeric.linalg.orthogonal import complete, leading_signs, orthogonalise
 from numeric.linalg.rigorous.eigen_proof import enclose_eigenpairs
+
+# A prime, so that simple matrices do not tie with it.
+_PIVOT_RATIO = 251
 
 
 @dataclass(frozen=True)
@@ -152,17 +153,25 @@ def unit_vectors(space: Eigenspace, field: Field) -> Array:
 
 
 def _canonical(space: Eigenspace, field: Field) -> Eigenspace:
-    """The basis that is triangular in some leading coordinates, so the same at every precision."""
+    """A basis that depends on the space alone, and so is the same at every precision.
+
+    It is Gram-Schmidt on the projections of the coordinate axes, leftmost first but passing over
+    those that have little left: a pivoted Cholesky factorisation of the projector.
+    """
     V = space.vectors
     if V.shape[1] == 1:
         return space
-    with working_precision(64):
-        unit = BALL.lift(V)
-        unit = unit if space.squares is None else unit / BALL.sqrt(BALL.lift(space.squares))
-        rows = to_floats(from_balls(unit.T, 500)[0], 500)
-    if np.linalg.matrix_rank(rows) < len(rows):  # B's scales are too far apart to choose in floats
-        return space
-    pivots = pivoted_rows(rows)[0]
-    weights = (V[pivots] if space.squares is None else V[pivots] / space.squares).T
-    W, squares = orthogonalise(field.dot(V[pivots], weights), field)
-    return Eigenspace(space.value, field.dot(V, weights, W), squares)
+    weighted = V if space.squares is None else V / space.squares
+    projector = field.dot(V, weighted.T)
+    left = projector.diagonal().copy()
+    basis, squares = field.zeros(*V.shape), field.zeros(V.shape[1])
+    for k in range(V.shape[1]):
+        sizes = field.midpoints(left)
+        least = sizes.max() / _PIVOT_RATIO
+        if field is BALL and not max(map(arb.rad, left)) * 2**20 < least:
+            raise NeedsPrecision
+        pivot = int((sizes >= least).argmax())
+        taken = field.dot(basis[:, :k], (basis[pivot, :k] / squares[:k])[:, None])[:, 0]
+        basis[:, k], squares[k] = projector[:, pivot] - taken, left[pivot]
+        left = left - basis[:, k] * basis[:, k] / squares[k]
+    return Eigenspace(space.value, basis, squares)

@@ -11,16 +11,17 @@ from flint import fmpz
 from numeric.arithmetic import Array, from_flint
 from numeric.arithmetic.fixed_point import bit_lengths, from_floats, product, to_flint, to_floats
 from numeric.arithmetic.inputs import boxed
+from numeric.linalg.rigorous.eigen_separated import separated_eigenpairs
 
 _FLOAT_BITS = 54
-_FLOAT_RANGE_BITS = 1000
 # A Newton step needs the gap between eigenvalues to exceed their residuals by this many bits.
 _SEPARATION_BITS = 12
-_WIDE_GAP = 2.0**-20
 
 
 def approximate_eigenpairs(A: Array, bits: int) -> tuple[Array, Array]:
     """Rising eigenvalues of an A under 2**bits, and unit eigenvectors times 2**bits."""
+    if found := separated_eigenpairs(A, bits):
+        return found
     search = _Search(A, bits)
     for _ in range(16 + bits // 24):
         if search.step():
@@ -49,12 +50,9 @@ class _Search:
         if more := min(self.point, self._bits - self.point):
             self.point += more
             self.values, self.X = self.values << more, self.X << more
-            self._A = to_flint(self._whole >> (self._bits - self.point))
-        residual = self._residual(self.X, self.values)
-        lengths = (fmpz(1) << self.point) - ((self.X * self.X).sum(axis=0) >> self.point)
-        size = self._step_in_floats(residual, lengths)
-        if size is None:
-            size = self._step_in_integers(residual, lengths)
+            dropped = self._bits - self.point
+            self._A = to_flint(self._whole >> dropped if dropped else self._whole)
+        size = self._newton()
         order = np.argsort(self.values, kind="stable")
         self.values, self.X = self.values[order], self.X[:, order]
         return size <= self._noise and self.point == self._bits
@@ -62,28 +60,12 @@ class _Search:
     def _residual(self, X: Array, values: Array) -> Array:
         return np.asarray((from_flint(self._A * to_flint(X)) - X * values) >> self.point)
 
-    def _step_in_floats(self, residual: Array, lengths: Array) -> int | None:
-        """The Newton step, if no eigenvalues are close and a float holds all it has to add."""
-        if self.point > _FLOAT_RANGE_BITS:
-            return None
-        errors = to_floats(residual)
-        gaps = to_floats(self.values[1:] - self.values[:-1], self.point)
-        if np.abs(errors).max() > 2.0 ** (_FLOAT_BITS + self._noise) or (gaps < _WIDE_GAP).any():
-            return None
-        # Sums of neighbouring gaps have no cancellation, as differences of the values would.
-        above = np.triu(np.broadcast_to(np.append(0.0, gaps), errors.shape), 1).cumsum(axis=1)
-        X = to_floats(self.X, self.point)
-        F = X.T @ errors
-        E = F / (above - above.T + np.eye(len(X)))
-        np.fill_diagonal(E, to_floats(lengths) / 2)
-        self.X, self.values = self.X + from_floats(X @ E), self.values + from_floats(F.diagonal())
-        change = int(np.frexp(np.abs(E).max())[1])
-        return max(change - _FLOAT_BITS + 4, 2 * change - self.point)
-
-    def _step_in_integers(self, residual: Array, lengths: Array) -> int:
-        """The Newton step. Like the other, it returns the size of the error it expects to leave."""
+    def _newton(self) -> int:
+        """Take the step, and return the size of the error that it should leave."""
         point, vectors = self.point, to_flint(self.X)
-        F = from_flint(vectors.transpose() * to_flint(residual))  # with 2 * point fractional bits
+        residual = to_flint(self._residual(self.X, self.values))
+        F = from_flint(vectors.transpose() * residual)  # with 2 * point fractional bits
+        lengths = (fmpz(1) << point) - ((self.X * self.X).sum(axis=0) >> point)
         errors = np.maximum(bit_lengths(F).max(axis=0) - point, self._noise)
         clusters = self._clusters(errors + _SEPARATION_BITS)
 
