@@ -234,9 +234,13 @@ DEFINERS: dict[str, Callable[[Stream, Table], Definitions]] = {
 }
 
 
+def is_fixed(name: str) -> bool:
+    return name in _FIXED or name in DEFINERS
+
+
 def definitions(command: str, stream: Stream, table: Table) -> list[tuple[str, Macro]]:
     """Read the rest of a definition that `command` began."""
-    return [each for each in DEFINERS[command](stream, table) if each[0] not in _FIXED]
+    return [each for each in DEFINERS[command](stream, table) if not is_fixed(each[0])]
 
 
 def failing(reason: str) -> Macro:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from derive.read.definitions import DEFINERS, definitions, failing
+from derive.read.definitions import DEFINERS, definitions, failing, is_fixed
 from derive.read.document import Token
 from derive.read.macros import Alias, Table
 from derive.read.packages import DEFAULTS
@@ -51,9 +51,11 @@ class Expander:
             return token._replace(text=macro.text)
         if macro is not None:
             stream.spend(1)
+            stream.arguments_end = 0
             call = macro(stream)
             stream.spend(call.size())
-            stream.push(call.tokens(token.start, self._end_of_call(token), token.spaced))
+            end = max(token.end, stream.arguments_end)
+            stream.push(call.tokens(token.start, end, token.spaced))
         elif name in DEFINERS:
             self._define(name)
         elif name in _PRIMITIVES:
@@ -65,13 +67,6 @@ class Expander:
             return token
         return None
 
-    def _end_of_call(self, token: Token) -> int:
-        end = self.stream.consumed_to()
-        text, offset = self.stream.text, self.stream.offset
-        while end > token.end and text[end - offset - 1].isspace():
-            end -= 1
-        return max(end, token.end)
-
     def _define(self, command: str) -> None:
         stream, table = self.stream, self.table
         local = not self._global and command not in (r"\gdef", r"\xdef")
@@ -81,7 +76,7 @@ class Expander:
         try:
             defined = definitions(command, stream, table)
         except MacroError as error:
-            if name.startswith("\\"):
+            if name.startswith("\\") and not is_fixed(name):
                 table.define(name, failing(f"has a definition that cannot be read: it {error}"))
             raise
         for name, macro in defined:
@@ -118,7 +113,7 @@ class Expander:
 
     def _ensure_math(self, token: Token) -> None:
         inside = self.stream.argument()
-        whole = token._replace(end=self._end_of_call(token))
+        whole = token._replace(end=max(token.end, self.stream.arguments_end))
         if not self.in_formula:
             inside = [whole._replace(text=r"\("), *inside, whole._replace(text=r"\)")]
         self.stream.push(inside)

@@ -87,7 +87,7 @@ class Maths:
         except MacroError:
             return command.end  # each use of the macro says why
         stream.spend(0)
-        return stream.consumed_to()
+        return max(command.end, stream.arguments_end)
 
 
 def trimmed(source: Source, start: int, end: int) -> Span:

@@ -136,7 +136,7 @@ def _bracketed(stream: Stream) -> tuple[str, list[Token]]:
     tokens = stream.until(_CLOSERS[opener])
     unclosed = 0 if opener == "|" else sum(token.text == opener for token in tokens)
     while unclosed:
-        at = stream.consumed_to()
+        at = stream.arguments_end
         more = stream.until(_CLOSERS[opener])
         tokens += [Token(_CLOSERS[opener], at - 1, at), *more]
         unclosed += sum(token.text == opener for token in more) - 1

@@ -58,6 +58,7 @@ class Stream:
         self.position = 0
         self.pending: list[Token] = []  # the next token is last
         self.comments: dict[int, str] = {}  # those passed, by offset, until the caller takes them
+        self.arguments_end = 0  # the offset just past the last token taken as an argument
         self._paragraphs = paragraphs
         self._earned_to = 0
 
@@ -96,7 +97,7 @@ class Stream:
         """Pass the next token if it is this one."""
         if self.peek() != text:
             return False
-        self.pending.pop()
+        self.arguments_end = self.pending.pop().end
         return True
 
     def push(self, tokens: Sequence[Token]) -> None:
@@ -144,6 +145,7 @@ class Stream:
         if not following or following in _NEVER_AN_ARGUMENT or following.startswith(r"\end{"):
             raise MacroError("lacks an argument")
         token = self.pending.pop()
+        self.arguments_end = token.end
         return self.until("}") if following == "{" else [token]
 
     def optional(self) -> list[Token] | None:
@@ -159,6 +161,7 @@ class Stream:
             tokens.append(token)
             if depth == 0 and token.text == closer[-1]:
                 if tuple(each.text for each in tokens[-len(closer) :]) == closer:
+                    self.arguments_end = token.end
                     return tokens[: -len(closer)]
             elif depth == 0 and token.text == PARAGRAPH and closer != ("}",):
                 break

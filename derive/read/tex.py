@@ -79,7 +79,7 @@ _UNPRINTED = {
     r"\addcontentsline": 3,
     r"\hyperref": 0,
 }
-_FILE_NAME = re.compile(r"\s*+([^\s{}\\%]*+)")
+_FILE_NAME = re.compile(r"[\w./-]")
 _CODE = re.compile(r"\*?(?:\[[^\]\n]*\])?(?:\{[^}\n]*\}|(.)[^\n]*?\1)")
 
 
@@ -274,16 +274,13 @@ class _File:
             self.stream.push([*title, token._replace(text="~" if runs_in else PARAGRAPH)])
 
     def _expanded_argument(self) -> str:
-        if self.stream.peek() != "{":
-            if len(self.stream.pending) != 1:
-                raise MacroError("lacks an argument")
-            self.stream.resume(self.stream.pending[0].start)
-            found = _FILE_NAME.match(self.stream.text, self.stream.position)
-            assert found is not None
-            self.stream.position = found.end()
-            return found[1]
-        inner = Stream("", self.stream.budget)
-        inner.push(self.stream.argument())
+        stream = self.stream
+        is_bare = stream.peek() != "{"  # as in `\input chapter`, which ends at a space
+        name = stream.argument()
+        while is_bare and _FILE_NAME.fullmatch(stream.peek()) and not stream.pending[-1].spaced:
+            name += stream.argument()
+        inner = Stream("", stream.budget)
+        inner.push(name)
         tokens = iter(Expander(inner, self.table).next, None)
         return "".join(" " * each.spaced + each.text for each in tokens).strip()
 
@@ -291,7 +288,7 @@ class _File:
         name = self._expanded_argument()
         if "import" in token.text:
             name = f"{name.rstrip('/')}/{self._expanded_argument()}"
-        span = trimmed(self.source, token.start, max(token.end, self.stream.consumed_to()))
+        span = trimmed(self.source, token.start, max(token.end, self.stream.arguments_end))
         try:
             self._include(name.strip('"'), ".tex")
         except ReadError as error:

@@ -10,7 +10,17 @@ PIECES = [
     *["<!--", "-->", "derive: assume ", "derive: skip", "](x)", "\n# ", "\n1、", "{math}", "#1"],
     *[r"\(", r"\)", r"\[", r"\]", r"\def", r"\let", r"\newcommand", r"\a", r"\def\a", r"\norm"],
     *[r"\iffalse", r"\ifx", r"\else", r"\fi", r"\expandafter", r"\csname", r"\endcsname", r"\qty"],
-    *[r"\section", r"\verb", r"\label", r"\ensuremath", r"\newenvironment", r"\newif", r"\text"],
+    *[
+        r"\section",
+        r"\paragraph",
+        r"\input",
+        r"\verb",
+        r"\label",
+        r"\ensuremath",
+        r"\newenvironment",
+        r"\newif",
+        r"\text",
+    ],
     *[rf"\{edge}{{{name}}}" for edge in ("begin", "end") for name in ("alignat", "proof", "a")],
 ]
 
