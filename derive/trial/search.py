@@ -30,13 +30,14 @@ class Budget(NamedTuple):
     trials: int  # stop at this many,
     steps: int  # or at this many steps,
     telling: int  # once this many samples were not degenerate;
-    limit: int  # and at this many steps whatever has been found
+    patience: int  # stop at this many steps if there has been any sample at all,
+    limit: int  # and at this many whatever has been found
 
 
 _BUDGETS = {
-    Effort.GLANCE: Budget(trials=2, steps=300, telling=2, limit=5_000),
-    Effort.QUICK: Budget(trials=16, steps=1_500, telling=2, limit=40_000),
-    Effort.THOROUGH: Budget(trials=300, steps=50_000, telling=30, limit=250_000),
+    Effort.GLANCE: Budget(trials=2, steps=300, telling=2, patience=2_000, limit=5_000),
+    Effort.QUICK: Budget(trials=16, steps=1_500, telling=2, patience=12_000, limit=50_000),
+    Effort.THOROUGH: Budget(trials=300, steps=50_000, telling=30, patience=200_000, limit=300_000),
 }
 _LARGE_SAMPLE_STEPS = 6_000
 _DESCENT_STEPS = 25_000
@@ -104,7 +105,8 @@ class _Search:
             yield replace(plan, iterate=starved or (thorough and attempts % 7 == 0))
 
     def is_stuck(self, attempts: int) -> bool:
-        if self.meter.used >= self.budget.limit or (attempts and self.survey.is_constant):
+        last = self.budget.patience if self.held else self.budget.limit
+        if self.meter.used >= last or (attempts and self.survey.is_constant):
             return True
         refusals = (TooLarge, OutOfSteps, Unsupported)
         refused = sum(n for (kind, _), n in self.obstacles.items() if kind in refusals)

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from flint import fmpq
+
 from derive.expr.statements import Statement
 from derive.trial.evaluate import OutOfRange, Scope
 from derive.trial.limits import Imprecise, Undefined
@@ -23,7 +25,7 @@ from derive.trial.truth import (
     truth,
 )
 from derive.trial.values.duals import Value
-from derive.trial.values.matrices import Matrix, Real, inverse, matrix
+from derive.trial.values.matrices import Matrix, Real, inverse, matrix, scaled
 
 
 @dataclass(eq=False)
@@ -93,6 +95,17 @@ class Unknown:
                 entries[j * self.columns + i] = self.symmetry * x
         result = matrix(self.rows, self.columns, entries)
         return inverse(result) if self.inverted else result
+
+
+class Ray(Unknown):
+    """The multiples of a slot's value."""
+
+    def __init__(self, sample: Sample, slot: Slot) -> None:
+        self.slot, self.whole = slot, sample.values[slot]
+        self.positions, self.start = [(0, 0)], [fmpq(1)]
+
+    def value(self, coordinates: Sequence[Real]) -> Matrix:
+        return scaled(self.whole, coordinates[0])
 
 
 def values_at(unknowns: Sequence[Unknown], coordinates: Sequence[Real]) -> dict[Slot, Matrix]:

@@ -13,8 +13,8 @@ from flint import arb, arb_mat, ctx, fmpq
 
 from derive.trial.evaluate import Scope
 from derive.trial.limits import Imprecise, Undefined, Unsupported
-from derive.trial.samples.equations import Condition, System, Unknown, values_at
-from derive.trial.samples.sample import rational
+from derive.trial.samples.equations import Condition, Ray, System, Unknown, values_at
+from derive.trial.samples.sample import Sample, rational
 from derive.trial.symbols import Slot
 from derive.trial.values.duals import Dual, split
 from derive.trial.values.matrices import (
@@ -39,17 +39,20 @@ def _power(share: float) -> arb:
 
 def solve(system: System, anchored: Sequence[Slot]) -> bool:
     """One entry of each `anchored` slot stays as it is, to keep clear of the root at zero."""
-    sample = system.sample
-
-    def cheapness(slot: Slot) -> float:
-        value = sample.values[slot]
-        return float(value.nrows() * value.ncols() * (0.1 + sample.rng.random()))
-
+    sample, scope = system.sample, Scope(system.sample)
+    wholes = [slot for slot in system.candidates if len(sample.values[slot].entries()) > 1]
+    if wholes and len(system.failing.residual(scope).entries()) == 1 and not anchored:
+        # One number is often put right by scaling a symbol, which most other facts survive.
+        slot = min(wholes, key=lambda slot: _effort(sample, slot))
+        if _find(system, [Ray(sample, slot)], [0]):
+            return True
     unknowns: list[Unknown] = []
-    equations: list[Condition] = []
     moving: list[int] = []
-    scope, count = Scope(sample), 0
-    for slot in sorted(system.candidates, key=cheapness):
+    count, eigen = 0, sample.rng.random() < 0.7
+    for slot in sorted(
+        system.candidates,
+        key=lambda slot: 0 if eigen and slot in anchored else _effort(sample, slot),
+    ):
         unknowns.append(Unknown(sample, slot))
         sizes = [abs(float(x)) for x in unknowns[-1].start]
         anchor = sizes.index(max(sizes)) if sizes and slot in anchored else None
@@ -57,10 +60,19 @@ def solve(system: System, anchored: Sequence[Slot]) -> bool:
         count += len(sizes)
         equations = system.involving([unknown.slot for unknown in unknowns])
         needed = sum(len(equation.residual(scope).entries()) for equation in equations)
-        if len(moving) >= needed and sample.rng.random() < 0.6:
+        if len(moving) >= needed and sample.rng.random() < 0.7:
             break
-    if not 0 < len(moving) <= _MAX_COORDINATES:
-        return False
+    return 0 < len(moving) <= _MAX_COORDINATES and _find(system, unknowns, moving)
+
+
+def _effort(sample: Sample, slot: Slot) -> float:
+    """Small symbols are the cheapest to solve for. Chance gives the others a turn."""
+    value = sample.values[slot]
+    return float(value.nrows() * value.ncols() * (0.1 + sample.rng.random()))
+
+
+def _find(system: System, unknowns: list[Unknown], moving: Sequence[int]) -> bool:
+    equations = system.involving([unknown.slot for unknown in unknowns])
     try:
         return _Root(system, unknowns, equations).find(moving)
     except (Undefined, Imprecise, Unsupported, ZeroDivisionError):
