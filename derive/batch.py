@@ -11,8 +11,8 @@ from typing import NamedTuple
 from derive.judge.verdict import Step
 from derive.read.document import Formula, Item, ReadError
 from derive.read.files import Document
-from derive.read.includes import real
 from derive.read.project import Project
+from derive.read.sources import real
 from derive.report.outcome import Outcome
 
 # Each worker must import SymPy, which costs about as much as checking this much text.

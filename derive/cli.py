@@ -43,6 +43,10 @@ class Commands(click.Group):
             ctx.exit(141)
         except ValueError as error:  # every refusal of bad input is one
             raise Refusal(str(error)) from None
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except Exception as error:
+            raise Refusal(f"internal error, a fault in derive: {error!r}") from None
 
 
 class FormulaCommand(click.Command):

@@ -19,7 +19,12 @@ class Source:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+        return [0, *accumulate(len(line) + 1 for line in self._lines)]
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        # Shared by the excerpts of all the steps on a line, however long it is.
+        return self.text.split("\n")
 
     def locate(self, offset: int) -> tuple[int, int]:
         """The line and column of an offset, both counted from 1."""
@@ -30,7 +35,7 @@ class Source:
         return self._line_starts[line - 1] + column - 1
 
     def line(self, number: int) -> str:
-        return self.text[self._line_starts[number - 1] : self._line_starts[number] - 1]
+        return self._lines[number - 1]
 
 
 class Span(NamedTuple):

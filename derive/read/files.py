@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from derive.read.comments import assumption
 from derive.read.document import Assume, Formula, Item, ReadError, Source, Span, Unreadable
-from derive.read.macros import Table
+from derive.read.macros.table import Table
 from derive.read.maths import Maths, trimmed
 from derive.read.sources import Sheet, load, source_of
 
 if TYPE_CHECKING:
-    from derive.read.roots import Roots
+    from derive.read.tex.roots import Roots
 
 SUFFIXES = (".md", ".markdown", ".qmd", ".rmd", ".tex", ".txt", ".ipynb")
 _WRAPPERS = (("$$", "$$"), ("$", "$"), (r"\[", r"\]"), (r"\(", r"\)"))
@@ -34,21 +34,21 @@ def read_document(
     # Each kind of reader compiles its own patterns, so only the one that is needed is loaded.
     table = table or Table()
     if suffix == ".tex":
-        from derive.read.includes import Includes
-        from derive.read.tex import TexReader
+        from derive.read.tex.includes import Includes
+        from derive.read.tex.reader import TexReader
 
         path = Path(source.file)
-        folder, inherited = roots.context(path, source) if roots else (Path(), Table())
+        folder, inherited, given = roots.context(path, source) if roots else (Path(), Table(), ())
         inherited.macros = table.macros | inherited.macros
         includes = Includes(path, folder)
-        items = TexReader(includes, inherited).read(source)
+        items = [*given, *TexReader(includes, inherited).read(source)]
         return Document(source.file, items, included=frozenset(includes.reached))
     if suffix == ".txt":
         from derive.read.plain import read_plain
 
         return Document(source.file, read_plain(source, Maths(table)))
-    from derive.read.markdown import read_markdown
-    from derive.read.notebook import markdown_cells
+    from derive.read.markdown.notebook import markdown_cells
+    from derive.read.markdown.scan import read_markdown
 
     cells = markdown_cells(source) if suffix == ".ipynb" else [source]
     maths = Maths(table)
@@ -62,7 +62,7 @@ def open_document(path: Path, roots: Roots | None = None, table: Table | None = 
     if suffix not in SUFFIXES:
         raise ReadError(f"{path}: not a kind of file that derive reads ({', '.join(SUFFIXES)})")
     if suffix == ".tex" and roots is None:
-        from derive.read.roots import Roots
+        from derive.read.tex.roots import Roots
 
         roots = Roots()
     return read_document(source, suffix, roots, table)

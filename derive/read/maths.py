@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from derive.read import limits
 from derive.read.document import Formula, Source, Span, Token, Unreadable
-from derive.read.expander import Expander
-from derive.read.macros import Table
+from derive.read.macros.expander import Expander
+from derive.read.macros.table import Table
 from derive.read.stream import Budget, MacroError, Stream
 from derive.read.unicode import spell_out
 

@@ -15,12 +15,12 @@ from typing import TYPE_CHECKING
 from derive.read import limits
 from derive.read.document import ReadError
 from derive.read.files import SUFFIXES, Document, open_document, read_document
-from derive.read.includes import has_includes, real, repository_of
 from derive.read.settings import Settings, settings_in
-from derive.read.sources import decode, load, source_of
+from derive.read.sources import decode, load, real, repository_of, source_of
+from derive.read.tex.includes import has_includes
 
 if TYPE_CHECKING:
-    from derive.read.roots import Roots
+    from derive.read.tex.roots import Roots
 
 STDIN = Path("-")
 _GENERATED_FOLDERS = {"node_modules", "site-packages", "__pycache__", "_build", "_site", "_book"}
@@ -74,7 +74,7 @@ class Project:
 
     @cached_property
     def _roots(self) -> Roots:
-        from derive.read.roots import Roots
+        from derive.read.tex.roots import Roots
 
         return Roots()
 

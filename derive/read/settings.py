@@ -9,10 +9,9 @@ from pathlib import Path
 
 from derive.read.comments import assumption
 from derive.read.document import Assume, ReadError, Source, Span, Unreadable
-from derive.read.includes import real
-from derive.read.macros import Table
+from derive.read.macros.table import Table
 from derive.read.maths import Maths
-from derive.read.sources import load
+from derive.read.sources import load, real
 
 _KEYS = ("assume", "exclude", "macros")
 

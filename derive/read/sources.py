@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -50,3 +51,13 @@ def load(path: Path, *, lenient: bool = False) -> Source:
     except OSError as error:
         raise ReadError(f"{path}: {(error.strerror or 'cannot be read').lower()}") from None
     return source_of(decode(data, str(path), lenient=lenient), str(path))
+
+
+def real(path: Path) -> Path:
+    """Like `Path.resolve`, but a loop of links is no error until the file is opened."""
+    return Path(os.path.realpath(path))
+
+
+def repository_of(folder: Path) -> Path | None:
+    folder = real(folder)
+    return next((up for up in (folder, *folder.parents) if os.path.exists(up / ".git")), None)

@@ -68,7 +68,9 @@ class _Writer:
     def _paragraphs(self, step: Step) -> Iterator[str]:
         bold = self.language.bold.format
         hypotheses = step.proof.hypotheses if step.proof else ()
-        opening = f"Suppose that {self._several(hypotheses)}. Then" if hypotheses else "We claim"
+        opening = (
+            f"Suppose that {self._several(hypotheses)}. Then" if hypotheses else "We claim that"
+        )
         yield f"{bold('Claim.')} {opening}\n{self._display(step.latex)}"
         if step.requires:
             yield f"This presumes what it needs to exist: {self._several(step.requires)}."

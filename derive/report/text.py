@@ -79,7 +79,7 @@ def _excerpt(place: Place) -> list[tuple[str, str, str]]:
         if place.line <= number <= place.end_line:
             start = place.column - 1 if number == place.line else len(whole) - len(whole.lstrip())
             end = place.end_column - 1 if number == place.end_line else len(whole.rstrip())
-        room = _EXCERPT_CHARACTERS
+        room = min(max(_EXCERPT_CHARACTERS, end - start + 40), 2 * _EXCERPT_CHARACTERS)
         first = max(0, min(start - max(40, (room - end + start) * 2 // 3), len(whole) - room))
         last = first + room
         before = "…" * (first > 0) + printable(whole[first:start])

@@ -17,6 +17,8 @@ MEANINGS = {
     Verdict.UNCHECKED: "Outside what derive understands, or out of budget.",
 }
 
+_COMMAND_LINE = "<formula>"  # the file of a claim that stands in none
+
 # Control characters and bidirectional overrides, with which a document could repaint a terminal.
 _UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -60,13 +62,14 @@ def advice(step: Step) -> list[str]:
     if step.fix is not None:
         side = f" on the {step.fix_side}" if step.fix_side else ""
         lines.append(f"write `{step.fix}`{side} instead")
-    if step.assumption is not None:
+    if step.assumption is not None and step.assumption not in step.message:
         lines.append(f"it holds if `{step.assumption}`")
-    if step.hint is not None:
-        remark = (
-            "% derive: {}" if step.place.file.endswith((".tex", ".txt")) else "<!-- derive: {} -->"
-        )
-        lines.append(f"to settle it, add the comment ``{remark.format(step.hint)}``")
+    if step.hint is not None and step.place.file != _COMMAND_LINE:
+        is_tex = step.place.file.endswith((".tex", ".txt"))
+        remark = f"% derive: {step.hint}" if is_tex else f"<!-- derive: {step.hint} -->"
+        lines.append(f"to settle it, add the comment ``{remark}``")
+    elif step.hint is not None and step.hint.startswith("assume "):
+        lines.append(f"to settle it, add the given ``{step.hint.removeprefix('assume ')}``")
     return lines
 
 
@@ -88,13 +91,13 @@ def totals(outcome: Outcome) -> tuple[str, str]:
     assumed, unchecked = counts.pop(Verdict.ASSUMED, 0), counts.pop(Verdict.UNCHECKED, 0)
     checked = sum(counts.values())
     where = f" in {plural(len(outcome.files), 'file')}" if len(outcome.files) > 1 else ""
-    if not outcome.steps:
-        done = f"Found no step to check{where}."
+    if not checked + unchecked:
+        done = f"Found no claim to check{where}."
     else:
         found = ", ".join(f"{count:,} {verdict}" for verdict, count in counts.items())
         done = f"Checked {checked:,} of {plural(checked + unchecked, 'claim')}{where}"
         done += f": {found}." if found else "."
-        done += f" Took {plural(assumed, 'step')} as given." if assumed else ""
+    done += f" Took {plural(assumed, 'step')} as given." if assumed else ""
     gaps = []
     if unchecked:
         share = max(1, 100 * unchecked // (checked + unchecked))

@@ -31,6 +31,8 @@ _ATTRIBUTES = re.compile(
 _ATTRIBUTE_VALUE = re.compile(r"[a-z -]{0,30}|-?\d?(?:\.\d*)?[a-z]*")
 _SLOT = "\ue000"  # in `\text`, followed by a number: where a step's mark goes
 _SLOT_TEXT = re.compile(_SLOT + r"(\d+)")
+_UNBROKEN = 10  # symbols
+_BREAKS_BEFORE = {*"=+−<>≤≥≻⪰⇒⇔⟹⟺"}
 _LONGEST = 4_000  # tokens
 
 _ROWS = ("aligned", "split", "alignedat", "gathered", "multlined", "align", "align*")
@@ -55,7 +57,7 @@ def typeset(formula: Formula, marks: Mapping[int, Markup]) -> Markup:
     if tree is None:
         written = code(formula.span.text)
     else:
-        written = Markup("".join(_write(tree, lambda offset: left.pop(offset, Markup()))))
+        written = _written(tree, lambda offset: left.pop(offset, Markup()))
     return written + Markup().join(left.values())
 
 
@@ -63,7 +65,7 @@ def typeset(formula: Formula, marks: Mapping[int, Markup]) -> Markup:
 def inline(latex: str) -> Markup:
     """A formula on its own. One that uses its author's macros is shown as it was written."""
     tree = _known(latex)
-    return code(latex) if tree is None else Markup("".join(_write(tree, lambda offset: Markup())))
+    return code(latex) if tree is None else _written(tree, lambda offset: Markup())
 
 
 def is_known(latex: str) -> bool:
@@ -132,6 +134,21 @@ def _simplified(tokens: Sequence[Token]) -> list[Token]:
         elif token.text not in _UNPRINTED:
             result.append(token._replace(text=_RENAMED.get(token.text, token.text)))
     return [*opening, *result, *closing] if has_rows else result
+
+
+def _written(tree: Element, mark: Callable[[int], Markup]) -> Markup:
+    """Browsers never break a line inside `<math>`, so a long inline formula goes in pieces."""
+    pieces = [tree]
+    if tree.get("display") == "inline" and len(tree) == 1 and len(tree[0]) > _UNBROKEN:
+        pieces, depth = [Element("math")], 0
+        for child in _with_marks_above(tree[0]):
+            sign = html.unescape(next(child.itertext(), "")) if child.tag in ("mo", "mover") else ""
+            depth += (sign in ("(", "[", "{")) - (sign in (")", "]", "}"))
+            if depth == 0 and sign in _BREAKS_BEFORE and len(pieces[-1]) > 1:
+                pieces.append(Element("math"))
+                SubElement(pieces[-1], "mspace")  # so that the sign is spaced as an infix
+            pieces[-1].append(child)
+    return Markup("<wbr>".join("".join(_write(piece, mark)) for piece in pieces))
 
 
 def _write(element: Element, mark: Callable[[int], Markup]) -> Iterator[str]:

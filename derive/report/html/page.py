@@ -22,7 +22,7 @@ _SIGNS = {
     Verdict.REFUTED: "✗",
     Verdict.ILL_FORMED: "!",
     Verdict.CONDITIONAL: "if",
-    Verdict.ASSUMED: "def",
+    Verdict.ASSUMED: "•",
     Verdict.UNCHECKED: "?",
 }
 

@@ -1,31 +1,24 @@
-"""Markdown, with the blocks of MyST and Quarto.
-
-Formulas are found in the raw text first, since Markdown's own rules would mangle them. Each
-leaves a marker, and the text that remains is then read line by line for structure and prose.
-"""
+"""Takes formulas, comments and code out of raw Markdown."""
 
 from __future__ import annotations
 
-import html
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
 
 from derive.read.comments import comment
-from derive.read.definitions import DEFINERS
 from derive.read.delimiters import OPENER, Delimited
-from derive.read.document import Formula, Heading, Item, Source, Span, Token
-from derive.read.fences import fences
-from derive.read.items import Items, block_name, tidy
+from derive.read.document import Formula, Heading, Item, Prose, Source, Span, Token
+from derive.read.macros.definitions import DEFINERS
+from derive.read.markdown.fences import fences
+from derive.read.markdown.outline import LINK_END, MARKER, Outline, literal
 from derive.read.maths import Maths
 from derive.read.sources import Sheet, Taken
 
-_MARKER = "\0"
-_LINK_END = "\2"  # stands for the address of a link
 _FENCE = "\1"  # stands at the start of a fence's line in the text that is scanned
 
-FRONT_MATTER = re.compile(
+_FRONT_MATTER = re.compile(
     r"\A\s*+---[^\S\n]*\n(?=[\w#\"'-]+[: ]).*?\n(?:---|\.\.\.)[^\S\n]*$", re.S | re.M
 )
 _FRONT_MACRO = re.compile(r"""^ +['"]?\\{1,2}(\w+)['"]?: +(['"])(.*)\2 *$""", re.MULTILINE)
@@ -46,6 +39,7 @@ _NEXT = re.compile(
        | \\[\\$`<]""",
     re.VERBOSE | re.MULTILINE,
 )
+_UNPRINTED_ROLES = {"label", "eqlabel", "cite", "width", "begin_tab"}
 _REMARK = re.compile(r"(?<!\\)%( *derive:[^$\n]*)")
 _OPTIONS = re.compile(r"(?:\s*+:[\w-]+:.*|\s*+---\n(?:\w.*\n)*+---)*+")
 _LABEL_OPTION = re.compile(r"(?:label|name): *(\S+)")
@@ -53,39 +47,20 @@ _LABEL_AFTER = re.compile(
     r" *\{#([\w:.-]+)\}| *\(([A-Za-z][\w:.-]+)\) *$|\s*:eqlabel:`([^`\n]+)`", re.MULTILINE
 )
 
-_CONTAINER = re.compile(r"\s*+(?:>\s*+)*+(?P<item>(?:[-+*]|\d{1,3}[.)])\s++)?")
-_HEADING = re.compile(r"(#{1,6})(?:\s++|$)(.*)|<h([1-6])\b[^>]*+>(.*)")
-_UNDERLINE = re.compile(r"\s*+(?:=+|-{2,})\s*+")
-_DIVISION = re.compile(r":::+\s*+(.*)")
-_BLOCK = re.compile(r"\{(?:prf:)?([a-z]+)\}|[{ ]\.([a-z]+)|#([a-z]+)-|^([a-z]+)$")
-_NOT_PROSE = re.compile(r"[-*_|:=\s]*+|\([\w:.-]+\)=|\[[^\]^\0]+\]:\s[^\0]*|:[\w-]+:(?:\s[^\0]*)?")
-_MARKUP = [
-    (re.compile(r"</?(?:p|br|li|td|th|tr|div)\b[^<>\0]*+>"), "\n\n"),
-    (re.compile(r"</?[a-z][a-z0-9]*+(?:\s[^<>=\0]*+=[^<>\0]*+)?/?>"), ""),
-    (re.compile(r"\[\^[^\[\]\0]*+\]:?|\{[#.][^{}\0]*+\}|\{[%{][^{}\0]*+[%}]\}"), ""),
-    (re.compile(r"!?\[([^\[\]]*+)\](?:\x02|\[[^\[\]\0]*+\])"), r"\1"),
-    (re.compile(r"\x02|~~|(?<![\s\\])\*++|(?<![\\*])\*++(?!\s)"), ""),
-    (re.compile(r"(?<![A-Za-z0-9\\_])_++|(?<![\\_])_++(?![A-Za-z0-9])"), ""),
-    (re.compile(r"@(eq-[\w-]+)"), r"\\eqref{\1}"),
-    (re.compile(r"\\([\s!-/:-@\[-`{-~])"), r"\1"),
-]
-
 
 def read_markdown(source: Source, maths: Maths) -> tuple[list[Item], Sheet]:
     scan = _Scan(source, maths)
-    return _Outline(scan.found).read(scan.run()), Sheet(source, scan.taken)
+    return Outline(scan.found).read(scan.run()), Sheet(source, scan.taken)
 
 
 class _Scan:
-    """Takes formulas, comments and code out of the text."""
-
     def __init__(self, source: Source, maths: Maths) -> None:
         self.source, self.maths = source, maths
         self.found: list[Sequence[Item]] = []  # what each marker stands for
         self.taken: list[Taken] = []
         self._kept: list[str] = []
         text = re.sub("[\0-\2]", " ", source.text)
-        if front := FRONT_MATTER.match(text):
+        if front := _FRONT_MATTER.match(text):
             self._front_matter(front[0])
             self.taken.append(Taken(0, front.end(), self.found[0] if self.found else ()))
             text = re.sub(".", " ", front[0]) + text[front.end() :]
@@ -142,16 +117,14 @@ class _Scan:
         """Whether what was found is no part of the printed page."""
         if found["fence"]:
             return self._fences[found.start()][0].startswith(":::")
-        is_label = (found["role"] or found["old_role"]) in ("label", "eqlabel", "width")
-        is_whole = end > found.end() and not found["ticks"] and not found["verbatim"]
-        return is_label or is_whole
+        return end > found.end() and not found["ticks"] and not found["verbatim"]
 
     def _keep(self, start: int, end: int) -> None:
         self._kept.append(self._unfenced[start:end])
 
     def _mark(self, items: Sequence[Item]) -> None:
         if items:
-            self._kept.append(_MARKER)
+            self._kept.append(MARKER)
             self.found.append(items)
 
     def _take(self, found: re.Match[str]) -> int:
@@ -169,9 +142,9 @@ class _Scan:
         elif found["ticks"]:
             return self._code_span(found)
         elif found["address"]:
-            self._kept.append("]" + _LINK_END)
+            self._kept.append("]" + LINK_END)
         elif found["reference"]:
-            self._kept.append(_literal(found[0]))
+            self._kept.append(literal(found[0]))
         elif found["definer"]:
             return self.maths.define(self.source, start)
         elif found["opener"] and (formula_found := self.formulas.at(start, found[0])):
@@ -210,19 +183,18 @@ class _Scan:
         end = self.formulas.find(found["ticks"], start)
         if end is None or self.formulas.paragraph_end(start) < end:
             return start
+        after = end + len(found["ticks"])
         role, content = found["role"] or found["old_role"], self._unfenced[start:end]
         if role == "math":
             self._mark(self.formulas.read(start, end, display=False))
-        elif role in ("eq", "eqref"):
-            self._kept.append(_literal(rf"\eqref{{{content}}}"))
-        elif role not in ("label", "eqlabel", "cite", "width", "begin_tab"):
-            self._kept.append(_literal(content))
-        return end + len(found["ticks"])
-
-
-def _literal(text: str) -> str:
-    """Text that is to come through the removal of markup unchanged."""
-    return re.sub(r"[*_|<&\[\]\\]", lambda special: f"&#{ord(special[0])};", text)
+        elif role is None:
+            self._kept.append(literal(content))
+        else:
+            shown = "" if role in _UNPRINTED_ROLES else content.partition(" <")[0]
+            is_reference = role in ("eq", "eqref")
+            self._kept.append(literal(rf"\eqref{{{content}}}" if is_reference else shown))
+            self.taken.append(Taken(found.start(), after, [Prose(shown)] if shown else []))
+        return after
 
 
 def _labelled(items: Sequence[Item], name: str) -> Sequence[Item]:
@@ -232,80 +204,3 @@ def _labelled(items: Sequence[Item], name: str) -> Sequence[Item]:
     at = formula.tokens[0].start
     label = (Token(text, at, at) for text in (r"\label", "{", *name, "}"))
     return [replace(formula, tokens=(*label, *formula.tokens))]
-
-
-class _Outline:
-    """Reads the text that the scan left: headings, blocks, paragraphs and their markup."""
-
-    def __init__(self, found: Sequence[Sequence[Item]]) -> None:
-        self._found = iter(found)
-        self._items = Items()
-        self._lines: list[str] = []
-        self._blocks: list[bool] = []  # for each open `:::`, whether it is a theorem or proof
-
-    def read(self, text: str) -> list[Item]:
-        for line in text.split("\n"):
-            container = _CONTAINER.match(line)
-            assert container is not None
-            rest = line[container.end() :]
-            if len(self._lines) == 1 and _UNDERLINE.fullmatch(line):
-                self._heading(1 if "=" in line else 2, self._lines.pop())
-            elif heading := _HEADING.fullmatch(rest):
-                level = len(heading[1]) if heading[1] else int(heading[3])
-                self._heading(level, (heading[2] or heading[4] or "").rstrip("# "))
-            elif division := _DIVISION.fullmatch(rest):
-                self._division(division[1].strip())
-            elif _NOT_PROSE.fullmatch(rest.rstrip()):
-                self._end_paragraph()
-            elif rest.startswith("|"):
-                for cell in re.split(r"(?<!\\)\|", rest):
-                    self._end_paragraph()
-                    self._lines.append(cell)
-                self._end_paragraph()
-            else:
-                if container["item"]:
-                    self._end_paragraph()
-                self._lines.append(rest)
-        self._end_paragraph()
-        return self._items.done()
-
-    def _end_paragraph(self) -> None:
-        if not self._lines:
-            return
-        first, *others = _plain("\n".join(self._lines)).split(_MARKER)
-        self._lines.clear()
-        self._items.write(first)
-        for prose in others:
-            self._items.add(next(self._found))
-            self._items.write(prose)
-        self._items.paragraph()
-
-    def _heading(self, level: int, title: str) -> None:
-        self._end_paragraph()
-        # The heading of a theorem's block is only its name, and must not end its scope.
-        if not any(self._blocks):
-            self._items.add([Heading(level, tidy(_plain(title)).replace(_MARKER, "…").strip())])
-        if _MARKER in title or any(self._blocks):
-            self._lines.append(title)
-            self._end_paragraph()
-
-    def _division(self, attributes: str) -> None:
-        self._end_paragraph()
-        if not attributes:
-            if self._blocks and self._blocks.pop():
-                self._items.end()
-            return
-        names = (block_name("".join(groups)) for groups in _BLOCK.findall(attributes))
-        name = next(filter(None, names), "")
-        self._blocks.append(bool(name))
-        if name:
-            self._items.begin(name)
-        if _MARKER in attributes:
-            self._lines.append(" ".join(_MARKER * attributes.count(_MARKER)))
-            self._end_paragraph()
-
-
-def _plain(text: str) -> str:
-    for pattern, replacement in _MARKUP:
-        text = pattern.sub(replacement, text)
-    return html.unescape(text)

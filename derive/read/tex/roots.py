@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from derive.read import limits
-from derive.read.document import ReadError, Source
-from derive.read.includes import Includes, has_includes, real, repository_of
-from derive.read.macros import Table
-from derive.read.sources import load
-from derive.read.tex import TexReader
+from derive.read.document import Item, ReadError, Source
+from derive.read.macros.table import Table
+from derive.read.sources import load, real, repository_of
+from derive.read.tex.includes import Includes, has_includes
+from derive.read.tex.reader import TexReader
 
 _CLASS = re.compile(r"^[^%\n]*?\\documentclass(?!\s*\[[^\]]*\]\s*\{subfiles\})", re.MULTILINE)
 _NAMED_ROOT = re.compile(r"^%\s*!\s*tex\s+root\s*=\s*(.*\S)", re.MULTILINE | re.IGNORECASE)
@@ -23,12 +24,24 @@ def is_root(source: Source) -> bool:
     return r"\documentclass" in source.text and bool(_CLASS.search(source.text))
 
 
+class Context(NamedTuple):
+    """The folder that a file's own `\\input`s start from, and what it inherits from its root."""
+
+    folder: Path
+    table: Table
+    assumptions: Sequence[Item] = ()
+
+
 @dataclass
 class _Root:
     folder: Path
     tables: dict[Path, Table]  # the macros in force where each file is included
     missing: list[Path]
     last: Table
+    assumptions: list[Item]  # those of its preamble
+
+    def context(self, table: Table) -> Context:
+        return Context(self.folder, table.copy(), self.assumptions)
 
     def may_reach(self, chapter: Path) -> bool:
         """Whether a file that it names but that is absent could have included the chapter."""
@@ -49,29 +62,28 @@ class Roots:
         self._by_file: dict[Path, _Root | None] = {}
         self._by_folder: dict[Path, list[_Root]] = {}
 
-    def context(self, path: Path, source: Source) -> tuple[Path, Table]:
-        """The folder that a file's own `\\input`s start from, and the macros that it inherits."""
+    def context(self, path: Path, source: Source) -> Context:
         if is_root(source):
-            return path.parent, Table()
+            return Context(path.parent, Table())
         chapter = real(path)
         if named := _NAMED_ROOT.search(source.text[:2000]):
             file = Path(os.path.normpath(path.parent / named[1].replace("\0", "")))
             near = real(file).parent in map(real, self._folders(path))
             if near and (root := self._read(file, declared=True)):
-                return root.folder, root.tables.get(chapter, root.last).copy()
+                return root.context(root.tables.get(chapter, root.last))
         likely: list[_Root] = []
         for folder in self._folders(path):
             roots = self._roots_in(folder)
             for root in roots:
                 if chapter in root.tables:
-                    return root.folder, root.tables[chapter].copy()
+                    return root.context(root.tables[chapter])
             likely = likely or [root for root in roots if root.may_reach(chapter)]
         if not likely:
-            return path.parent, Table()
+            return Context(path.parent, Table())
         table = likely[0].last.copy()
         for other in likely[1:]:
             table.macros = {n: m for n, m in table.macros.items() if other.last.macros.get(n) == m}
-        return likely[0].folder, table
+        return Context(likely[0].folder, table)
 
     @staticmethod
     def _folders(path: Path) -> Iterator[Path]:
@@ -103,12 +115,12 @@ def _read_root(file: Path, declared: bool) -> _Root | None:
     if not declared and not (is_root(source) and has_includes(source)):
         return None
     includes, table = Includes(file), Table()
-    root = _Root(file.parent, {}, includes.missing, table)
+    reader = TexReader(includes, table)
+    root = _Root(file.parent, {}, includes.missing, table, reader.preamble)
 
     def remember(included: Source) -> None:
         root.tables.setdefault(real(Path(included.file)), table.copy())
 
-    reader = TexReader(includes, table)
     reader.on_include = remember
     reader.read(source)
     return root

@@ -11,23 +11,13 @@ from pathlib import Path
 
 from derive.read import limits
 from derive.read.document import ReadError, Source
-from derive.read.sources import load
+from derive.read.sources import load, real, repository_of
 
 _INCLUDE = re.compile(r"\\(?:input|include|subfile|(?:sub)?import)(?![A-Za-z])")
 
 
 def has_includes(source: Source) -> bool:
     return bool(_INCLUDE.search(source.text))
-
-
-def real(path: Path) -> Path:
-    """Like `Path.resolve`, but a loop of links is no error until the file is opened."""
-    return Path(os.path.realpath(path))
-
-
-def repository_of(folder: Path) -> Path | None:
-    folder = real(folder)
-    return next((up for up in (folder, *folder.parents) if os.path.exists(up / ".git")), None)
 
 
 class Includes:

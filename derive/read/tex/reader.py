@@ -6,79 +6,29 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from derive.read import limits
 from derive.read.comments import comment
 from derive.read.document import Assume, Heading, Item, ReadError, Source, Span, Token, Unreadable
-from derive.read.expander import Expander
-from derive.read.includes import Includes
 from derive.read.items import Items, block_name, tidy
-from derive.read.macros import Table
-from derive.read.maths import DISPLAYS, TOO_LONG, Maths, environment, finish, trimmed
+from derive.read.macros.expander import Expander
+from derive.read.macros.table import Table
+from derive.read.maths import DISPLAYS, Maths, environment, trimmed
 from derive.read.stream import PARAGRAPH, MacroError, Stream, spell
+from derive.read.tex.formulas import read_formula
+from derive.read.tex.includes import Includes
+from derive.read.tex.vocabulary import (
+    BREAKS,
+    CLOSERS,
+    INLINE_CODE,
+    INPUTS,
+    PACKAGES,
+    REFERENCES,
+    SECTIONS,
+    SPACES,
+    UNPRINTED,
+    VERBATIM,
+    WORDS,
+)
 
-_SECTIONS = [
-    r"\part",
-    r"\chapter",
-    r"\section",
-    r"\subsection",
-    r"\subsubsection",
-    r"\paragraph",
-    r"\subparagraph",
-]
-_VERBATIM = {"verbatim", "Verbatim", "lstlisting", "minted", "comment", "alltt", "filecontents"}
-_VERBATIM |= {"tikzpicture", "tikzcd", "pspicture", "picture", "asy", "thebibliography"}
-_INLINE_CODE = {r"\verb", r"\lstinline", r"\url", r"\href", r"\path"}
-_INPUTS = {r"\input", r"\include", r"\subfile", r"\import", r"\subimport"}
-_PACKAGES = {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls"}
-_REFERENCES = {r"\eqref": r"\eqref", r"\ref": r"\ref", r"\cref": r"\ref", r"\Cref": r"\ref"}
-_REFERENCES[r"\autoref"] = r"\ref"
-_BREAKS = {PARAGRAPH, r"\item", r"\caption", r"\bibitem"}
-_CLOSERS = {"$": "$", r"\(": r"\)", r"\[": r"\]", r"\begin{math}": r"\end{math}"}
-_WORDS = {"~": " ", r"\dots": "…", r"\ldots": "…", r"\LaTeX": "LaTeX", r"\TeX": "TeX"}
-_WORDS |= {f"\\{c}": c for c in "%$&#_{}"} | {f"\\{c}": "" for c in "'`^\"~=.-/@"}
-# How many of a command's first arguments are not part of the text.
-_UNPRINTED = {
-    **dict.fromkeys(
-        [
-            r"\label",
-            r"\index",
-            r"\cite",
-            r"\citep",
-            r"\citet",
-            r"\nocite",
-            r"\includegraphics",
-            r"\vspace",
-            r"\hspace",
-            r"\color",
-            r"\textcolor",
-            r"\pagestyle",
-            r"\thispagestyle",
-            r"\bibliography",
-            r"\bibliographystyle",
-            r"\pageref",
-            r"\hyperref",
-            r"\lstinputlisting",
-            r"\theoremstyle",
-            r"\newcounter",
-            r"\stepcounter",
-            r"\includeonly",
-            r"\author",
-            r"\date",
-            r"\bibitem",
-            r"\begin{tabular}",
-            r"\begin{longtable}",
-            r"\begin{minipage}",
-            r"\begin{multicols}",
-        ],
-        1,
-    ),
-    **dict.fromkeys(
-        [r"\setcounter", r"\addtocounter", r"\setlength", r"\addtolength", r"\rule"], 2
-    ),
-    **dict.fromkeys([r"\multicolumn", r"\numberwithin", r"\markboth", r"\begin{tabularx}"], 2),
-    r"\addcontentsline": 3,
-    r"\hyperref": 0,
-}
 _FILE_NAME = re.compile(r"[\w./-]")
 _CODE = re.compile(r"\*?(?:\[[^\]\n]*\])?(?:\{[^}\n]*\}|(.)[^\n]*?\1)")
 
@@ -91,6 +41,7 @@ class TexReader:
         self.maths = Maths(table)
         self.items = Items()
         self.in_preamble = False
+        self.preamble: list[Item] = []  # what its comments assume
         self.finished = False
         self.blocks: list[tuple[str, bool]] = []  # open environments, and which are theorems
         # Told of each file as it is about to be read.
@@ -136,6 +87,7 @@ class _File:
     def _add(self, items: Iterable[Item]) -> None:
         if self.document.in_preamble:
             items = [item for item in items if isinstance(item, Assume | Unreadable)]
+            self.document.preamble += (item for item in items if isinstance(item, Assume))
         self.document.items.add(items)
 
     def _take_comments(self, before: int) -> None:
@@ -156,7 +108,7 @@ class _File:
                 return
             token = core
         text = token.text
-        if text in _CLOSERS or environment(token) in DISPLAYS:
+        if text in CLOSERS or environment(token) in DISPLAYS:
             self._formula(token)
         elif text in ("{", r"\begingroup", r"\bgroup"):
             self.table.enter()
@@ -164,8 +116,8 @@ class _File:
             self.table.leave()
         elif text == "&" or (text == "\\\\" and self._in_table()):
             self._write("\n\n")
-        elif text in _WORDS or text[0] != "\\":
-            self._write(_WORDS.get(text, text))
+        elif text in WORDS or text[0] != "\\":
+            self._write(WORDS.get(text, text))
         else:
             try:
                 self._command(token)
@@ -177,7 +129,7 @@ class _File:
 
     def _begin(self, name: str) -> None:
         document = self.document
-        if name in DISPLAYS or name.rstrip("*") in _VERBATIM or name == "math":
+        if name in DISPLAYS or name.rstrip("*") in VERBATIM or name == "math":
             return
         if name == "document":
             document.in_preamble = False
@@ -217,36 +169,36 @@ class _File:
     def _command(self, token: Token) -> None:
         stream, name = self.stream, token.text
         stream.spend(0)
-        if environment(token).rstrip("*") in _VERBATIM:
+        if environment(token).rstrip("*") in VERBATIM:
             if not stream.skip_past(name.replace("begin", "end", 1)):
                 raise MacroError("is never closed")
             self._write("\n\n")
-        elif name in _INLINE_CODE:
+        elif name in INLINE_CODE:
             if not stream.pending and (code := _CODE.match(stream.text, stream.position)):
                 stream.position = code.end()
-        elif name in _SECTIONS:
+        elif name in SECTIONS:
             self._section(token)
-        elif name in _INPUTS:
+        elif name in INPUTS:
             self._input(token)
-        elif name in _PACKAGES:
+        elif name in PACKAGES:
             self._packages(name)
         elif name == r"\endinput":
             self.finished = True
-        elif name in _REFERENCES:
+        elif name in REFERENCES:
             stream.take("*")
-            self._write(f"{_REFERENCES[name]}{{{spell(stream.argument())}}}")
+            self._write(f"{REFERENCES[name]}{{{spell(stream.argument())}}}")
         else:
-            if name in _UNPRINTED:
+            if name in UNPRINTED:
                 stream.take("*")
                 while stream.optional() is not None:
                     pass
-                for _ in range(_UNPRINTED[name]):
+                for _ in range(UNPRINTED[name]):
                     stream.argument()
             is_edge = name.startswith((r"\begin{", r"\end{"))
             is_block = is_edge and "subequations" not in name and not self._opens_theorem(token)
-            if name in _BREAKS or is_block:
+            if name in BREAKS or is_block:
                 self._write("\n\n")
-            elif not name[1:].isalpha() or name in (r"\quad", r"\qquad", r"\footnote", r"\newline"):
+            elif not name[1:].isalpha() or name in SPACES:
                 self._write(" ")
             if name == "\\\\" or (is_block and environment(token)):
                 self._pass_layout()
@@ -268,9 +220,9 @@ class _File:
         # A run-in heading such as \paragraph{Proof.} reads on as a sentence.
         runs_in = "paragraph" in token.text
         if not runs_in:
-            self._add([Heading(max(_SECTIONS.index(token.text), 1), tidy(words).strip())])
+            self._add([Heading(max(SECTIONS.index(token.text), 1), tidy(words).strip())])
         self._write("\n\n")
-        if runs_in or any(each.text in _CLOSERS for each in title):
+        if runs_in or any(each.text in CLOSERS for each in title):
             self.stream.push([*title, token._replace(text="~" if runs_in else PARAGRAPH)])
 
     def _expanded_argument(self) -> str:
@@ -302,7 +254,7 @@ class _File:
         for name in names:
             # Most are not in the project but come with TeX.
             with suppress(ReadError):
-                self._include(name.strip(), _PACKAGES[command])
+                self._include(name.strip(), PACKAGES[command])
         has_body = command == r"\documentclass" and r"\begin{document}" in self.source.text
         document.in_preamble = was_in_preamble or has_body
 
@@ -314,66 +266,7 @@ class _File:
                 _File(document, source, included=True).read()
 
     def _formula(self, opener: Token) -> None:
-        stream = self.stream
-        display = opener.text not in ("$", r"\(", r"\begin{math}")
-        if opener.text == "$" and stream.peek() == "$" and not stream.pending[-1].spaced:
-            opener, display = opener._replace(text="$$", end=stream.pending.pop().end), True
-        self.expander.in_formula = True
-        self.table.enter()
-        tokens, closer, fault = self._formula_tokens(opener)
-        # Authors define macros inside `$$` for MathJax, where they last.
-        self.table.leave(keep=not tokens)
-        self.expander.in_formula = False
-        end = stream.consumed_to() if closer is None else closer.start
-        self._take_comments(end)
-        span = trimmed(self.source, opener.end, end)
-        if span.start >= span.end or any(t.start < opener.end for t in tokens[:1]):
-            last = max(end, opener.end, *(each.end for each in tokens))
-            span = trimmed(self.source, opener.start, last)  # a macro opened it
-        if closer is None and not fault:
-            fault = f"`{opener.text}` is never closed"
-        if self.document.in_preamble:
-            return
-        if fault or closer is None:
-            self._add([Unreadable(span, fault)])
-        else:
-            whole = [opener, *tokens, closer] if environment(opener) in DISPLAYS else tokens
-            self._add(finish(span, whole, display))
-
-    def _formula_tokens(self, opener: Token) -> tuple[list[Token], Token | None, str]:
-        """The tokens, the closer if there is one, and what went wrong if anything did."""
-        closer = _CLOSERS.get(opener.text) or opener.text.replace("begin", "end", 1)
-        tokens: list[Token] = []
-        depth, fault = 0, ""
-        while True:
-            try:
-                token = self.expander.next()
-            except MacroError as error:
-                fault, depth = fault or str(error), 0
-                if self.stream.consumed_to() <= opener.end:  # the closer went with the macro
-                    self.stream.resume(opener.end)
-                    return tokens, None, fault
-                continue
-            if token is None:
-                return tokens, None, fault
-            text = token.text
-            if text == "$" and closer[0] == "$" and depth <= 0:
-                if closer == "$" or self.stream.take("$"):
-                    return tokens, token, fault
-            elif text == closer and closer != "$":
-                return tokens, token, fault
-            elif text == PARAGRAPH and self._closes_soon(opener.text, closer):
-                continue
-            elif text == PARAGRAPH or text in _SECTIONS or text == r"\end{document}":
-                self.stream.push([token])
-                return tokens, None, fault
-            depth += (text == "{") - (text == "}")
-            if len(tokens) < limits.FORMULA_TOKENS:
-                tokens.append(token)
-            else:
-                fault = TOO_LONG
-
-    def _closes_soon(self, opener: str, closer: str) -> bool:
-        """TeX allows no blank line in a display, but a draft may have one."""
-        ahead = self.stream.text[self.stream.position : self.stream.position + 2000]
-        return closer in ahead and opener not in ahead[: ahead.index(closer) + len(opener)]
+        items = read_formula(self.source, self.expander, opener)
+        self._take_comments(self.stream.consumed_to())
+        if not self.document.in_preamble:
+            self._add(items)

@@ -4,15 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from derive.read.definitions import DEFINERS, definitions, failing, is_fixed
 from derive.read.document import Token
-from derive.read.macros import Alias, Table
-from derive.read.packages import DEFAULTS
+from derive.read.macros.definitions import DEFINERS, definitions, failing, is_fixed
+from derive.read.macros.packages import DEFAULTS
+from derive.read.macros.table import Alias, Table
 from derive.read.stream import MacroError, Stream
-
-# Named like conditionals, but no `\fi` closes them.
-_NOT_CONDITIONALS = {r"\iff", r"\ifthenelse", r"\ifbool", r"\iftoggle", r"\ifdef", r"\ifundef"}
-_NOT_CONDITIONALS |= {r"\ifblank", r"\ifstrempty", r"\ifstrequal", r"\ifcsdef", r"\ifdefempty"}
 
 
 class Expander:
@@ -121,8 +117,10 @@ class Expander:
     def _is_conditional(self, name: str) -> bool:
         if name in self.table.switches:
             return True
-        named_so = name.startswith(r"\if") and name not in _NOT_CONDITIONALS
-        return named_so and name not in self.table.macros
+        if not name.startswith(r"\if") or name == r"\iff" or name in self.table.macros:
+            return False
+        # `\ifthenelse{..}` and its kin take arguments, and no `\fi` closes them.
+        return name in (r"\ifx", r"\ifmmode") or self.stream.peek() != "{"
 
     def _test(self, name: str) -> bool | None:
         if name in self.table.switches:

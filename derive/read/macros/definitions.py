@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from derive.read.document import Token
-from derive.read.macros import (
+from derive.read.macros.packages import DEFAULTS, pass_size
+from derive.read.macros.table import (
     NO_VALUE,
     Alias,
     Call,
@@ -17,45 +19,15 @@ from derive.read.macros import (
     body_of,
     call,
 )
-from derive.read.packages import DEFAULTS, pass_size
 from derive.read.stream import MacroError, Stream, spell, tokenize
 
 # A style file may restyle these, but they mean what they always did.
-_FIXED = {
-    *[
-        r"\part",
-        r"\chapter",
-        r"\section",
-        r"\subsection",
-        r"\subsubsection",
-        r"\paragraph",
-        r"\item",
-        r"\par",
-        r"\label",
-    ],
-    *[
-        r"\ref",
-        r"\eqref",
-        r"\input",
-        r"\include",
-        r"\usepackage",
-        r"\begin",
-        r"\end",
-        r"\[",
-        r"\]",
-        r"\(",
-        r"\)",
-        r"\\",
-        r"\left",
-        r"\right",
-    ],
-    *(
-        rf"\{edge}{{{name}{star}}}"
-        for edge in ("begin", "end")
-        for name in ("document", "proof", "equation", "align", "pmatrix", "bmatrix")
-        for star in ("", "*")
-    ),
-}
+_FIXED = re.compile(
+    r"""\\(?: part | chapter | (?:sub)*section | paragraph | item | par | label | (?:eq)?ref | input
+           | include | usepackage | begin | end | left | right | [][()\\]
+           | (?:begin|end)\{(?:document|proof|equation|align|[pb]matrix)\*?\} )""",
+    re.VERBOSE,
+)
 
 Definitions = Iterator[tuple[str, Macro]]
 
@@ -235,7 +207,7 @@ DEFINERS: dict[str, Callable[[Stream, Table], Definitions]] = {
 
 
 def is_fixed(name: str) -> bool:
-    return name in _FIXED or name in DEFINERS
+    return bool(_FIXED.fullmatch(name)) or name in DEFINERS
 
 
 def definitions(command: str, stream: Stream, table: Table) -> list[tuple[str, Macro]]:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import partial
 
 from derive.read.document import Token
-from derive.read.macros import NO_VALUE, TRUE, Call, Macro, call
+from derive.read.macros.table import NO_VALUE, TRUE, Call, Macro, call
 from derive.read.stream import MacroError, Stream
 
 _SIZES = {r"\big", r"\Big", r"\bigg", r"\Bigg"}
@@ -67,6 +67,7 @@ _TEMPLATES = {
         rf"\q{word}": rf"\quad\text{{{word}}}\quad"
         for word in ("and", "or", "if", "then", "for", "since", "given", "let")
     },
+    r"\AtBeginDocument": "#1",
     r"\xspace": "",
     r"\relax": "",
     r"\protect": "",

@@ -1,0 +1,1 @@
+"""Macros: their definitions, their expansion, and those of common packages."""

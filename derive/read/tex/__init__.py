@@ -1,0 +1,1 @@
+"""TeX documents and the projects that they belong to."""

@@ -1,0 +1,39 @@
+"""What the commands and environments of running text do, as far as the reader cares."""
+
+from __future__ import annotations
+
+
+def _commands(names: str) -> list[str]:
+    return [f"\\{name}" for name in names.split()]
+
+
+SECTIONS = _commands("part chapter section subsection subsubsection paragraph subparagraph")
+# What they hold is code or drawing, in which `$` opens no formula of the author's.
+VERBATIM = {"verbatim", "Verbatim", "lstlisting", "minted", "comment", "alltt", "filecontents"}
+VERBATIM |= {"tikzpicture", "tikzcd", "pspicture", "picture", "asy", "thebibliography"}
+INLINE_CODE = set(_commands("verb lstinline url href path"))
+INPUTS = set(_commands("input include subfile import subimport"))
+PACKAGES = {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls"}
+REFERENCES = {r"\eqref": r"\eqref", **dict.fromkeys(_commands("ref cref Cref autoref"), r"\ref")}
+BREAKS = set(_commands("par item caption"))
+SPACES = set(_commands("quad qquad footnote newline"))
+CLOSERS = {"$": "$", r"\(": r"\)", r"\[": r"\]", r"\begin{math}": r"\end{math}"}
+WORDS = {"~": " ", r"\dots": "…", r"\ldots": "…", r"\LaTeX": "LaTeX", r"\TeX": "TeX"}
+WORDS |= {f"\\{c}": c for c in "%$&#_{}"} | {f"\\{accent}": "" for accent in "'`^\"~=.-/@"}
+# How many of a command's arguments, after any optional ones, are not part of the text.
+UNPRINTED = {
+    name: count
+    for count, names in enumerate(
+        (
+            "hyperref",
+            """label index cite citep citet nocite includegraphics vspace hspace color textcolor
+            pagestyle thispagestyle bibliography bibliographystyle pageref lstinputlisting
+            theoremstyle newcounter stepcounter includeonly author date begin{tabular}
+            begin{longtable} begin{minipage} begin{multicols}""",
+            """setcounter addtocounter setlength addtolength rule multicolumn numberwithin markboth
+            begin{tabularx}""",
+            "addcontentsline",
+        )
+    )
+    for name in _commands(names)
+}
