@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from derive.expr.latex import latex
 from derive.expr.nodes import Expr
@@ -12,11 +13,14 @@ from derive.judge.decide import Finding, fails, from_trials, try_harder, try_to_
 from derive.judge.repairs import Repair, find_assumption, find_repair, holds_at_a_glance
 from derive.judge.verdict import Verdict
 from derive.meaning.claims import Claim, Confidence, Outcome
+from derive.meaning.context import Fact
 from derive.meaning.doubts import unbound_index
 from derive.meaning.errors import Clash, Unsupported
 from derive.meaning.readings import Obligation, Reader, Reading
 from derive.trial.outcome import Counterexample, Effort
 from derive.trial.search import try_out
+
+MAX_ROUNDED_DIGITS = 10
 
 
 @dataclass(frozen=True)
@@ -54,8 +58,8 @@ def weigh(claim: Claim) -> Ruling:
         if not claim.else_assumed:
             finding = Finding(Verdict.ILL_FORMED, why, "unbound-index")
             return Ruling(finding, Outcome.WRONG, repair=find_repair(claim, route))
-    if claim.else_assumed and ruling.outcome is Outcome.OPEN:
-        return Ruling(Finding(Verdict.ASSUMED, claim.else_assumed))
+    if claim.else_assumed and ruling.outcome is not Outcome.WRONG:
+        return Ruling(Finding(Verdict.ASSUMED, claim.else_assumed), ruling.outcome)
     return ruling
 
 
@@ -85,6 +89,8 @@ def _definition(claim: Claim) -> Ruling:
 def _weigh(claim: Claim) -> Ruling:
     attempts: list[_Attempt] = []
     for route in claim.routes:
+        if proved := _by_shortcut(claim, route):
+            return proved
         reader = Reader(route, claim.context)
         try:
             reading = reader.best()
@@ -113,9 +119,22 @@ def _weigh(claim: Claim) -> Ruling:
     return _failed(claim, attempts)
 
 
+def _by_shortcut(claim: Claim, route: Obligation) -> Ruling | None:
+    shortcut = replace(route, variant=replace(route.variant, abstract=True))
+    if shortcut not in claim.shortcuts:
+        return None
+    reader = Reader(shortcut, claim.context)
+    try:
+        reading = reader.best()
+    except (Clash, Unsupported):
+        return None
+    attempt = _Attempt(shortcut, reader, reading, _first_look(reading, False))
+    return _holds(attempt) if attempt.finding.verdict is Verdict.PROVED else None
+
+
 def _first_look(reading: Reading, sure_to_be_shown: bool) -> Finding:
     if not sure_to_be_shown and fails(outcome := try_out(reading.problem, Effort.GLANCE)):
-        return replace(from_trials(outcome), witness=None)
+        return replace(from_trials(outcome, reading.problem), witness=None)
     return try_to_prove(reading.problem)
 
 
@@ -146,7 +165,11 @@ def _failed(claim: Claim, attempts: list[_Attempt]) -> Ruling:
     for attempt in reversed(own):
         if attempt.finding.verdict is not Verdict.REFUTED:
             return Ruling(attempt.finding, reading=attempt.reading)
-    attempt = own[-1]
+    ruling = _refuted(claim, own[-1])
+    return ruling if ruling.outcome is Outcome.WRONG else replace(ruling, outcome=Outcome.DIFFERS)
+
+
+def _refuted(claim: Claim, attempt: _Attempt) -> Ruling:
     reading = attempt.reading
     if claim.else_assumed or claim.confidence is Confidence.UNSURE:
         return unchecked(claim.why_unsure, "may-be-imposed", reading)
@@ -165,9 +188,11 @@ def _failed(claim: Claim, attempts: list[_Attempt]) -> Ruling:
         outcome = try_out(reading.problem, Effort.QUICK)
         if not isinstance(outcome, Counterexample):
             outcome = try_out(reading.problem, Effort.THOROUGH)
-        finding = from_trials(outcome)
+        finding = from_trials(outcome, reading.problem)
         if finding.verdict is not Verdict.REFUTED:
             return unchecked("a counterexample could not be confirmed", "no-sample", reading)
+    if finding.witness and _only_rounded(attempt.route.goal, finding.witness):
+        return unchecked("it holds only to the digits that it shows", "approximate", reading)
     if attempt.route.premises:
         lines = ", ".join(
             str(line) for line in sorted({p.line for p in attempt.route.premises}) if line
@@ -181,6 +206,25 @@ def _failed(claim: Claim, attempts: list[_Attempt]) -> Ruling:
         finding = replace(finding, code="false-inequality")
     missing = find_assumption(reading.problem, reading.symbols, commuting=True)
     return Ruling(finding, Outcome.WRONG, reading, repair, _spelled(missing) or None)
+
+
+def _only_rounded(goal: Fact, witness: Counterexample) -> bool:
+    """As in `\\sqrt{10} = 3.162`: a short decimal, and sides that agree as far as it goes."""
+    numbers = (node.text for side in goal.sides for node in side.walk() if node.kind == "number")
+    digits = [len(text.replace(".", "").lstrip("0")) for text in numbers if "." in text]
+    digits = [count for count in digits if 2 <= count <= MAX_ROUNDED_DIGITS]
+    if goal.sign != "=" or not digits:
+        return False
+    left, right = (
+        [
+            Fraction(entry.lstrip("~"))
+            for row in ([[side]] if isinstance(side, str) else side)
+            for entry in row
+        ]
+        for side in (witness.left, witness.right)
+    )
+    gap = max(abs(a - b) for a, b in zip(left, right, strict=True))
+    return bool(gap * 10 ** (min(digits) - 1) < max(map(abs, left)))
 
 
 def _is_refuted(obligation: Obligation, claim: Claim) -> bool:
@@ -226,7 +270,7 @@ def _kind(symbol: Expr) -> tuple[bool, bool]:
 
 
 def _under(assumption: str, reading: Reading) -> Ruling:
-    why = f"fails as written, but holds if `{assumption}`, which the text does not say"
+    why = "fails as written, but holds under an assumption that the text does not state"
     finding = Finding(Verdict.CONDITIONAL, why, "missing-hypothesis")
     return Ruling(finding, reading=reading, assumption=assumption, hint=f"assume {assumption}")
 
@@ -266,7 +310,7 @@ def _ill_formed(claim: Claim, route: Obligation, clash: Clash) -> Ruling | None:
         or fresh.definitions.keys() != claim.context.definitions.keys()
     ):
         reused = _weigh(replace(claim, context=fresh, confidence=Confidence.UNSURE))
-        if reused.outcome is not Outcome.OPEN:
+        if reused.outcome in (Outcome.IDENTITY, Outcome.FOLLOWS):
             why = f"{clash}, unless a symbol from another section has a new meaning here"
             if clash.guesses or claim.confidence is not Confidence.SURE:
                 return reused

@@ -5,7 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from derive.expr.latex import latex
-from derive.expr.statements import Problem
+from derive.expr.nodes import Apply, Opacity
+from derive.expr.statements import Problem, Statement
+from derive.expr.walk import walk
 from derive.judge.verdict import Proof, ProofLine, Value, Verdict
 from derive.kernel.replay import RuleError, replay
 from derive.prover.narrate import narrate
@@ -39,9 +41,11 @@ def decide(problem: Problem) -> Finding:
 def try_to_prove(problem: Problem) -> Finding:
     outcome = try_out(problem, Effort.QUICK)
     if fails(outcome):
-        return from_trials(outcome)
+        return from_trials(outcome, problem)
     certificate = find_proof(problem)
     if isinstance(certificate, Stuck):
+        if _opaque_terms(problem.goal):  # no number of trials could make it `tested`
+            return _unknown(problem)
         return Finding(Verdict.UNCHECKED, certificate.reason, final=False)
     try:
         theorem = replay(problem, certificate)
@@ -69,7 +73,7 @@ def try_to_prove(problem: Problem) -> Finding:
 
 
 def try_harder(problem: Problem, unproved: Finding) -> Finding:
-    finding = from_trials(try_out(problem, Effort.THOROUGH))
+    finding = from_trials(try_out(problem, Effort.THOROUGH), problem)
     if finding.verdict is Verdict.TESTED:
         return replace(finding, message=f"{finding.message}; no proof: {unproved.message}")
     return finding
@@ -82,17 +86,26 @@ def fails(outcome: Outcome) -> bool:
     )
 
 
-def from_trials(outcome: Outcome) -> Finding:
+def _opaque_terms(*roots: Statement) -> list[Apply]:
+    terms = (node for node in walk(*roots) if isinstance(node, Apply))
+    return [term for term in terms if term.opacity is not Opacity.ARBITRARY]
+
+
+def _unknown(problem: Problem) -> Finding:
+    name = _opaque_terms(problem.goal, *problem.hypotheses)[0].name
+    why = f"it depends on `{name[:60]}`, which the text does not define or we cannot read"
+    return Finding(Verdict.UNCHECKED, why, "unknown-function")
+
+
+def from_trials(outcome: Outcome, problem: Problem) -> Finding:
+    if _opaque_terms(problem.goal, *problem.hypotheses):
+        return _unknown(problem)
     match outcome:
         case Counterexample():
             return Finding(Verdict.REFUTED, "does not hold", "unequal-sides", outcome)
-        case Agreement(opaque=True):
-            why = "it has a function or a term that is not defined, and no proof was found"
-            return Finding(Verdict.UNCHECKED, why, "unknown-function")
         case Agreement(degenerate=True):
             why = "no proof was found, and only trivial values were found to meet its hypotheses"
             return Finding(Verdict.UNCHECKED, why, "no-sample")
         case Agreement(trials):
             return Finding(Verdict.TESTED, f"held in all {trials} trials", trials=trials)
-    code = "unknown-function" if outcome.disagreed else "no-sample"
-    return Finding(Verdict.UNCHECKED, outcome.reason, code)
+    return Finding(Verdict.UNCHECKED, outcome.reason, "no-sample")

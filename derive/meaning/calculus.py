@@ -44,6 +44,8 @@ def is_call(owner: Elaborator, name: Syntax, group: Syntax) -> bool:
         return False
     if letters.letter(symbol) in ("E", "Var", "Cov") and (group.text == "[" or symbol != "E"):
         return not letters.is_bold(symbol)
+    if name.kind == "sub" and context.knows(context.whole_of(name) or ""):
+        return False
     if symbol in context.usage.functions and symbol not in owner.symbols.sizes:
         return True
     return role_key(name) not in context.usage.values and symbol not in owner.symbols.sizes

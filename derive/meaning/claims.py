@@ -47,6 +47,7 @@ class Claim:
     confidence: Confidence = Confidence.SURE
     why_unsure: str = ""
     else_assumed: str = ""  # if it does not hold, it is assumed, for this reason
+    shortcuts: tuple[Obligation, ...] = ()  # stronger statements: a proof of one will do
     after_wrong: bool = False  # its left side is the right side of a step that raised an alarm
     converse: Claim | None = None  # the other direction of an equivalence
 
@@ -55,6 +56,7 @@ class Outcome(Enum):
     IDENTITY = auto()  # it holds by the first route
     FOLLOWS = auto()  # it holds, given its premises
     OPEN = auto()
+    DIFFERS = auto()  # its sides differ as read, but that is no alarm
     WRONG = auto()
 
 

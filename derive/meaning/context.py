@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Literal
 
-from derive.meaning.letters import wholes_of
-from derive.meaning.usage import Usage
+from derive.meaning.letters import letter, wholes_of
+from derive.meaning.usage import Usage, is_argument_list
 from derive.read.formula.syntax import ZERO, Syntax
 
 Kind = Literal["scalar", "size", "index", "vector", "row", "matrix", "square", "function"]
@@ -139,6 +140,21 @@ class Context:
     def _forms(self, key: str) -> tuple[Syntax, ...]:
         return self.definitions[key].forms
 
+    def is_opaque(self, root: Syntax) -> bool:
+        """Whether a formula plainly holds something unknown."""
+        for node in root.walk():
+            if node.kind in ("opaque", "optimum") and node.text:
+                return True
+            for name, group in pairwise(node.args if node.kind == "mul" else ()):
+                if (
+                    name.symbol
+                    and group.kind == "group"
+                    and f"{name.symbol}()" not in self.definitions
+                ):
+                    if is_argument_list(group) or (group.text == "[" and letter(name.head) == "E"):
+                        return True
+        return False
+
     def values(self, *roots: Syntax) -> set[str]:
         """`reach`, without sizes and indices, which connect everything to everything."""
         keys = self.reach(*roots)
@@ -147,6 +163,9 @@ class Context:
     def bearing_on(self, roots: Iterable[Syntax], facts: Iterable[Fact]) -> list[Fact]:
         """The facts that constrain these formulas, directly or through each other."""
         reached = self.reach(*roots)
+        # A hypothesis on a matrix, such as full rank, constrains its sizes too.
+        if counted := reached & self.sizes:
+            reached |= {k for k, each in self.declarations.items() if counted & self.keys(*each.sizes) and len(each.sizes) == 2 and each.sizes[0] != each.sizes[1]}
         for key in list(reached):
             if key in self.declarations:
                 reached |= self.keys(*self.declarations[key].sizes)

@@ -16,6 +16,8 @@ class Dimensions:
     def __init__(self) -> None:
         self._solved: dict[str, Size] = {}
         self._unknowns: list[str] = []
+        # Set when `p` fails to be `p_0 + p_1`, which a text often leaves to be understood.
+        self.may_be_related = False
 
     def fresh(self, *, may_be_one: bool = False) -> Size:
         self._unknowns.append(f"{_LOOSE if may_be_one else _STRICT}{len(self._unknowns)}")
@@ -54,6 +56,9 @@ class Dimensions:
             if possible:
                 self._solved[name] = value
                 return True
+        if left.literal is None and right.literal is None and len(difference.names) > 2:
+            if len(left.terms) > 1 or len(right.terms) > 1:
+                self.may_be_related = True
         return False
 
     def name_the_rest(self, taken: Collection[str]) -> list[str]:

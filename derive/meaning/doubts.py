@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from derive.expr.nodes import Domain, Entry, Member, Series, Var
+from derive.expr.nodes import Domain, Entry, Member, Mul, Series, Var
 from derive.expr.statements import ForAll, Problem, Relation, Sign
 from derive.expr.walk import free_vars, symbol_names, walk
 from derive.meaning.context import Context, Fact
@@ -33,11 +33,26 @@ def find_doubts(owner: Elaborator, problem: Problem, made_up: Sequence[str]) -> 
     if len(owner.sets) > 1 and _sides_differ_in(goal, {f"|{title}|" for title in owner.sets}):
         yield "the text does not say how the sets that it sums over are related"
     free = set(free_vars(goal))
+    if isinstance(goal, Relation):
+        for variable in free_vars(goal):
+            lopsided = _sides_differ_in(goal, {variable.name}) and not context.knows(variable.name)
+            if variable.domain is Domain.INDEX and lopsided and _repeats(goal, variable):
+                yield f"the repeated index `{variable.name}` may be summed over"
     for hypothesis in problem.hypotheses:
         indexed = any(isinstance(node, Entry | Member) for node in walk(hypothesis))
         for variable in free_vars(hypothesis):
             if indexed and variable.domain is Domain.INDEX and variable not in free:
                 yield f"a hypothesis may be meant for every `{variable.name}`"
+
+
+def _repeats(goal: Relation, index: Var) -> bool:
+    products = (node for node in walk(goal) if isinstance(node, Mul))
+    in_sums = {node for each in walk(goal) if isinstance(each, Series) for node in walk(each.body)}
+    return any(
+        sum(index in free_vars(factor) for factor in product.factors) > 1
+        for product in products
+        if product not in in_sums
+    )
 
 
 def _sides_differ_in(goal: object, names: set[str]) -> bool:

@@ -30,6 +30,7 @@ class Variant:
 
     form: str = "first"  # or "last", or "disowned"
     frozen: frozenset[str] = frozenset()
+    abstract: bool = False  # defined names keep their shapes, but not their values
     renamed: tuple[tuple[str, Syntax], ...] = ()  # in the premises only
 
 
@@ -139,6 +140,8 @@ class Elaborator:
         try:
             yield
         except Clash as clash:
+            if self.shapes.may_be_related and not clash.guesses:
+                raise Unsupported(f"{clash}, and the text does not relate these sizes") from None
             clash.options = {about: len(options) for about, options in self.options.items()}
             raise
 

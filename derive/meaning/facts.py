@@ -14,6 +14,7 @@ from derive.meaning.context import Fact
 from derive.meaning.elaborate import Elaborator
 from derive.meaning.errors import Unsupported
 from derive.meaning.terms import Term
+from derive.read.formula.syntax import ZERO
 
 SIGNS = {sign.value: sign for sign in Sign}
 _ENTRYWISE = (Sign.LT, Sign.LE, Sign.GT, Sign.GE)
@@ -88,15 +89,15 @@ def elaborate_fact(owner: Elaborator, fact: Fact) -> Pending:
             return Pending(_property(owner, fact.sign, left), binders, (left,))
         right = owner.block_entry(fact.right)
     sign, shapes = SIGNS[fact.sign], owner.shapes
-    if sign in _ENTRYWISE and not shapes.is_scalar(left) and not left.guesses | right.guesses:
-        if shapes.is_scalar(right) or not shapes.is_one(left.columns):
-            raise Unsupported(
-                f"`{sign}` on a matrix may be meant entry by entry or as definiteness"
-            )
-    if sign in _ENTRYWISE and not shapes.is_one(left.columns) and not shapes.try_scalar(left):
-        if not any(map(letters.is_bold, owner.keys)):
-            shapes.need_scalar(left, f"a side of `{sign}`")
+    for side in (left, right) if sign in _ENTRYWISE else ():
+        if shapes.is_one(side.columns) or shapes.is_loose(side.columns):
+            continue
+        if side.guesses and not any(map(letters.is_bold, owner.keys)):
+            shapes.need_scalar(side, f"a side of `{sign}`")
         raise Unsupported(f"`{sign}` on a matrix may be meant entry by entry or as definiteness")
+    if sign in _ENTRYWISE and "number" in (fact.left.kind, fact.right.kind):
+        if not (ZERO in fact.sides or left.guesses | right.guesses or shapes.of(left) == shapes.of(right)):
+            raise Unsupported("a vector is compared with a number, perhaps entry by entry")
     shapes.need_alike(left, right, "the two sides")
     if sign in statements.SEMIDEFINITE_ORDERS:
         if not left.guesses and shapes.is_one(left.columns) and not shapes.is_one(left.rows):

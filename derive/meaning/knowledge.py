@@ -131,6 +131,9 @@ class Knowledge:
                 context.mark_unread([whole], "only its entries are defined")
         if key in context.definitions:
             self.forget(key)
+        if key in context.declarations and self._declared_in.get(key) != self.sentence:
+            if any(each.kind == "matrix" for each in body.walk()):  # an instance fixes the sizes
+                del context.declarations[key]
         context.unread.pop(key, None)
         context.unread.pop(name.symbol or "", None)
         context.definitions[key] = Definition(
@@ -156,6 +159,7 @@ class Knowledge:
             self.context.mark_unread(keys, f"its distribution, on line {line}, may restrict it")
             self.context.vague |= self.context.keys(law)
             return
+        self._shape_moments(subjects, law.args[1].items)
         for spread in law.args[1].items[1:]:
             factors = [
                 each.bare for each in spread.walk() if each.symbol and each.args[:1] != (each,)
@@ -167,6 +171,15 @@ class Knowledge:
             plain = all(each.kind not in ("add", "postfix") for each in spread.walk())
             if len(capitals) == 1 and plain and letters.letter(capitals[0].head) != "I":
                 self._covariance(capitals[0], line)
+
+    def _shape_moments(self, subjects: Sequence[Syntax], moments: Sequence[Syntax]) -> None:
+        declared = self.context.declarations.get(subjects[0].symbol or "")
+        if declared and declared.kind == "vector" and len(subjects) == 1 and len(moments) == 2:
+            for moment, sizes in zip(moments, (declared.sizes, declared.sizes * 2), strict=True):
+                if sizes and moment.symbol and not self.context.knows(moment.symbol):
+                    if letters.letter(moment.head) not in ("I", "0", "1"):
+                        self.declare(moment, declaration_of(sizes), anew=False)
+                        self.context.vague.add(self.context.key(moment))
 
     def _covariance(self, subject: Syntax, line: int) -> None:
         if (
@@ -203,14 +216,14 @@ class Knowledge:
         context = self.context
         key = context.key(subject) if subject.symbol else ""
         was_declared = key in context.declarations
-        defined = not key or bool(context.keys(subject) & context.definitions.keys())
+        defined = not key or self._has_value(subject)
         names = [*found.properties]
         if "projector" in names:
             names += ["symmetric", "idempotent"]
         if key and (declaration := _declaration(found, subject)) is not None:
             if not defined or declaration.sizes or anew:
                 self.declare(subject, declaration, anew=anew)
-                defined = bool(context.keys(subject) & context.definitions.keys())
+                defined = self._has_value(subject)
         unknown = list(found.unknown)
         facts = []
         for name in names:
@@ -242,6 +255,13 @@ class Knowledge:
         for fact in facts:
             self.suppose(fact)
         return []
+
+    def _has_value(self, subject: Syntax) -> bool:
+        context = self.context
+        definitions = [
+            context.definitions[k] for k in context.keys(subject) if k in context.definitions
+        ]
+        return any(not context.is_opaque(each.forms[0]) for each in definitions)
 
     def _applies(self, name: str, subject: Syntax, key: str) -> bool:
         declared = self.context.declarations.get(key)

@@ -7,19 +7,21 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from derive.expr.nodes import Apply, Domain, Expr, Member, Var
+from derive.expr.nodes import Apply, Domain, Expr, Member, Opacity, Series, Var
 from derive.expr.sizes import ONE, ShapeError
 from derive.expr.statements import ForAll, Problem, Relation, Sign, Statement, equal
-from derive.expr.walk import free_vars, symbol_names, walk
+from derive.expr.walk import free_vars, size_names, symbol_names, walk
+from derive.meaning import letters
 from derive.meaning.context import MAX_HYPOTHESES, Context, Declaration, Fact
 from derive.meaning.doubts import find_doubts
 from derive.meaning.elaborate import Elaborator, Survey, Variant
 from derive.meaning.errors import Clash, Unsupported
 from derive.meaning.facts import SQUARE_PROPERTIES, Pending, elaborate_fact
-from derive.meaning.usage import is_argument_list
 from derive.read.formula.syntax import Syntax
 
 MAX_GUESSES = 60
+# Facts about a distribution put no constraint on the values that a formula is tried at.
+_PROBABILITY = ("p", "q", "P", "E", r"\mathrm{", r"\mathbb{", r"\mathcal{", r"\langle", r"\int")
 T = TypeVar("T")
 Choices = Mapping[str, int]
 
@@ -125,7 +127,8 @@ class Reader:
         """Why shapes that do not agree may be our misreading."""
         context, goal = self.context, self.obligation.goal
         for key in sorted(context.reach(*goal.sides) & context.unread.keys()):
-            if key not in context.declarations or "square" in context.unread[key]:
+            shaped = letters.is_capital(key) or letters.is_bold(key) or context.usage.vectors[key]
+            if shaped and key not in context.declarations:
                 return f"of `{key}`, {context.unread[key]}"
         forms = [
             f
@@ -135,17 +138,8 @@ class Reader:
         for node in (each for side in (*goal.sides, *forms) for each in side.walk()):
             if node.kind == "loose":
                 return node.text
-            if node.kind in ("opaque", "optimum"):
-                return "part of it is not understood"
-            for name, group in zip(node.args, node.args[1:], strict=False):
-                if (
-                    node.kind == "mul"
-                    and name.symbol
-                    and group.kind == "group"
-                    and is_argument_list(group)
-                ):
-                    if f"{name.symbol}()" not in context.definitions:
-                        return f"`{name.symbol}` is a function that the text does not define"
+        if any(map(context.is_opaque, (*goal.sides, *forms))):
+            return "part of it is not defined, or not understood"
         sizes = [
             fact for fact in self.hypotheses if fact.sign == "=" and not context.values(*fact.sides)
         ]
@@ -215,9 +209,10 @@ class Reader:
             isinstance(statement, Relation) and statement.sign is Sign.EQ
         ):
             raise Unsupported("an infinite sum is only compared term by term")
-        hypotheses = goal.bounds() + build_hypotheses(owner, stated)
+        hypotheses = goal.bounds() + _relevant(owner, statement, build_hypotheses(owner, stated))
         hypotheses += build_hypotheses(owner, premises, fixed=symbol_names(statement))
         hypotheses += [equal(variable.build(), value.build()) for variable, value in owner.ties]
+        hypotheses = _connected(statement, hypotheses)
         if self.left_out:
             owner.doubt(f"more than {MAX_HYPOTHESES} hypotheses bear on it")
         problem = Problem(statement, tuple(dict.fromkeys(hypotheses)), definitions_of(owner))
@@ -271,6 +266,38 @@ def build_hypotheses(
                     statement = ForAll(statement, variable)
         built.append(statement)
     return built
+
+
+def _relevant(owner: Elaborator, goal: Statement, hypotheses: list[Statement]) -> list[Statement]:
+    """Without those about opaque terms that the goal lacks, which no sample could meet."""
+    shared = {node.name for node in walk(goal) if isinstance(node, Apply)}
+    kept = []
+    for hypothesis in hypotheses:
+        foreign = [n for n in walk(hypothesis) if isinstance(n, Apply) and n.name not in shared]
+        if not foreign:
+            kept.append(hypothesis)
+        elif all(term.opacity is not Opacity.HIDDEN for term in foreign):
+            owner.doubt(
+                f"a hypothesis on its symbols uses `{foreign[0].name}`, which is not defined"
+            )
+        elif not any(term.name.startswith(_PROBABILITY) for term in foreign):
+            owner.doubt("a hypothesis on its symbols is not understood")
+    return kept
+
+
+def _connected(goal: Statement, hypotheses: list[Statement]) -> list[Statement]:
+    reached = {*symbol_names(goal), *size_names(goal)}
+    bounds = {name for node in walk(goal) if isinstance(node, Series) for name in symbol_names(node.upper)}
+    counted = {v.name for v in free_vars(goal) if v.domain is Domain.SIZE} - bounds
+    waiting = {}
+    for each in hypotheses:
+        counts = {v.name for v in free_vars(each) if v.domain is not Domain.REAL}
+        names = set(symbol_names(each))
+        waiting[each] = ((names - counts or names) | counted.intersection(size_names(each)), names | set(size_names(each)))
+    while touching := [each for each, (own, _) in waiting.items() if not own or own & reached]:
+        for each in touching:
+            reached |= waiting.pop(each)[1]
+    return [each for each in hypotheses if each not in waiting]
 
 
 def definitions_of(owner: Elaborator) -> tuple[tuple[Var, Expr], ...]:

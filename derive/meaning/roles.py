@@ -176,7 +176,8 @@ class Roles:
             self._range(mention, ranges)
             return
         left, position = chain.first, Position(mention, chain.first, self.group)
-        if not left.tokens and self._last_side is not None:
+        follows_on = chain.formula.display or not mention.before.strip()
+        if not left.tokens and self._last_side is not None and follows_on:
             left = self._last_side
             position = replace(
                 self._last or replace(position, first=left), mention=mention, group=self.group
@@ -323,6 +324,10 @@ class Roles:
         ):
             return self._several(site, fact, position, hypothesis)
         target = target_of(fact.left, self.context) if fact.sign == "=" else None
+        # In `y = f(x) = x^2`, the second sign defines `f`.
+        passes_on = position.link == 1 and position.defines and target and target[1] is not None
+        if passes_on and target and not self._is_current(f"{target[0].symbol}()"):
+            return self._define(site, fact, target, position, False)
         if position.link and not explicit:
             target = None
             fresh = fact.right.symbol and fact.sign == "=" and not self._is_known(fact.right)
@@ -341,6 +346,7 @@ class Roles:
         if (
             hypothesis
             and not position.defines
+            and not self._may_be_an_identity(fact, position)
             and not (
                 mention.chain.new_row and mention.chain.formula.display and self._same_display()
             )
@@ -357,6 +363,17 @@ class Roles:
             self._record(fact, position, Outcome.OPEN, derived=False)
             return position
         return self._claim(site, link, fact, position, hypothesis)
+
+    def _may_be_an_identity(self, fact: Fact, position: Position) -> bool:
+        """Words such as "consider" and "for" come before results too."""
+        if self.supplied or fact.sign != "=" or is_zero(fact.right):
+            return False
+        long = position.mention.chain.formula.display and len(list(fact.right.walk())) > 4
+        return has_derivative(position.first.syntax) or (long and self._same_symbols(fact))
+
+    def _is_current(self, key: str) -> bool:
+        definition = self.context.definitions.get(key)
+        return definition is not None and definition.section == self.context.section
 
     def _same_display(self) -> bool:
         return (
@@ -453,6 +470,8 @@ class Roles:
             return None
         if self._is_model(fact) and key not in context.definitions and not explicit:
             context.dependent |= context.keys(fact.right) & (context.random | set(_NOISE))
+            for earlier in [each for each in context.hypotheses if each.left == fact.left]:
+                del context.hypotheses[earlier]
             self.knowledge.suppose(fact)
             self.judge.assumed(site, "a model equation")
             return position
@@ -465,6 +484,8 @@ class Roles:
                 and not self._same_display()
             ):
                 return None
+            stated |= old is not None and len(old.parameters or ()) != len(parameters or ())
+            stated |= hypothesis and old is not None and old.section != context.section
             if stated and (old is None or old.forms[0] != fact.right) and not self._same_display():
                 return self._define(site, fact, target, position, True)
             result = self._claim(
@@ -475,8 +496,8 @@ class Roles:
                 hypothesis,
                 restates=True,
             )
-            if result.outcome is Outcome.OPEN and old and not (result.assumed and False):
-                self._add_form(key, fact.right, result)
+            if result.outcome is Outcome.DIFFERS:
+                self.knowledge.define(name, parameters, fact.right, explicit=False)
             return result
         if (
             mention.cue == "imposes"
@@ -646,24 +667,20 @@ class Roles:
         )
         if outcome is Outcome.FOLLOWS and not position.link:
             position = replace(position, premises=router.premises_used)
-        if position.defines and fact.sign == "=" and (position.link or outcome is not Outcome.OPEN):
-            if outcome is not Outcome.IDENTITY:
+        if position.defines and fact.sign == "=":
+            if outcome is not Outcome.IDENTITY or not self._same_symbols(fact):
                 self._add_form(position.defines, fact.right, position)
         elif fact.sign != "=":
             position = replace(position, defines=None)
-        if outcome is Outcome.OPEN and claim.else_assumed and hypothesis and position.link:
+        taken = claim.else_assumed and outcome in (Outcome.OPEN, Outcome.DIFFERS)
+        if taken and hypothesis and not has_derivative(position.first.syntax) and not self.zeroing:
             self._note_hypothesis(fact)
-        elif (
-            outcome is Outcome.OPEN
-            and claim.else_assumed
-            and position.mention.cue == "either"
-            and self.in_statement
-        ):
+        elif taken and position.mention.cue == "either" and self.in_statement:
             self._note_hypothesis(fact)
         elif outcome is not Outcome.IDENTITY and not restates:
             if (
                 position.link
-                and outcome is not Outcome.OPEN
+                and outcome is Outcome.FOLLOWS
                 and position.first.syntax
                 and not position.defines
                 and fact.sign == "="
@@ -676,12 +693,21 @@ class Roles:
             self._record(fact, position, outcome, derived=not claim.else_assumed)
         return position
 
+    def _same_symbols(self, fact: Fact) -> bool:
+        defined = self.context.definitions.keys()
+        return self.context.values(fact.left) - defined == self.context.values(fact.right) - defined
+
     def _add_form(self, key: str, form: Syntax, position: Position) -> None:
         definition = self.context.definitions.get(key)
         if definition is None or key in self.context.reach(form):
             return
         if position.wrong:
             self.context.definitions[key] = replace(definition, disowned=form)
+        elif self.context.is_opaque(definition.forms[0]) or not all(
+            self.context.keys(each) & self.context.reach(definition.forms[0])
+            for each in definition.parameters or ()
+        ):  # only the new form shows how it depends on its symbols
+            self.context.definitions[key] = replace(definition, forms=(form, definition.forms[0]))
         else:
             self.context.definitions[key] = replace(definition, forms=(definition.forms[0], form))
 

@@ -89,6 +89,12 @@ class Router:
                     Obligation(goal, premises, Variant(renamed=self._renamed(goal, premises)))
                 )
         shields += self._shields(routes[0].goal, routes[-1])
+        # What holds whatever the defined names stand for is quicker to check, and to read.
+        abstract = [
+            replace(route, variant=replace(route.variant, abstract=True))
+            for route in routes
+            if route.variant.form == "first" and self._can_abstract(route)
+        ]
         confidence, why = self._confidence(
             routes[0].goal, restates and not neighbours, neighbours, bool(self.premises_used)
         )
@@ -102,11 +108,22 @@ class Router:
             why,
         )
         claim = replace(
-            claim, after_wrong=position.wrong or bool(neighbours and ending and ending.wrong)
+            claim,
+            shortcuts=tuple(abstract),
+            after_wrong=position.wrong or bool(neighbours and ending and ending.wrong),
         )
         if reason := self._else_assumed(fact, hypothesis, confidence):
             claim = replace(claim, confidence=Confidence.UNSURE, else_assumed=reason)
         return self._with_arrow(claim, fact)
+
+    def _can_abstract(self, route: Obligation) -> bool:
+        sides = [side for fact in (route.goal, *route.premises) for side in fact.sides]
+        named = self.context.keys(*sides) & self.context.definitions.keys()
+        plain = [key for key in named if not key.endswith(("*", ")"))]
+        forms = [
+            form for key in named.difference(plain) for form in self.context.definitions[key].forms
+        ]
+        return bool(plain) and not self.forced and not any(map(has_derivative, (*sides, *forms)))
 
     def _with_arrow(self, claim: Claim, fact: Fact) -> Claim:
         arrow, before = self.position.mention.arrow, self.position.arrow_from
@@ -114,7 +131,10 @@ class Router:
             return claim
         backward = Obligation(before[-1], (fact,))
         converse = replace(
-            claim, routes=(backward,), shields=tuple(self._shields(before[-1], backward))
+            claim,
+            routes=(backward,),
+            shortcuts=(),
+            shields=tuple(self._shields(before[-1], backward)),
         )
         return converse if arrow.sign.text == r"\Leftarrow" else replace(claim, converse=converse)
 
@@ -304,12 +324,11 @@ class Router:
                     Confidence.UNSURE,
                     "it differs from the earlier formula for that name, and may be a new definition",
                 )
-            if not asserted or stale or left != right:
-                sure = asserted and not stale and not self._undeclared(goal)
-                return (
-                    Confidence.SURE if sure else Confidence.LIKELY
-                ), "it differs from the earlier formula for that name, and may be a new definition"
-            return Confidence.SURE, ""
+            why = "it differs from the earlier formula for that name, and may be a new definition"
+            if not asserted:
+                return Confidence.UNSURE, why
+            sure = not stale and (left == right or not self._undeclared(goal))
+            return (Confidence.SURE if sure else Confidence.LIKELY), why
         condition = "it does not hold in general, and may be a condition that the text imposes"
         if position.link or neighbours:
             trivial = not right and goal.right.kind in ("number", "name")

@@ -151,10 +151,19 @@ class Symbols:
         definition = self.context.definitions[symbol]
         if self.bound or symbol not in self.defined:
             term = self.expand(symbol, definition, {})
+            if self.owner.variant.abstract and not self._varies(definition):
+                self.keys[symbol] = {symbol}
+                return replace(term, build=lambda: nodes.Var(symbol, self.shapes.of(term)))
             if self.bound:
                 return term
             self.defined[symbol] = term
         return self.defined[symbol]
+
+    def _varies(self, definition: Definition) -> bool:
+        if not self.bound:
+            return False
+        keys = self.context.reach(*definition.forms)
+        return any(name in key for name in self.bound for key in keys)
 
     def expand(self, key: str, definition: Definition, values: Mapping[str, Term]) -> Term:
         """A definition's body. It sees the bindings at its use, so `f(z)` reaches the `x` in a
@@ -339,7 +348,7 @@ class Symbols:
             if indices[0].kind == "number":
                 indices = [Syntax("number", digit) for digit in indices[0].text]
         if shapes.is_scalar(whole) or len(indices) != 2 - is_vector:
-            if whole.guesses or self.owner.blamed:
+            if (whole.guesses and name) or self.owner.blamed:
                 raise Clash(f"{shapes.describe(whole)} has no such entry", whole.guesses)
             raise Unsupported(f"cannot tell what a subscript picks from {shapes.describe(whole)}")
         axes = [axis for axis in (whole.rows, whole.columns) if not shapes.is_one(axis)]

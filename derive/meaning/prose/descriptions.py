@@ -12,7 +12,7 @@ from derive.meaning.prose.sentences import HYPOTHESIS_CUES, Mention, Sentence
 from derive.meaning.sets import read_set, read_shape
 from derive.read.formula.syntax import Syntax
 
-_REST = rf"(?P<formula>{lexicon.FORMULA})|(?P<comma>[,，])|(?P<stop>[;:：；()（）])|(?P<word>\\?[^\W_](?:(?<=[a-z])[a-z'’-]*)?)"
+_REST = rf"(?P<formula>{lexicon.FORMULA})|(?P<comma>[,，])|(?P<stop>[;:：；()（）—–]|--)|(?P<word>\\?[^\W_](?:(?<=[a-z])[a-z'’-]*)?)"
 _SCANNER = lexicon.scanner(lexicon.DESCRIPTIONS, _REST)
 _NOUNS = frozenset({"row", "vector", "matrix", "integer", "scalar", "function", "square"})
 _SIZES = frozenset({"by_size", "length", "shape", "set", "rank"})
@@ -74,7 +74,7 @@ def describe(sentence: Sentence) -> Iterator[Description]:
 
 
 def _words(sentence: Sentence, mentions: dict[str, Mention]) -> Iterator[_Word]:
-    cues = {at for at, name in sentence.cues}
+    cues = {at for start, end, _ in sentence.cues for at in range(start, end)}
     for found in _SCANNER.finditer(sentence.text):
         kind, text = found.lastgroup or "", found[0]
         if kind == "formula" and text in mentions and not mentions[text].chain.links:
@@ -114,6 +114,8 @@ def _attribute(words: Sequence[_Word], at: int, hypothesis: bool) -> list[_Word]
         if word.kind == "article":
             break
     phrase = list(words[start:at])
+    if not phrase or phrase[-1].kind in _GRAMMAR:
+        return []
     if any(
         word.kind in _NOUNS or word.kind in _SIZES or word.kind in _PROPERTIES for word in phrase
     ):
@@ -128,7 +130,7 @@ def _predicate(words: Sequence[_Word], at: int) -> list[_Word]:
     for position in range(at, len(words)):
         word = words[position]
         following = words[position + 1].kind if position + 1 < len(words) else ""
-        if word.kind in ("formula", "stop", "cue"):
+        if word.kind in ("formula", "stop", "cue") or word.text in ("ので", "こ"):
             if word.kind == "formula" and phrase and phrase[-1].kind in _NOUNS:
                 return []  # it is the next symbol that these words describe
             break

@@ -48,7 +48,7 @@ CUES = {
         "もし",
     ),
     "assumes": Words(
-        r"let|letting|suppose|supposing|assume|assuming|given|throughout|fix|take|choose|pick"
+        r"let(?!['’]s| us (?!assume|suppose))|letting|suppose|supposing|assume|assuming|given|throughout|fix|take|choose|pick"
         r"|consider|there (?:exists?|is|are)|for some",
         "假设|假定|给定|已知|考虑|存在|设|取|可做分解|可分解",
     ),
@@ -57,7 +57,9 @@ CUES = {
         r"|setting(?= *#)|introduce|introducing",
         "定义|令|记",
     ),
-    "where": Words(r"where|here|with(?! respect)", "其中|这里|式中", "ここで|ただし"),
+    "where": Words(
+        r"where|here|(?<=.)with(?! respect| th[ia][st])", "其中|这里|式中", "ここで|ただし"
+    ),
     "follows": Words(
         r"then|hence|therefore|thus|so|whence|consequently|gives?|giving|yields?|yielding|impl(?:y|ies)"
         r"|obtain(?:s|ed)?|get|follows|leads? to|arrive at|conclude|finally|becomes?|reduces? to"
@@ -75,7 +77,7 @@ CUES = {
     "states": Words(
         r"we have|one has|note|notice|observe|recall|identity(?! matrix)|rules?|holds?|expand\w*"
         r"|rewrit\w+|similarly|likewise|clearly|moreover|furthermore|we see|verify|check|claim"
-        r"|show that|prove",
+        r"|show that|prove|developed|(?:can|may) (?:\w+ ){0,2}(?:written|write|express)",
         "同理|并且|以及|注意|都有|有|变形为|重写为|展开|显然",
         "一般に",
     ),
@@ -87,16 +89,17 @@ TRAILING_DEFINES = re.compile(r"\s*(?:と(?:おく|おい|置|する|して|し�
 FLAGS = {
     "denies": Words(
         r"not true|false|wrong|incorrect|mistakes?|erroneous|fails?|tempting|invalid|counterexample"
-        r"|(?:do|does|need|may|might|must|should|can|will) ?not (?:\w+ )?"
-        r"(?:assume|hold|have|require|follow|imply|mean|write|conclude|say|expect)"
-        r"|(?:don|doesn|can)['’]t \w+|not (?:the case|valid|correct)|no longer|contradiction|whether",
+        r"|(?:(?:do|does|need|may|might|must|should|can|will) ?not|(?:don|doesn|can)['’]t) (?:\w+ )?"
+        r"(?:assume|hold|have|require|follow|imply|mean|write|conclude|say|expect|work)"
+        r"|not (?:the case|valid|correct|right)|no longer|contradiction|whether|naive\w*|guess"
+        r"|(?:might|may) (?:think|expect|hope)",
         "不成立|错误|不一定|未必|不能|并非|不假设|矛盾",
         "成り立たない|誤り",
     ),
     "inexact": Words(
         r"approximat\w+|roughly|(?:first|second|leading)[- ]order|decimal|round(?:ed|ing)|up to"
         r"|significant (?:digits|figures)|ignor\w+|neglect\w*|drop\w* (?:\w+ ){0,3}(?:terms?|constants?|factors?)"
-        r"|omit\w*|asymptotic\w*|in the limit|numerically|proportional|lineariz\w+|taylor",
+        r"|omit\w*|asymptotic\w*|in the limit|numerically|proportional|einstein|summation convention|lineariz\w+|taylor",
         "近似|约为|约等于|忽略|省略|保留|四舍五入|略去",
         "近似",
     ),
@@ -123,6 +126,9 @@ FLAGS = {
     "numerator": Words(r"numerator[- ]layout|jacobian (?:layout|formulation)", "分子布局"),
     "denominator": Words(r"denominator[- ]layout", "分母布局"),
 }
+LOOKS_BACK = re.compile(
+    pattern(Words("however|but|unfortunately|this|that|it|alas", "但|然而|这|上式"))
+)
 PRIME_TRANSPOSES = re.compile(
     r"(?:prime|apostrophe)[^.]{0,60}transpos|transpos[^.]{0,60}prime|撇[^。]*转置"
 )
@@ -185,13 +191,15 @@ DESCRIPTIONS = {
     "vector": Words(r"(?:column[- ])?vectors?", "列?向量", "縦?ベクトル"),
     "matrix": Words(r"matrix|matrices", "矩阵|阵", "行列"),
     "integer": Words(r"integers?", "整数"),
-    "scalar": Words(r"scalars?|(?:real )?numbers?(?! of)|reals", "标量|实数|常数", "実数|定数"),
+    "scalar": Words(
+        r"scalars?|constants?|(?:real )?numbers?(?! of)|reals", "标量|实数|常数", "実数|定数"
+    ),
     "function": Words(r"functions?|maps?|mappings?", "函数|映射", "関数"),
     "smooth": Words(r"(?:twice |continuously )*differentiable|smooth", "可微|可导|光滑"),
     "verb": Words(
         r"be|is|are|has|have|having|being|denotes?|represents?|which is|whose",
         "分别是|都是|均为|是|为|表示",
-        "は|を",
+        "は|を|が",
     ),
     "article": Words(
         r"a|an|the|any|some|every|all|each|two|three|this|these|our", "一个|两个|任何|所有"
@@ -200,12 +208,12 @@ DESCRIPTIONS = {
     "preposition": Words(r"of|to|in|on|between|by|from|at|across|into|about", "的", "の"),
     # Words that say nothing about a value.
     "filler": Words(
-        r"real|real-valued|valued|arbitrary|general|generic|fixed|given|known|unknown|constant"
-        r"|constants|also|both|now|again|still|respectively|necessarily|assumed|entries|elements"
+        r"real|real-valued|valued|arbitrary|general|generic|fixed|given|known|unknown"
+        r"|also|both|now|again|still|respectively|necessarily|assumed|entries|elements"
         r"|components|columns|rows|with|as|above|before|small|large|another|other|same|compatible"
         r"|conformable|appropriate|suitable|sizes?|dimensions|rectangular|thus|therefore|itself",
         "实|任意|给定|某个|均|都|也",
-        "実|である|とする|として|について|に対して|で|な",
+        "実|[ぁ-ん]",
     ),
     # Words that name a role, which in some fields implies symmetry or a sign.
     "role": Words(

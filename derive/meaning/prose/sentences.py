@@ -39,6 +39,7 @@ class Mention:
 class Sentence:
     pieces: list[str | Chain | Arrow] = field(default_factory=list)
     inherited: Sentence | None = None  # words that introduce it, but end in a full stop
+    retracted: bool = False  # the next sentence says that it is wrong
 
     @cached_property
     def text(self) -> str:
@@ -53,6 +54,7 @@ class Sentence:
     @cached_property
     def flags(self) -> frozenset[str]:
         own = frozenset(name for name, words in _FLAGS.items() if words.search(self.text))
+        own |= {"denies"} if self.retracted else set()
         return own | self.inherited.flags if self.inherited else own
 
     @cached_property
@@ -61,15 +63,25 @@ class Sentence:
         return _CITATION.findall(prose) + (self.inherited.citations if self.inherited else [])
 
     @cached_property
-    def cues(self) -> list[tuple[int, str]]:
-        return [(found.start(), found.lastgroup or "") for found in _CUES.finditer(self.text)]
+    def cues(self) -> list[tuple[int, int, str]]:
+        found = _CUES.finditer(self.text)
+        return [(*each.span(), each.lastgroup or "") for each in found if not self._is_idle(each)]
+
+    def _is_idle(self, cue: re.Match[str]) -> bool:
+        """In "the estimate for x" and "multiply with A", the words introduce no hypothesis."""
+        if cue[0] not in ("for", "with") or not self.text[: cue.start()].strip(" ,;("):
+            return False
+        marks = re.findall(lexicon.FORMULA, self.text[: cue.end() + 2])
+        chains = [piece for piece in self.pieces if isinstance(piece, Chain)]
+        follows = re.match(f" ?{lexicon.FORMULA}", self.text[cue.end() :])
+        return bool(follows) and len(marks) <= len(chains) and not chains[len(marks) - 1].links
 
     def cue_at(self, position: int) -> tuple[str, str]:
         """The cue in force at a place in the text, and the last one that was not "either"."""
         cue = under = ""
         if self.inherited and not self.inherited.mentions:
             cue, under = self.inherited.cue_at(len(self.inherited.text))
-        for at, name in self.cues:
+        for at, _, name in self.cues:
             if at >= position:
                 break
             # "Let A satisfy ..." states a hypothesis, and "let A have ..." states no result.
@@ -134,6 +146,15 @@ def _is_declaration(chain: Chain) -> bool:
 
 def split_sentences(stream: Iterable[str | list[Clause]]) -> Iterator[Sentence]:
     """`stream` holds prose, and the clauses of each formula."""
+    sentences = list(_sentences(stream))
+    for sentence, following in zip(sentences, sentences[1:], strict=False):
+        opening = re.split(lexicon.FORMULA, following.text)[0]
+        if lexicon.LOOKS_BACK.match(opening) and _FLAGS["denies"].search(opening):
+            sentence.retracted = True
+    return iter(sentences)
+
+
+def _sentences(stream: Iterable[str | list[Clause]]) -> Iterator[Sentence]:
     sentence, previous = Sentence(), None
     pause = ""  # a full stop or a blank line, whose effect depends on what comes next
     after_display = False

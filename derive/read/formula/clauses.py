@@ -169,11 +169,12 @@ def _separator(tokens: list[Token], at: int, run: _Run) -> tuple[Arrow | Words, 
         padded = bool(inner) and (inner[0].spaced or tokens[end - 1].spaced)
         beside = [run.tokens[-1].text] if run.tokens else []
         operand = any(each in _JOINERS or each in ("_", "^") for each in beside)
+        after = next((each.text for each in tokens[end : end + 3] if each.text != "&"), "")
         is_words = text.lower().strip(" ,:") in words.CONNECTIVES or (
             token.text == r"\text"
             and not operand
             and text not in words.FUNCTIONS
-            and not (end < len(tokens) and tokens[end].text in (*words.SIGNS, "(", "[", "_"))
+            and not (after in words.SIGNS or after in ("(", "[", "_"))
             and (padded or " " in text or text.startswith("(") or not text.isascii())
         )
         if token.text == r"\intertext" or is_words:

@@ -112,6 +112,12 @@ class _Cleaner:
         elif text == "{" and self.peek() in words.OLD_FONTS:
             font = self.pending.pop()
             self.put_back([token._replace(text=words.OLD_FONTS[font.text]), token])
+        elif text == "{" and self.peek() in words.TEXTS and not self.wants_argument():
+            self.pending.append(token)
+            inner = self.take_inner()
+            alone = argument_end(inner, 1) == len(inner)  # as in `{\mathrm{tr}}`
+            self.put_back(inner if alone else [*inner, token._replace(text="}")])
+            self.out += [] if alone else [token]
         elif text == "{" and self.peek() == "}" and not self.wants_argument():
             self.pending.pop()
         elif text == "." and self.peek() == self.peek(1) == ".":

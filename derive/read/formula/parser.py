@@ -207,7 +207,8 @@ class _Parser(Cursor):
             return self.subscript(base.start, family, (script[0] + 1, script[1] - 1)), ""
         is_word = self.texts[script[0]] in words.TEXTS and len(mark) > 1 and mark.isalpha()
         is_sign = label in "+-" and (self.habits.signs_label or (label == "-" and not rest))
-        if is_word or is_sign or re.fullmatch(r"\*+|\(\d+\)|\\perp|\\circ", label):
+        is_block = label in ("11", "12", "21", "22") and base.text.lstrip("\\")[0].isupper()
+        if is_word or is_sign or is_block or re.fullmatch(r"\*+|\(\d+\)|\\perp|\\circ", label):
             label = rf"\mathrm{{{label}}}" if is_word else label
             text = f"{base.text}^{label}" if len(label) == 1 else f"{base.text}^{{{label}}}"
             return replace(base, text=text, end=self.at), rest
@@ -269,7 +270,9 @@ class _Parser(Cursor):
     def atom(self) -> Syntax:
         start, text = self.at, self.peek()
         if not text:
-            raise BrokenOff(f"nothing follows `{self.texts[start - 1]}`")
+            last = self.texts[start - 1]
+            fault = BrokenOff if start == len(self.texts) and last in words.OPERATORS else Unparsed
+            raise fault(f"nothing follows `{last}`")
         if text.isdecimal() or (text == "." and self.peek(1).isdecimal()):
             return self.number()
         if (operator := self.operator_name()) is not None:

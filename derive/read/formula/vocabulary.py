@@ -70,12 +70,15 @@ INVISIBLE = _commands(
     """displaystyle textstyle scriptstyle limits nolimits nonumber notag allowbreak displaybreak
     qedhere middle big Big bigg Bigg bigm Bigm biggm Biggm thinspace enspace medspace thickspace
     negthinspace hfill hline small footnotesize large Large normalsize mathstrut strut relax
-    protect mathopen mathclose mathop mathrel mathbin mathord qed blacksquare square Box ensuremath"""
+    protect qed blacksquare square Box"""
 ) | {r"\,", r"\;", r"\:", r"\!", "\\ ", "\\\n", "~", r"\>"}
 DROPS_ARGUMENT = _commands(
     "tag hspace vspace phantom hphantom vphantom color textcolor colorbox cline footnote"
 )
-KEEPS_ARGUMENT = _commands("boxed smash lefteqn mathclap mathllap mathrlap cancel bcancel")
+KEEPS_ARGUMENT = _commands(
+    """boxed smash lefteqn mathclap mathllap mathrlap ensuremath mathop mathopen mathclose mathrel
+    mathbin mathord mathinner"""
+)
 OPENING_SIZES = _commands("left bigl Bigl biggl Biggl mleft")
 CLOSING_SIZES = _commands("right bigr Bigr biggr Biggr mright")
 OLD_FONTS = {r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\cal": r"\mathcal", r"\sf": r"\mathsf"}
