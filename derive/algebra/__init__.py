@@ -1,0 +1,1 @@
+"""The normal form and differentiation. Trusted, like the kernel."""

@@ -1,0 +1,1 @@
+"""Replays certificates. Small, trusted, and searches for nothing."""

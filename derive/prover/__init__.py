@@ -1,0 +1,1 @@
+"""Searches for certificates. Untrusted: only the kernel can accept a proof."""

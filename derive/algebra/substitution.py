@@ -1,0 +1,101 @@
+"""Rebuilding atoms from new parts, and substituting for indices and symbols."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+
+from derive.algebra import functions, integers, structure
+from derive.algebra.poly import Atom, Poly, Unsupported, add, identity, of_term, product
+
+# By the kind of atom that each makes. An atom's `data` follows its arguments.
+BUILDERS: dict[str, Callable[..., Poly]] = {
+    "inverse": functions.inverse,
+    "abs": functions.magnitude,
+    "exp": functions.exp,
+    "log": functions.log,
+    "power": functions.power,
+    "sin": functions.sin,
+    "cos": functions.cos,
+    "det": functions.det,
+    "rank": functions.rank,
+    "norm": functions.norm,
+    "root": functions.root,
+    "delta": integers.delta,
+    "step": integers.step,
+    "kronecker": structure.kronecker,
+    "vec": structure.vec,
+}
+OPAQUE = ("member", "apply")  # functions of their arguments, of which nothing else is known
+
+
+def rebuild(atom: Atom, args: Sequence[Poly]) -> Poly:
+    """The same function of other arguments. The atom binds no index and is no trace."""
+    plain = atom.T if atom.flipped else atom
+    if atom.kind in OPAQUE:
+        built = Atom(
+            atom.kind, plain.shape, tuple(args), atom.data, name=atom.data[0], sign=atom.sign,
+            integer=atom.integer, symmetric=plain.T is plain and not plain.poly.is_scalar,
+        ).poly  # fmt: skip
+    elif atom.kind == "basis":
+        built = structure.basis(args[0], plain.shape.rows)
+    elif atom.kind in BUILDERS:
+        built = BUILDERS[atom.kind](*args, *atom.data)
+    else:
+        raise Unsupported(f"the range of {atom.kind} cannot be rewritten")
+    return built.T if atom.flipped else built
+
+
+def map_atoms(poly: Poly, change: Callable[[Atom], Poly | None]) -> Poly:
+    """Replace each scalar factor and letter for which `change` has a value."""
+    changed = {atom: new for atom in poly.atoms if (new := change(atom)) is not None}
+    if not changed:
+        return poly
+    terms = []
+    for c, monomial, word in poly:
+        kept = of_term(tuple(factor for factor in monomial if factor[0] not in changed), (), c)
+        scalars = [functions.raised(changed[a], k) for a, k in monomial if a in changed]
+        if any(letter in changed for letter in word):
+            matrix = product(changed.get(letter, letter.poly) for letter in word)
+        else:
+            matrix = of_term((), word) if word else identity(poly.shape.rows)
+        terms.append(product([kept, *scalars, matrix]))
+    return add(poly.shape, terms)
+
+
+def renamed(
+    indices: Sequence[Atom], values: Mapping[Atom, Poly], taken: frozenset[Atom]
+) -> tuple[tuple[Atom, ...], dict[Atom, Poly]]:
+    """New indices that are not `taken`, and `values` extended to put them for the old ones."""
+    new, extended = [], dict(values)
+    for old in indices:
+        upper = integers.upper_bound(old)
+        new.append(integers.fresh(upper and substitute(upper, extended), taken))
+        extended[old] = new[-1].poly
+        taken |= {new[-1]}
+    return tuple(new), extended
+
+
+def substitute(poly: Poly, values: Mapping[Atom, Poly]) -> Poly:
+    """Put values for indices and scalar symbols, all at once and without capture."""
+    from derive.algebra import sums  # sums rename their indices by substitution
+
+    names = {name for atom in values if atom.kind == "symbol" for name in atom.data[:1]}
+    done: dict[Atom, Poly] = dict(values)
+
+    def change(atom: Atom) -> Poly | None:
+        if atom not in done:
+            if atom.kind == "symbol" or (atom.free.isdisjoint(values) and not names & atom.names):
+                return None
+            done[atom] = remake(atom)
+        return done[atom]
+
+    def remake(atom: Atom) -> Poly:
+        if atom.kind == "trace":
+            return structure.trace(product(map_atoms(each.poly, change) for each in atom.word))
+        if not atom.bound:
+            return rebuild(atom, [map_atoms(arg, change) for arg in atom.args])
+        taken = atom.free.union(*(value.free for value in values.values()))
+        indices, inner = renamed(atom.bound, values, taken)
+        return sums.rebind(atom, indices, substitute(atom.args[0], inner))
+
+    return map_atoms(poly, change)

@@ -1,0 +1,123 @@
+"""A problem's statements as claims about normal forms."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from derive.algebra import integers
+from derive.algebra.claims import Claim, Kind, definite, injective, semidefinite, vanishes
+from derive.algebra.integers import at_least, delta, of_size, step
+from derive.algebra.normalise import Condition, Reading, Scope
+from derive.algebra.poly import Poly, Unsupported
+from derive.algebra.structure import entry, trace
+from derive.algebra.sums import cell
+from derive.algebra.symbols import Symbols, entry_ranges, integer
+from derive.expr.nodes import Number, Power
+from derive.expr.walk import walk
+from derive.expr.statements import (
+    SEMIDEFINITE_ORDERS,
+    ForAll,
+    Pattern,
+    Problem,
+    Relation,
+    Sign,
+    Statement,
+)
+
+
+class Translation(NamedTuple):
+    claim: Claim
+    reading: Reading
+
+
+class Setting:
+    """Statement 0 is the goal, and the hypotheses follow. Each is normalised when first needed."""
+
+    def __init__(self, problem: Problem, *, traits: bool, explicit: bool) -> None:
+        self.statements = (problem.goal, *problem.hypotheses)
+        self.symbols = Symbols(problem, traits=traits, explicit=explicit)
+        self._done: dict[int, Translation] = {}
+
+    def __getitem__(self, position: int) -> Translation:
+        if position not in self._done:
+            scope = Scope(Reading(self.symbols))
+            read = _hypothesis if position else _goal
+            self._done[position] = Translation(
+                read(self.statements[position], scope), scope.reading
+            )
+        return self._done[position]
+
+
+def _claim(statement: Statement, scope: Scope) -> Claim:
+    """The claim that is equivalent to a statement without a quantifier."""
+    if isinstance(statement, Pattern):
+        matrix = scope(statement.matrix)
+        _, i, j = cell(matrix.shape, scope.taken)
+        kept = {"diagonal": delta(i - j), "upper": step(j - i), "lower": step(i - j)}
+        return vanishes((kept[statement.kind] - 1) * entry(matrix, i, j))
+    if not isinstance(statement, Relation):
+        raise Unsupported(f"{type(statement).__name__} has no normal form")
+    relation = statement.oriented
+    gap, sign = scope(relation.left) - scope(relation.right), relation.sign
+    if sign == Sign.EQ:
+        return vanishes(gap)
+    if sign == Sign.NE:
+        return injective(gap) if gap.is_scalar else definite(trace(gap.T * gap))
+    if sign not in SEMIDEFINITE_ORDERS:
+        gap = entry(gap, *cell(gap.shape, scope.taken)[1:])
+    return definite(gap) if sign in (Sign.GT, Sign.SUCC) else semidefinite(gap)
+
+
+def _goal(statement: Statement, scope: Scope) -> Claim:
+    """A goal for every index is proved for one integer of which only its bounds are known."""
+    if not isinstance(statement, ForAll):
+        return _claim(statement, scope)
+    index, lower, upper = statement.index, statement.lower, statement.upper
+    name = f"{index.name} {len(scope.binders)}"  # the name of no free symbol
+    top = _entry_range(statement) if lower is None and upper is None else None
+    if lower and upper and scope(lower).value == 1 and at_least(scope(upper), 1):
+        top = scope(upper)
+    value = integer(name, top)
+    for bound, side in ((lower, 1), (upper, -1)):
+        if bound is not None and top is None:
+            claim = semidefinite((value - scope(bound)).scaled(side))
+            owed = tuple(scope.reading.obligations)
+            scope.reading.conditions.append(Condition(None, claim, owed))
+    return _goal(statement.body, scope.under(index, value, lower, upper))
+
+
+def _hypothesis(statement: Statement, scope: Scope) -> Claim:
+    if not isinstance(statement, ForAll):
+        return _claim(statement, scope)
+    index, lower, upper = statement.index, statement.lower, statement.upper
+    if lower is None and upper is None:
+        i = integers.fresh(_entry_range(statement), scope.taken)
+        count = len(scope.reading.conditions)
+        claim = _hypothesis(statement.body, scope.under(index, i.poly, None, None))
+        # It holds only where it exists, so its existence for every index must be plain.
+        partial = any(
+            isinstance(n, Power) and not isinstance(n.exponent, Number) for n in walk(statement)
+        )
+        conditions = [condition.claim for condition in scope.reading.conditions[count:]]
+        if partial or scope.reading.opaque or any(not c or i in c.poly.free for c in conditions):
+            raise Unsupported("a hypothesis for every index may not exist for some")
+        return claim
+    if lower is None or upper is None:
+        raise Unsupported("a hypothesis has a range with one bound")
+    i, value, guard = scope.span(scope(lower), scope(upper))
+    inner = scope.under(index, value, lower, upper, guard.value != 1)
+    kind, poly = _hypothesis(statement.body, inner)
+    if guard.value == 1:
+        return Claim(kind, poly)
+    if kind == Kind.INJECTIVE:
+        raise Unsupported("a hypothesis has a range that may be empty")
+    return vanishes(guard * poly) if kind == Kind.ZERO else semidefinite(guard * poly)
+
+
+def _entry_range(statement: ForAll) -> Poly | None:
+    """The size of a matrix whose entry the index picks wherever the body exists."""
+    body = statement.body
+    while isinstance(body, ForAll) and body.index != statement.index:
+        body = body.body
+    size = entry_ranges(body).get(statement.index)
+    return None if size is None else of_size(size)

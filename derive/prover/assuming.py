@@ -1,0 +1,254 @@
+"""What follows at once from a fact, and how facts for every index reach particular ones."""
+
+from __future__ import annotations
+
+from itertools import product as assignments
+
+from derive.algebra.claims import Kind
+from derive.algebra.functions import inverse
+from derive.algebra.integers import as_size, is_integer, is_within, of_size, upper_bound
+from derive.algebra.poly import (
+    Atom,
+    Known,
+    Poly,
+    add,
+    constant,
+    content,
+    of_parts,
+    of_term,
+    product,
+)
+from derive.algebra.structure import basis
+from derive.algebra.substitution import substitute
+from derive.algebra.sums import flatten
+from derive.expr.sizes import ONE, SCALAR
+from derive.prover.context import Context
+from derive.prover.denominators import cleared
+from derive.prover.factors import polynomial_factors, quarters, row_partition
+from derive.prover.facts import Fact, by_axiom, by_rule, from_facts
+from derive.prover.rewriting import leading, monomial_order, quotient
+
+MAX_INDICES = 8  # integers at which general facts are stated
+MAX_BOUND = 3  # indices in one such fact
+
+
+def assume(context: Context, facts: list[Fact]) -> None:
+    """Equations come last, since solving them needs to know what is not zero."""
+    context.general += [fact for fact in facts if fact.poly.free]
+    for fact in facts:
+        if fact.kind == Kind.ZERO:
+            _from_ranks(context, fact)
+        else:
+            context.learn(fact)
+    for fact in sorted(facts, key=lambda each: (each.poly.weight, len(each.poly))):
+        if fact.kind == Kind.ZERO:
+            context.learn(fact)
+
+
+def enter(context: Context, atom: Atom) -> None:
+    """State the general facts at an index, or at the indices of a member or a unit vector."""
+    for value in atom.args if atom.kind in ("member", "basis") else [atom.poly]:
+        if not context.general or value in context.indices or not is_integer(value):
+            continue
+        if len(context.indices) >= MAX_INDICES:
+            return
+        context.indices.append(value)
+        for fact in context.general:
+            bound = sorted(fact.poly.free, key=lambda each: (len(each.free), each))
+            for chosen in (
+                assignments(context.indices, repeat=len(bound)) if len(bound) <= MAX_BOUND else ()
+            ):
+                values = dict(zip(bound, chosen, strict=True))
+                tops = ((upper_bound(i), new) for i, new in values.items())
+                if value in chosen and all(
+                    top is None or is_within(new, substitute(top, values)) for top, new in tops
+                ):
+                    pairs = (each for i, new in values.items() for each in (i.poly, new))
+                    context.learn(by_rule("instantiate", [fact], *pairs))
+
+
+def consequences(context: Context, fact: Fact) -> None:
+    match fact.kind:
+        case Kind.ZERO:
+            _from_equation(context, fact)
+        case Kind.INJECTIVE:
+            _from_injective(context, fact)
+        case Kind.DEFINITE:
+            for each in from_facts("definiteness", fact)[:2]:
+                context.learn(each)
+            if is_integer(fact.poly):
+                context.learn(from_facts("integer-gap", fact)[0])
+            _from_blocks(context, fact)
+        case Kind.SEMIDEFINITE:
+            if fact.poly != fact.poly.T:
+                context.rewriter.add(from_facts("semidefiniteness", fact)[0])
+            _from_blocks(context, fact)
+
+
+def _from_blocks(context: Context, fact: Fact) -> None:
+    """The diagonal blocks of a (semi)definite matrix are so too, and their Schur complements."""
+    halves, blocks = row_partition(fact.poly), quarters(fact.poly)
+    if not halves or not blocks:
+        return
+    a, b, c, d = blocks
+    axiom = "strictly-congruent" if fact.kind == Kind.DEFINITE else "congruent"
+    for half in halves:
+        for each in context.use(axiom, fact.poly, half):
+            context.learn(each)
+    for pivot, side, (own, other) in ((a, b, halves), (d, c, halves[::-1])):
+        if context.injective(pivot):
+            change = other - own * inverse(pivot) * side
+            if fact.kind == Kind.DEFINITE:
+                context.learn(*context.use("injective-factor", other.T, change))
+            for each in context.use(axiom, fact.poly, change):
+                context.learn(each.moved(_undoing(context, each.poly)))
+
+
+def _undoing(context: Context, poly: Poly) -> Fact | None:
+    equation = context.normal(poly)[1]
+    return equation and -equation
+
+
+def restate_known(context: Context) -> None:
+    """Learn the known facts again in their normal forms."""
+    for fact in list(context.known):
+        if (
+            len(fact.poly) > 1
+            or not fact.poly.atom
+            or fact.poly.atom.weight > 1
+            or context.equations
+        ):
+            context.learn(fact.moved(_undoing(context, fact.poly)))
+
+
+def _from_injective(context: Context, fact: Fact) -> None:
+    poly = fact.poly
+
+    def factor(left: Poly, right: Poly) -> None:
+        if right.atoms and right != poly:
+            context.learn(by_axiom("injective-factor", left, right, given=[fact])[0])
+
+    number, common, primitive = content(poly)
+    if common and (len(common) > 1 or primitive.atoms or number != 1 or not poly.is_scalar):
+        factor(of_term(common, (), number), primitive)
+        for atom, count in common:
+            if atom.sign != Known.POSITIVE:
+                power = ((atom, count),)
+                factor(quotient(common, power).scaled(number) * primitive, of_term(power))
+    elif common:
+        _from_nonzero_power(context, fact, *common[0])
+    elif poly.is_scalar:
+        factors = polynomial_factors(poly)
+        for k, each in enumerate(factors):
+            factor(product(factors[:k] + factors[k + 1 :]), each)
+    if not poly.is_scalar:
+        if poly.shape.is_square and poly.T != poly:
+            context.learn(from_facts("two-sided-inverse", fact)[0])
+        if not common:
+            for left, right in context.written.splits(poly):
+                factor(left, right)
+    else:
+        for factors in context.written.products(poly):
+            factor(product(factors[:-1]), factors[-1])
+
+
+def _from_nonzero_power(context: Context, fact: Fact, atom: Atom, count: object) -> None:
+    if count != 1 and atom.sign:
+        base = atom.args[0] if atom.kind == "abs" else atom.poly
+        context.learn(by_axiom("nonzero-base", base, constant(count), given=[fact])[0])
+    elif count != 1:
+        rest = quotient(next(iter(fact.poly))[1], ((atom, 1),))
+        context.learn(by_axiom("injective-factor", rest, atom.poly, given=[fact])[0])
+    elif atom.kind == "abs":
+        context.learn(by_axiom("nonzero-base", atom.args[0], constant(1), given=[fact])[0])
+    elif atom.kind == "det":
+        context.learn(by_axiom("invertible-by-det", atom.args[0], given=[fact])[0])
+    elif atom.kind == "inverse":
+        context.learn(from_facts("left-inverse", fact)[1])
+    elif atom.kind == "trace" and atom.word[0].shape.rows is ONE:
+        for whole in dict.fromkeys([atom.word, tuple(a.T for a in reversed(atom.word))]):
+            for k in range(1, len(whole)):
+                sides = of_term((), whole[:k]), of_term((), whole[k:])
+                context.learn(by_axiom("injective-factor", *sides, given=[fact])[0])
+
+
+def _from_ranks(context: Context, fact: Fact) -> None:
+    """Full rank, from a stated rank or from a one-sided inverse."""
+    poly = fact.poly
+    for atom in poly.atoms:
+        if atom.kind == "rank":
+            matrix = atom.args[0]
+            for each in (matrix, matrix.T):
+                gap = atom.poly - of_size(each.shape.columns)
+                if gap in (poly, -poly):
+                    stated = fact if gap == poly else -fact
+                    if each is not matrix:
+                        stated -= by_axiom("rank-of-transpose", matrix)[0]
+                    context.learn(by_axiom("full-rank", each, given=[stated])[0])
+    if poly.shape.is_square and len(poly) > 1 and (not poly.is_scalar or len(poly) == 2):
+        # One side is the identity, or is known to be invertible.
+        for c, monomial, word in poly:
+            term = of_parts(poly.shape, monomial, word, c)
+            if not word or (len(poly) == 2 and context.multiples(Kind.INJECTIVE, term)):
+                if known := context.injective(term):
+                    context.learn(known.moved(-fact))
+                    if len(poly) == 2 and not word and (sign := context.definite(term)):
+                        context.learn(sign.moved(-fact))
+                    elif len(poly) == 2 and not word and (sign := context.definite(-term)):
+                        context.learn(sign.moved(fact))
+
+
+def _from_equation(context: Context, fact: Fact) -> None:
+    context.equations.append(fact)
+    _stack(context, fact)
+    context.notice(fact.poly.atoms)
+    _, used = context.rewriter.reduce(fact.poly)
+    solved = _solved(context, fact - used)
+    context.rewriter.add(solved)
+    if flatten(solved.poly) != solved.poly:
+        context.rewriter.add(solved - by_rule("merge_sums", [], solved.poly))
+
+
+def _stack(context: Context, fact: Fact) -> None:
+    """An equation for every row or column is one equation between matrices."""
+    for i in sorted(fact.poly.free):
+        upper, shape = upper_bound(i), fact.poly.shape
+        size = upper and as_size(upper)
+        if size and ONE in shape and len(fact.poly.free) <= 2 and size is not ONE:
+            unit = basis(i.poly, size)
+            placed = fact.times(unit) if shape.rows is ONE else fact.times(constant(1), unit.T)
+            context.learn(by_rule("sum_over", [placed], i.poly))
+            return
+
+
+def _solved(context: Context, fact: Fact) -> Fact:
+    """The equation without denominators, divided by its leading coefficient if that is not zero."""
+    if not fact.poly:
+        return fact
+    if result := cleared(context, fact.poly):
+        factor, rest, equation = result
+        fact = fact.times(factor) - equation
+        if not rest:
+            return fact
+    poly = fact.poly
+    for atom, count in content(poly)[1]:
+        power = ((atom, count),)
+        if atom.sign != Known.POSITIVE and (known := context.injective(of_term(power))):
+            rest = add(
+                poly.shape,
+                (quotient(m, power) * of_parts(poly.shape, (), w, c) for c, m, w in poly),
+            )
+            fact = by_axiom("cancellation", known.poly, rest, given=[known, fact])[0]
+            poly = rest
+    monomial, word = leading(poly)
+    head = () if word or not monomial else (monomial_order(monomial)[0][2:],)
+    if head and head[0][0].kind == "inverse":
+        return fact
+    coefficient = add(
+        SCALAR,
+        (quotient(m, head).scaled(c) for c, m, w in poly if w == word and set(head) <= set(m)),
+    )
+    units = len(coefficient) == 1 and all(a.sign == Known.POSITIVE for a in coefficient.atoms)
+    if units or not (cancels := context.first("left-inverse", coefficient)):
+        return fact
+    return fact.times(inverse(coefficient)) - cancels.times(of_parts(poly.shape, head, word))

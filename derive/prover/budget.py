@@ -1,0 +1,17 @@
+"""The limit on a search, which counts steps so that a result never depends on the machine."""
+
+from __future__ import annotations
+
+
+class OutOfSteps(Exception):
+    """The search has used its whole budget."""
+
+
+class Budget:
+    def __init__(self, steps: int) -> None:
+        self.left = steps
+
+    def spend(self, steps: int = 1) -> None:
+        self.left -= steps
+        if self.left < 0:
+            raise OutOfSteps

@@ -1,0 +1,245 @@
+"""Ways to see a normal form as a product, which expanding it has hidden."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+
+from flint import fmpq_mpoly_ctx
+
+from derive.algebra.functions import inverse
+from derive.algebra.integers import as_size, at_least, fresh, of_size
+from derive.algebra.normalise import Reading, Scope
+from derive.algebra.poly import (
+    CACHE,
+    Known,
+    Poly,
+    Word,
+    add,
+    constant,
+    content,
+    identity,
+    junction,
+    of_term,
+    product,
+)
+from derive.algebra.structure import basis, windows
+from derive.algebra.sums import total
+from derive.expr import nodes
+from derive.expr.sizes import ONE, SCALAR, Shape, Size
+
+MAX_FACTORED_TERMS = 80
+MAX_FACTORED_DEGREE = 24
+Pair = tuple[Poly, Poly]
+
+
+def piece(word: Word, size: Size) -> Poly:
+    """Part of a word, or the identity of this size if the part is empty."""
+    return of_term((), word) if word else identity(size)
+
+
+def peeled(poly: Poly, front: int, back: int) -> Poly:
+    """With letters that all its words share taken off both ends."""
+    word = next(iter(poly))[2]
+    rows = word[front - 1].shape.columns if front else poly.shape.rows
+    columns = word[-back].shape.rows if back else poly.shape.columns
+    shape = Shape(rows, columns)
+    return add(
+        shape,
+        (of_term(m, (), c) * piece(w[front : len(w) - back], rows) for c, m, w in poly),
+    )
+
+
+def shared_prefix(poly: Poly) -> Word:
+    words = [word for _, _, word in poly]
+    first, last = min(words, default=()), max(words, default=())
+    length = next(
+        (k for k, (a, b) in enumerate(zip(first, last, strict=False)) if a != b), len(first)
+    )
+    return first[:length]
+
+
+def rank_one(poly: Poly) -> Pair | None:
+    """A column and a row whose product is this sum of outer products."""
+    terms = [(c, m, w[:cut], w[cut:]) for c, m, w in poly if 0 < (cut := junction(w)) < len(w)]
+    if not terms or len(terms) < len(poly):
+        return None
+    _, _, first_column, first_row = terms[0]
+    column = add(
+        Shape(poly.shape.rows, ONE), (of_term(m, u, c) for c, m, u, v in terms if v == first_row)
+    )
+    row = add(
+        Shape(ONE, poly.shape.columns),
+        (of_term(m, v, c) for c, m, u, v in terms if u == first_column),
+    )
+    column, row = content(column)[2], content(row)[2]
+    number, common, primitive = content(poly)
+    scale, _, outer = content(column * row)
+    return (of_term(common, (), number / scale) * column, row) if outer == primitive else None
+
+
+@lru_cache(CACHE)
+def polynomial_factors(scalar: Poly) -> list[Poly]:
+    """Factors over the rationals, repeated as often as they divide, whose product is `scalar`."""
+    atoms = scalar.atoms
+    powers = [k for _, monomial, _ in scalar for _, k in monomial]
+    if not 1 < len(scalar) <= MAX_FACTORED_TERMS or any(
+        not isinstance(k, int) or not 0 < k <= MAX_FACTORED_DEGREE for k in powers
+    ):
+        return [scalar]
+    ring = fmpq_mpoly_ctx.get(("x", len(atoms)))
+    number, factors = ring.from_dict(
+        {tuple(dict(m).get(atom, 0) for atom in atoms): c for c, m, _ in scalar}
+    ).factor()
+    found = []
+    for factor, count in factors:
+        terms = (
+            of_term(tuple((a, int(k)) for a, k in zip(atoms, ks, strict=True) if k), (), c)
+            for ks, c in factor.to_dict().items()
+        )
+        found += [add(SCALAR, terms)] * int(count)
+    found.sort(key=lambda each: each.key)
+    return found if number == 1 else [constant(number), *found]
+
+
+def row_partition(poly: Poly) -> tuple[Poly, Poly] | None:
+    """The windows onto an upper and a lower part, if some term is confined to one block of rows."""
+    size, cuts = poly.shape.rows, []
+    for _, _, word in poly:
+        if not word or word[0].flipped:
+            continue
+        if word[0].kind == "window":
+            offset, width, _ = word[0].data
+            cuts.append((offset.literal != 0, width if offset.literal == 0 else offset))
+        elif word[0].kind == "basis" and (place := as_size(word[0].args[0])):
+            if at_least(of_size(size - place), 0):
+                cuts.append((place is not ONE, ONE if place is ONE else place - 1))
+    if not cuts:
+        return None
+    cut = min(cuts, key=lambda each: (each[0], each[1].terms))[1]
+    upper, lower = windows([cut, size - cut])
+    return upper, lower
+
+
+def quarters(poly: Poly) -> tuple[Poly, Poly, Poly, Poly] | None:
+    """The four blocks of a square matrix, row by row."""
+    halves = row_partition(poly) or row_partition(poly.T)
+    if halves is None or not poly.shape.is_square:
+        return None
+    a, b, c, d = (left.T * poly * right for left in halves for right in halves)
+    return a, b, c, d
+
+
+class Written:
+    """The parts of the problem as its author wrote them, which suggest factors and squares."""
+
+    def __init__(self, readings: Sequence[Reading]) -> None:
+        self.parts = [part for reading in readings for part in reading.written]
+
+    @cached_property
+    def polys(self) -> list[Poly]:
+        return list(dict.fromkeys(poly for _, poly, _ in self.parts if poly))
+
+    def sources(self, poly: Poly) -> list[tuple[nodes.Expr, Scope]]:
+        """The parts that have this normal form."""
+        return [(expr, scope) for expr, each, scope in self.parts if each == poly]
+
+    def values(self, expr: nodes.Expr) -> list[tuple[Poly, Scope]]:
+        """The normal forms that a part has, under each of the binders around it."""
+        return [(poly, scope) for each, poly, scope in self.parts if each == expr]
+
+    @cached_property
+    def _products(self) -> dict[Poly, list[list[Poly]]]:
+        products: dict[Poly, list[list[Poly]]] = {}
+        for expr, poly, scope in self.parts:
+            for factors in (
+                _factorisations(expr, scope) if len(poly) > 1 or isinstance(expr, nodes.Sum) else ()
+            ):
+                whole = product(factors)
+                turned = [factor.T for factor in reversed(factors)]
+                for key, value in ((whole, factors), (whole.T, turned)) if whole else ():
+                    number, common, primitive = content(key)
+                    if all(atom.sign == Known.POSITIVE for atom, _ in common):
+                        scaled = [inverse(of_term(common, (), number)) * value[0], *value[1:]]
+                        if scaled not in products.setdefault(primitive, []):
+                            products[primitive].append(scaled)
+        return products
+
+    def products(self, poly: Poly) -> list[list[Poly]]:
+        """Lists of factors whose product is `poly`."""
+        if not poly:
+            return []
+        number, common, primitive = content(poly)
+        scale = of_term(common, (), number)
+        return [[scale * first, *rest] for first, *rest in self._products.get(primitive, ())]
+
+    @cached_property
+    def squares(self) -> list[Poly]:
+        """Each compound P for which the problem mentions its norm or its square."""
+        found = []
+        for expr, _, scope in self.parts:
+            match expr:
+                case nodes.Norm(operand):
+                    found.append(scope(operand))
+                case nodes.Power(base, nodes.Number(2)) if base.is_scalar:
+                    found.append(scope(base))
+                case nodes.Transpose(operand):
+                    found += [scope(operand), scope(operand).T]
+        return [poly for poly in dict.fromkeys(found) if len(poly) > 1]
+
+    def splits(self, poly: Poly) -> Iterator[Pair]:
+        """Pairs of matrices that conform and whose product is `poly`."""
+        for factors in self.products(poly):
+            for k in range(1, len(factors)):
+                left, right = product(factors[:k]), product(factors[k:])
+                if left.shape.columns is right.shape.rows:
+                    yield left, right
+        prefix, single = shared_prefix(poly), len(poly) == 1
+        for k in range(1, len(prefix) + (not single)):
+            yield of_term((), prefix[:k]), peeled(poly, k, 0)
+        if not single:
+            suffix = shared_prefix(poly.T)
+            for k in range(1, len(suffix) + 1):
+                yield peeled(poly, 0, k), of_term((), suffix[:k]).T
+            if pair := rank_one(poly):
+                yield pair
+
+
+def _flat(expr: nodes.Expr) -> list[nodes.Expr]:
+    if isinstance(expr, nodes.Mul):
+        return [
+            each
+            for factor in expr.factors
+            for each in (_flat(factor) if not factor.is_scalar else [factor])
+        ]
+    return [expr]
+
+
+def _factorisations(expr: nodes.Expr, scope: Scope) -> Iterator[list[Poly]]:
+    match expr:
+        case nodes.Mul():
+            factors = [scope(each) for each in _flat(expr)]
+            matrices = [each for each in factors if not each.is_scalar]
+            if len(matrices) > 1:
+                yield matrices
+        case nodes.Power(base, nodes.Number(count)) if count in (2, 3, 4) and not base.is_scalar:
+            yield [scope(base)] * int(count)
+        case nodes.Sum(body, index, nodes.Number(1), upper) if ONE not in body.shape:
+            # A sum of outer products is the product of two matrices with a column for each term.
+            size, pieces = as_size(scope(upper)), _flat(body)
+            cut = next(
+                (
+                    k
+                    for k, each in enumerate(pieces, 1)
+                    if each.shape.columns is ONE is not each.shape.rows
+                ),
+                0,
+            )
+            if size and cut and at_least(scope(upper), 1) and size is not ONE:
+                i = fresh(scope(upper), scope.taken)
+                inner = Scope(Reading(scope.reading.symbols), {**scope.values, index: i.poly})
+                unit = basis(i.poly, size)
+                yield [
+                    total([i], product(map(inner, pieces[:cut])) * unit.T),
+                    total([i], unit * product(map(inner, pieces[cut:]))),
+                ]

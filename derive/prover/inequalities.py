@@ -1,0 +1,127 @@
+"""Tactics for an inequality whose terms do not show its sign one by one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from derive.algebra.claims import Kind
+from derive.algebra.functions import inverse
+from derive.algebra.poly import Poly, add, constant, identity, of_parts
+from derive.algebra.structure import blocks, parts
+from derive.algebra.sums import flatten
+from derive.prover.cone import in_the_cone
+from derive.prover.context import Context, Tactic
+from derive.prover.denominators import cleared, denominators
+from derive.prover.factors import quarters, row_partition
+from derive.prover.facts import Fact, by_axiom, by_rule
+from derive.prover.signs import summed, times
+from derive.prover.squares import completing_a_square, pivoting
+from derive.prover.summands import termwise
+
+
+def _congruent(kind: Kind) -> str:
+    return "strictly-congruent" if kind == Kind.DEFINITE else "congruent"
+
+
+def _without_denominators(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    if not denominators(poly) or not (result := cleared(context, poly)):
+        return None
+    factor, rest, equation = result
+    for sign, scale in ((factor, constant(1)), (-factor, constant(-1)), (factor * factor, factor)):
+        if positive := context.definite(sign, 1):
+            if not (fact := context.prove(kind, scale * rest, depth)):
+                return None
+            multiplied = fact.moved(equation and equation.times(scale))
+            cancels = context.first("left-inverse", positive.poly)
+            divided = times(context.prove(kind, inverse(sign), 1), multiplied)
+            return divided and cancels and divided.moved(cancels.times(-poly))
+    return None
+
+
+def _squaring(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    roots = any(k.denominator != 1 or a.kind in ("abs", "norm") for _, m, _ in poly for a, k in m)
+    if not roots or not poly.is_scalar or len(poly) > 8:
+        return None
+    terms = (of_parts(poly.shape, monomial, word, c) for c, monomial, word in poly if c > 0)
+    greater = add(poly.shape, (term for term in terms if context.semidefinite(term)))
+    if not greater or greater == poly:
+        return None
+    return context.first("order-of-squares", greater, greater - poly, depth=depth - 1)
+
+
+def _multiplied(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    """P is congruent to M^T P M, in which the inverse of M cancels."""
+    letters = {word[-1] for _, _, word in poly if word and word[-1].kind == "inverse"}
+    for letter in sorted(letters, key=lambda atom: (-atom.weight, atom))[:2]:
+        matrix = parts(letter)[0]
+        if matrix.shape.is_square and context.injective(matrix):
+            inner = context.normal(matrix.T * poly * matrix)[0]
+            fact = context.first(_congruent(kind), inner, letter.poly, depth=depth - 1)
+            if fact := context.restate(fact, poly, 2):
+                return fact
+    return None
+
+
+def _reversed_inverses(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    """B⁻¹ − A⁻¹ is D B D + A⁻¹(A − B)A⁻¹ for D their difference, whichever are written inverted."""
+    greater = add(poly.shape, (of_parts(poly.shape, m, w, c) for c, m, w in poly if c > 0))
+    less = greater - poly
+    if poly.is_scalar or not any(
+        each.atom and each.atom.kind == "inverse" for each in (greater, less)
+    ):
+        return None
+    if not (context.definite(greater) and context.definite(less)):
+        return None
+    outer = context.first(_congruent(kind), inverse(less) - inverse(greater), less, depth=depth - 1)
+    inner = outer and context.first("congruent", inverse(greater), poly)
+    return context.restate(outer and inner and summed([outer, inner]), poly, 2)
+
+
+def _schur_complement(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    four, halves = quarters(poly), row_partition(poly)
+    if not four or not halves:
+        return None
+    a, b, c, d = four
+    for (p, q, r, s), (own, other) in (((a, b, c, d), halves), ((d, c, b, a), halves[::-1])):
+        if not (context.definite(p) or (not q and context.prove(kind, p))):
+            continue
+        complement, row = s - r * inverse(p) * q, own.T + inverse(p) * q * other.T
+        first = context.first("congruent", p, row)
+        second = first and context.first("congruent", complement, other.T, depth=depth - 1)
+        fact = context.restate(first and second and summed([first, second]), poly, 1)
+        if fact and kind == Kind.DEFINITE:
+            return context.first("invertible-semidefinite", poly, depth=depth)
+        if fact:
+            return fact
+    return None
+
+
+def _merging_sums(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    if (merged := flatten(poly)) == poly:
+        return None
+    fact = context.prove(kind, merged, depth - 1)
+    return fact and fact.moved(by_rule("merge_sums", [], poly))
+
+
+def _by_summands(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    return termwise(context, kind, poly, depth - 1)
+
+
+def tactics(kind: Kind) -> list[Tactic]:
+    def costly(tactic: Tactic) -> Tactic:
+        return lambda context, poly, depth: tactic(context, poly, depth) if depth else None
+
+    each = (
+        in_the_cone,
+        completing_a_square,
+        _without_denominators,
+        _squaring,
+        pivoting,
+        _schur_complement,
+        _reversed_inverses,
+        _multiplied,
+        _by_summands,
+        _merging_sums,
+    )
+    return [costly(partial(tactic, kind)) for tactic in each]

@@ -1,0 +1,106 @@
+"""What is worth knowing about each kind of atom that a search meets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from derive.algebra.integers import constant_term, is_integer
+from derive.algebra.poly import Atom, constant, identity, product
+from derive.prover.assuming import enter
+from derive.prover.context import Context, found
+from derive.prover.determinants import det_lemma
+from derive.prover.factors import polynomial_factors
+from derive.prover.facts import by_axiom
+from derive.prover.inverses import inverse_lemma
+from derive.prover.ranks import rank_lemma
+
+
+def _absolute_value(context: Context, atom: Atom) -> None:
+    inner, depth = atom.args[0], min(context.level, 1)
+    factors = [each for each in polynomial_factors(inner) if each.atoms]
+    if len(factors) > 1:
+        rest = product(polynomial_factors(inner)[:-1])
+        if context.define(atom, by_axiom("absolute-value-of-product", rest, factors[-1])[0]):
+            return
+    signed = found(
+        context.first("absolute-value-of-nonnegative", each, depth=depth)
+        for each in (inner, -inner)
+    )
+    context.rewriter.add(signed or by_axiom("absolute-value", inner)[0])
+
+
+def _logarithm(context: Context, atom: Atom) -> None:
+    inner = atom.args[0]
+    facts = context.use("logarithm", inner, depth=min(context.level, 1))
+    if facts and not (facts[0].poly and context.define(atom, facts[0])):
+        *others, last = polynomial_factors(inner)
+        if any(each.atoms for each in others):
+            context.define(atom, context.first("log-of-product", product(others), last))
+
+
+def _exponential(context: Context, atom: Atom) -> None:
+    inner = atom.args[0].atom
+    if inner and inner.kind == "log":
+        context.define(atom, found(context.use("logarithm", inner.args[0])[1:]))
+
+
+def _power(context: Context, atom: Atom) -> None:
+    base, count = atom.args
+    if base.is_scalar and context.define(atom, context.first("real-power", base, count)):
+        return
+    if is_integer(count):
+        steps = context.use("power-step", base, count - 1)
+        if not (steps and constant_term(count) >= 0 and context.define(atom, steps[0])):
+            steps = context.use("power-step", base, count)
+        if steps:
+            context.rewriter.add(steps[0] - steps[1])
+
+
+def _root(context: Context, atom: Atom) -> None:
+    for fact in context.use("principal-root", atom.args[0], constant(atom.data[0])):
+        context.learn(fact)
+
+
+def _sine(context: Context, atom: Atom) -> None:
+    context.rewriter.add(by_axiom("pythagoras", atom.args[0])[0])
+
+
+def _delta(context: Context, atom: Atom) -> None:
+    if context.known:
+        context.define(atom, context.first("unequal-integers", atom.args[0], depth=1))
+
+
+def _step(context: Context, atom: Atom) -> None:
+    gap = atom.args[0]
+    for choice, each in enumerate((gap, -gap - 1)):
+        if context.known and (facts := context.use("integer-order", each, depth=1)):
+            context.define(atom, facts[choice])
+            return
+    if context.level:
+        context.rewriter.add(by_axiom("trichotomy", gap)[0])
+
+
+def _window(context: Context, atom: Atom) -> None:
+    offset, width, size = atom.data
+    cut = width if offset.literal == 0 else offset
+    if context.level:
+        context.rewriter.add(by_axiom("block-partition", identity(cut), identity(size - cut))[0])
+
+
+LEMMAS: dict[str, Callable[[Context, Atom], None]] = {
+    "inverse": inverse_lemma,
+    "det": det_lemma,
+    "rank": rank_lemma,
+    "abs": _absolute_value,
+    "log": _logarithm,
+    "exp": _exponential,
+    "power": _power,
+    "root": _root,
+    "sin": _sine,
+    "delta": _delta,
+    "step": _step,
+    "window": _window,
+    "index": enter,
+    "member": enter,
+    "basis": enter,
+}

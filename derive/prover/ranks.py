@@ -1,0 +1,264 @@
+"""Full column rank, which includes being invertible and being nonzero; and ranks as numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import permutations
+
+from derive.algebra.claims import Kind
+from derive.algebra.functions import det, inverse, rank
+from derive.algebra.integers import as_size
+from derive.algebra.poly import (
+    Atom,
+    Known,
+    Poly,
+    constant,
+    content,
+    identity,
+    of_parts,
+    of_term,
+    product,
+)
+from derive.algebra.structure import kronecker, ones, parts
+from derive.algebra.sums import total
+from derive.expr.sizes import ONE
+from derive.prover.context import Context, Tactic, found
+from derive.prover.denominators import cleared
+from derive.prover.factors import polynomial_factors
+from derive.prover.facts import Fact, by_axiom, by_rule, from_facts
+
+MAX_MATRICES = 12  # whose ranks one inequality may compare
+
+
+def _signed(context: Context, poly: Poly, depth: int) -> Fact | None:
+    for choice, each in ((1, poly), (2, -poly)):
+        if any(c > 0 for c in each.terms.values()) or context.multiples(Kind.DEFINITE, each):
+            if fact := context.definite(each, depth):
+                return from_facts("definiteness", fact)[choice]
+    return None
+
+
+def _constant(context: Context, poly: Poly, depth: int) -> Fact | None:
+    return None if poly.atoms else _signed(context, poly, 0)
+
+
+def _all(context: Context, factors: list[Poly], depth: int) -> Fact | None:
+    fact = context.injective(factors[-1], depth)
+    for factor in reversed(factors[:-1]):
+        left = fact and context.injective(factor, depth)
+        fact = left and fact and from_facts("injective-product", left, fact)[0]
+    return fact
+
+
+def _scaled(context: Context, poly: Poly, depth: int) -> Fact | None:
+    number, common, primitive = content(poly)
+    factors = [constant(number)] * (number != 1) + [of_term((each,)) for each in common]
+    factors += [primitive] * (primitive.value is None)
+    if len(factors) > 1:
+        return _all(context, factors, depth)
+    for known in context.multiples(Kind.INJECTIVE, poly) if not common else ():
+        scale, shared, _ = content(known.poly)
+        return by_axiom("injective-factor", of_term(shared, (), scale), poly, given=[known])[0]
+    if not common:
+        return None
+    ((atom, count),) = common
+    if count != 1 or atom.kind == "abs":
+        base = atom.args[0] if atom.kind == "abs" else atom.poly
+        if atom.sign or count % 2 == 0:
+            positive = context.first("nonzero-power", base, constant(count), depth=depth)
+            return positive and from_facts("definiteness", positive)[1]
+        return _all(context, [atom.poly, of_term(((atom, count - 1),))], depth)
+    return None
+
+
+def _by_kind(context: Context, poly: Poly, depth: int) -> Fact | None:
+    atom = poly.atom
+    if atom and atom.kind == "inverse":
+        return found(context.use("left-inverse", parts(atom)[0].T, depth=depth)[1:])
+    if atom and atom.kind == "det":
+        return context.first("det-of-invertible", atom.args[0], depth=depth)
+    if atom and atom.kind == "kronecker":
+        left, right = parts(atom)
+        if context.injective(left) and context.injective(right):
+            return context.first("injective-factor", kronecker(inverse(left), inverse(right)), poly)
+    if atom and atom.kind == "root":
+        whole = poly ** (atom.data[0] - 1)
+        return context.first("injective-factor", whole, poly)
+    return None
+
+
+def _product(context: Context, poly: Poly, depth: int) -> Fact | None:
+    if poly.is_scalar:
+        factors = polynomial_factors(poly)
+        return _all(context, factors, depth) if len(factors) > 1 else None
+    splits = context.written.splits(poly)
+    return found(
+        _all(context, [left, right], 0) for left, right in splits if left.shape.rows is not ONE
+    )
+
+
+def _transposed(context: Context, poly: Poly, depth: int) -> Fact | None:
+    if not poly.shape.is_square or poly.T == poly:
+        return None
+    return context.first("two-sided-inverse", poly.T)
+
+
+def _gram(context: Context, poly: Poly, depth: int) -> Fact | None:
+    """As when the columns are orthonormal."""
+    if poly.is_scalar or len(poly) > 4:
+        return None
+    gram = poly.T * poly
+    rest = context.rewriter.reduce(gram)[0]
+    simpler = rest.weight < gram.weight or not gram.atoms or poly.shape.columns is ONE
+    return context.first("injective-factor", poly.T, poly) if simpler else None
+
+
+def _fraction(context: Context, poly: Poly, depth: int) -> Fact | None:
+    if not (result := len(poly) > 1 and cleared(context, poly)):
+        return None
+    factor, rest, equation = result
+    fact = context.injective(rest, depth)
+    return fact and by_axiom("injective-factor", factor, poly, given=[fact.moved(equation)])[0]
+
+
+def _by_determinant(context: Context, poly: Poly, depth: int) -> Fact | None:
+    if not (depth and context.level and poly.shape.is_square) or poly.is_scalar or len(poly) < 2:
+        return None
+    for fact in context.facts(Kind.INJECTIVE):
+        if fact.poly.shape.is_square and len(fact.poly) > 1:
+            learn_determinant(context, fact)
+    return context.first("invertible-by-det", poly, depth=depth - 1)
+
+
+def learn_determinant(context: Context, invertible: Fact) -> None:
+    """The factors of an invertible matrix's determinant are not zero."""
+    fact = from_facts("det-of-invertible", invertible)[0]
+    rest, equation = context.normal(fact.poly)
+    fact = fact.moved(equation and -equation)
+    context.learn(fact)
+    if result := rest and cleared(context, rest):
+        factor, _, equation = result
+        for each in context.use("injective-product", factor, rest):
+            context.learn(each.moved(equation and -equation))
+
+
+TACTICS: list[Tactic] = [
+    _constant,
+    _scaled,
+    _by_kind,
+    _product,
+    _signed,
+    _transposed,
+    _gram,
+    _fraction,
+    _by_determinant,
+]
+
+
+def rank_lemma(context: Context, atom: Atom) -> None:
+    matrix = atom.args[0]
+    if context.define(atom, found(_rank_values(context, matrix))):
+        return
+    if inverse(matrix).atom in context.noticed:
+        context.rewriter.add(by_axiom("rank-of-transpose", matrix)[2])
+    if context.level and matrix.shape.is_square and context.equations:
+        for fact in context.use("rank-one", matrix, identity(matrix.shape.rows)):
+            context.rewriter.add(fact)
+
+
+def _rank_values(context: Context, matrix: Poly) -> Iterator[Fact | None]:
+    """Equations `rank(matrix) - something simpler = 0`."""
+    transposed = by_axiom("rank-of-transpose", matrix)[0]
+    _, common, primitive = content(matrix)
+    if common:
+        yield context.first("rank-of-injective", of_term(common), primitive)
+    for each, turned in ((matrix, None), (matrix.T, transposed)):
+        for left, right in [(each, identity(each.shape.columns)), *context.written.splits(each)]:
+            if left == right.T:
+                yield -by_axiom("rank-of-transpose", right)[1] + turned
+            if fact := context.first("rank-of-injective", left, right):
+                yield fact + turned
+    letter = matrix.atom
+    if letter and letter.kind == "inverse":
+        yield -by_axiom("rank-of-transpose", parts(letter)[0])[3]
+    if letter and letter.kind == "kronecker":
+        yield by_axiom("rank-of-kronecker", *parts(letter))[0]
+    if (
+        matrix.shape.is_square
+        and len(matrix) < 6
+        and not context.normal(matrix * matrix - matrix)[0]
+    ):
+        yield context.first("rank-of-projection", matrix)
+    forms = [rank(context.rewriter.reduce(each)[0]) for each in (matrix.T, matrix)]
+    if (forms[0].weight, forms[0].key) < (forms[1].weight, forms[1].key):
+        yield transposed
+
+
+def relate_ranks(context: Context) -> list[Poly]:
+    """The two sides of an equation have one rank. Returns those sides."""
+    sides = []
+    for fact in list(context.equations):
+        poly = fact.poly
+        if len(poly) > 2 or poly.is_scalar:
+            continue
+        for c, monomial, word in poly:
+            sides.append(of_parts(poly.shape, monomial, word))
+            if (atom := rank(sides[-1]).atom) and atom.kind == "rank":
+                equal = by_rule("congruence", [fact.times(constant(1 / c))], atom.poly)
+                context.notice(equal.poly.atoms)
+                context.rewriter.add(equal)
+    return sides
+
+
+def rank_bounds(context: Context, ranks: list[Atom]) -> Iterator[Fact]:
+    """Inequalities between the ranks of these matrices, of their factors and of their sums."""
+    matrices = list(dict.fromkeys([atom.args[0] for atom in ranks] + relate_ranks(context)))
+    stated = list(matrices)
+    for matrix in matrices:
+        pairs = list(context.written.splits(matrix))
+        if len(matrices) < MAX_MATRICES:
+            matrices += dict.fromkeys(
+                each for pair in pairs for each in pair if each not in matrices
+            )
+        rows, columns = map(identity, matrix.shape)
+        yield by_axiom("rank-of-product", matrix, columns)[1]
+        yield by_axiom("rank-of-product", rows, matrix)[0]
+        for pair in pairs:
+            yield from by_axiom("rank-of-product", *pair)
+            yield from by_axiom("sylvester-rank", *pair)
+        for kernel in _dependencies(context, matrix):
+            yield from by_axiom("sylvester-rank", matrix, kernel)
+        for kernel in _dependencies(context, matrix.T):
+            yield from by_axiom("sylvester-rank", kernel.T, matrix)
+        if 1 < len(matrix) < 5 and matrix in stated:
+            c, monomial, word = next(iter(matrix))
+            first = of_parts(matrix.shape, monomial, word, c)
+            yield from by_axiom("rank-of-sum", first, matrix - first)
+            matrices += [each for each in (first, matrix - first) if each not in matrices]
+    for left, right in permutations(stated[:5], 2):
+        if left.shape == right.shape:
+            yield from by_axiom("rank-of-sum", left, right)
+            yield from by_axiom("rank-of-sum", left, -right)
+        if left.shape.columns is right.shape.rows:
+            yield from by_axiom("sylvester-rank", left, right)
+
+
+def _dependencies(context: Context, matrix: Poly) -> Iterator[Poly]:
+    """Columns that the matrix maps to zero, from among the problem's own and their weights."""
+    size = matrix.shape.columns
+    if size is ONE:
+        return
+    candidates = [ones(size), *(p for p in context.written.polys if p.shape == (size, ONE))]
+    candidates += [
+        atom.poly.T
+        for atom in context.noticed
+        if atom.kind == "family" and atom.shape == (ONE, size)
+    ]
+    for column in list(dict.fromkeys(candidates))[:6]:
+        if not column.free and (equation := context.zero(matrix * column, 1)):
+            if (atom := rank(matrix * column).atom) and atom.kind == "rank":
+                scale = constant(1 / content(equation.poly)[0])
+                context.rewriter.define(
+                    atom, by_rule("congruence", [equation.times(scale)], atom.poly)
+                )
+            yield column

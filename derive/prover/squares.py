@@ -1,0 +1,172 @@
+"""Sums of squares, found by completing one square at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.algebra.claims import Kind
+from derive.algebra.functions import inverse
+from derive.algebra.poly import (
+    UNIT,
+    Atom,
+    Known,
+    Monomial,
+    Poly,
+    Rational,
+    Word,
+    add,
+    exponent,
+    flip,
+    identity,
+    of_parts,
+    of_term,
+    turns,
+    zero,
+)
+from derive.algebra.structure import trace
+from derive.expr.sizes import ONE, SCALAR, Shape
+from derive.prover.context import Context
+from derive.prover.factors import piece
+from derive.prover.facts import Fact
+from derive.prover.rewriting import divides, quotient, without_units
+from derive.prover.signs import mirrored, summed, traced
+
+MAX_VARIABLES = 4
+MAX_CENTRES = 5
+MAX_PIVOTS = 3
+
+
+def _square(context: Context, middle: Poly, side: Poly, like: Poly, depth: int = 0) -> Fact | None:
+    fact = context.first("congruent", middle, side, depth=depth)
+    return traced(fact) if like.is_scalar else fact
+
+
+def readings(poly: Poly) -> Iterator[tuple[Rational, Monomial, list[Word]]]:
+    """Each term as a coefficient and the words that it is, or is the trace of."""
+    for c, monomial, word in poly:
+        traces = [(atom, k) for atom, k in monomial if atom.kind == "trace" and k >= 1]
+        if not poly.is_scalar or not traces:
+            yield c, monomial, [word]
+            continue
+        atom = max(traces, key=lambda factor: (factor[0].weight, factor[0]))[0]
+        yield c, next(iter(quotient(monomial, ((atom, 1),))))[1], turns(atom.word)
+
+
+def _quadratic(poly: Poly, x: Atom) -> tuple[Poly, Poly] | None:
+    """M and B for which the term is X^T M X + B X + (B X)^T + ..., or the trace of that."""
+    if x.shape == SCALAR:
+        degrees = [(dict(m).get(x, 0), m, w, c) for c, m, w in poly]
+        if not poly.is_scalar or any(k not in (0, 1, 2) for k, *_ in degrees):
+            return None
+        a, b = (
+            add(SCALAR, (quotient(m, ((x, k),)).scaled(c) for d, m, _, c in degrees if d == k))
+            for k in (2, 1)
+        )
+        return a, b.scaled(UNIT / 2)
+    size = x.shape.rows
+    squares, rows = [], []
+    for c, monomial, word in poly:
+        holders = [
+            a for a, k in monomial if x in a.word or x.T in a.word for _ in range(max(int(k), 0))
+        ]
+        scale = quotient(monomial, tuple((a, 1) for a in holders)).scaled(c)
+        words = [
+            next(w for w in turns(a.word) if w[-1] == x)
+            for a in holders
+            if any(w[-1] == x for w in turns(a.word))
+        ]
+        if len(words) < len(holders) or len(words) > 2 or (words and not poly.is_scalar):
+            return None
+        if len(words) == 2 and x.shape.columns is ONE:
+            squares.append(scale * of_term((), flip(words[0][:-1])) * of_term((), words[1][:-1]))
+        elif (word := words[0] if words else word) and word[-1] == x:
+            if len(word) > 1 and word[0] == x.T:
+                squares.append(scale * piece(word[1:-1], size))
+            else:
+                rows.append((scale * piece(word[:-1], size)).scaled(UNIT / 2 if words else UNIT))
+    middle = add(Shape(size, size), squares)
+    return (middle + middle.T).scaled(UNIT / 2), add(x.shape.transposed, rows)
+
+
+def completing_a_square(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    """Take out (X - Z)^T M (X - Z), which leaves a term without X if Z is the optimum."""
+    letters = [each for atom in poly.atoms for each in atom.word or (atom,)]
+    buried = {name for each in letters if each.args for name in each.names}
+    plain = [
+        a.T if a.flipped else a for a in letters if a.kind in ("symbol", "member") and not a.integer
+    ]
+    variables = sorted(
+        set(plain),
+        key=lambda a: (a.kind == "symbol" and a.data[0] in buried, a.shape.columns is not ONE, a),
+    )
+    for variable in variables[:MAX_VARIABLES]:
+        for x in dict.fromkeys([variable, variable.T] if ONE not in variable.shape else [variable]):
+            if not (form := _quadratic(poly, x)) or not form[0]:
+                continue
+            middle, row = form
+            if not context.semidefinite(middle, depth - 1):
+                continue
+            for centre in _centres(context, x, middle, row):
+                square = _square(context, middle, x.poly - centre, poly, depth - 1)
+                rest = square and context.normal(poly - square.poly)[0]
+                if square is None or rest is None or _mentions(rest, x):
+                    continue
+                if fact := context.prove(kind, poly - square.poly, depth):
+                    return summed([fact, square])
+    return None
+
+
+def _mentions(poly: Poly, x: Atom) -> bool:
+    return any(each in (x, x.T) for atom in poly.atoms for each in atom.word or (atom,))
+
+
+def _centres(context: Context, x: Atom, middle: Poly, row: Poly) -> Iterator[Poly]:
+    if not row:
+        yield zero(x.shape)
+    written = [each for poly in context.written.polys for each in (poly, poly.T)]
+    others = [
+        each for each in dict.fromkeys(written) if each.shape == x.shape and not _mentions(each, x)
+    ]
+    yield from (
+        sorted(others, key=lambda each: -each.weight)[:MAX_CENTRES] if x.shape != SCALAR else ()
+    )
+    if row and (context.injective(middle) or context.level):
+        yield -inverse(middle) * row.T
+
+
+def pivoting(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    """Take out the square that absorbs one squared term and all the terms that share its half."""
+    terms = list(readings(poly))
+    squares = [c > 0 and bool(context.semidefinite(of_parts(poly.shape, m, w))) for c, m, w in poly]
+    tried = 0
+    for (c, monomial, words), is_square in zip(terms, squares, strict=True):
+        word = max(words, key=mirrored)
+        k = mirrored(word)
+        half = tuple((a, exponent(p // 2)) for a, p in monomial if p >= 2)
+        if not is_square or not (k or half):
+            continue
+        weight = quotient(monomial, half + half).scaled(c)
+        front, size = word[: len(word) - k], word[-k].shape.rows if k else poly.shape.rows
+        if not k and word:
+            continue
+        needed = next(iter(weight * of_term(half)))[1]
+        side = of_term(half) * piece(word[len(word) - k :], size)
+        others = []
+        for (d, other, candidates), skip in zip(terms, squares, strict=True):
+            match = next((w for w in candidates if w[: len(front)] == front), None)
+            if match is not None and not skip and divides(without_units(needed), other):
+                if k or not match:
+                    share = d / c / (2 if poly.is_scalar or not k else 1)
+                    others.append(
+                        quotient(other, needed).scaled(share) * piece(match[len(front) :], size)
+                    )
+        if not others:
+            continue
+        middle = weight * piece(word[k : len(word) - k], size)
+        square = _square(context, middle, add(side.shape, [side, *others]), poly)
+        if square and len(rest := poly - square.poly) < len(poly) + 2:
+            if fact := context.prove(kind, rest, depth if len(rest) < len(poly) else depth - 1):
+                return summed([fact, square])
+            if (tried := tried + 1) == MAX_PIVOTS:
+                break
+    return None
