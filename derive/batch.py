@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,9 @@ from derive.report.outcome import Outcome
 
 # Each worker must import SymPy, which costs about as much as checking this much text.
 _BYTES_PER_WORKER = 100_000
+
+# FLINT's precision is global, so the threads of one process, as in a Dask worker, take turns.
+_ONE_AT_A_TIME = threading.Lock()
 
 Progress = Callable[[float, str], None]
 
@@ -116,10 +120,11 @@ def _judge(
     expected = 1 + sum(token.text == "=" for formula in formulas for token in formula.tokens)
     steps: list[Step] = []
     try:
-        for step in judge_document(items):
-            steps.append(step)
-            if progress:
-                progress(min(len(steps) / expected, 1), name)
+        with _ONE_AT_A_TIME:
+            for step in judge_document(items):
+                steps.append(step)
+                if progress:
+                    progress(min(len(steps) / expected, 1), name)
     except Exception as error:  # a fault of ours in one file must not lose the others
         where = f" after line {steps[-1].place.end_line}" if steps else ""
         return _Judged(steps, f"{name}: internal error{where}, a fault in derive: {error!r}")

@@ -1,0 +1,121 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from derive.judge import steps
+
+
+def places(result):
+    return [(s["file"], s["line"], s["verdict"]) for s in json.loads(result.stdout)["steps"]]
+
+
+@pytest.mark.parametrize(
+    ("words", "status"),
+    [
+        ("right.md", 0),
+        ("right.md --strict", 0),
+        ("odd.md", 0),
+        ("odd.md --strict", 1),
+        ("wrong.md", 1),
+        (".", 1),
+        ("absent.md", 2),
+        ("right.md --jobs 0", 2),
+        ("", 2),
+    ],
+)
+def test_exit_status(run, words, status):
+    assert run("check", *words.split()).exit_code == status
+
+
+def test_a_bad_file_is_one_line_and_the_others_are_still_checked(run):
+    Path("latin.md").write_bytes(b"a\n\xe9")
+    Path("a.pdf").write_text("")
+    result = run("check", "absent.md", "latin.md", "a.pdf", "wrong.md", "--format", "json")
+    assert result.exit_code == 2
+    assert [line.split(": ")[1] for line in result.stderr.splitlines()] == [
+        "absent.md",
+        "latin.md:2",
+        "a.pdf",
+    ]
+    assert places(result) == [("wrong.md", 3, "refuted")]
+
+
+def test_a_fault_of_ours_in_one_file_does_not_lose_the_others(run, monkeypatch):
+    judge, calls = steps.judge_document, iter([lambda items: 1 / 0])
+    monkeypatch.setattr(steps, "judge_document", lambda items: next(calls, judge)(items))
+    result = run("check", "right.md", "wrong.md", "--format", "json")
+    assert (result.exit_code, places(result)) == (2, [("wrong.md", 3, "refuted")])
+    assert result.stderr.startswith("error: right.md: internal error")
+
+
+def test_standard_input(run):
+    result = run("check", "-", "--format", "json", input=Path("wrong.md").read_text())
+    assert places(result) == [("<stdin>", 3, "refuted")]
+
+
+def test_a_file_that_is_reached_twice_is_reported_once(run):
+    Path("book").mkdir()
+    Path("wrong.md").rename("book/one.tex")
+    for name in ("main", "short"):
+        Path(f"book/{name}.tex").write_text(r"\documentclass{a}\begin{document}\input{one}")
+    result = run("check", "book", "book/one.tex", "--format", "json")
+    assert places(result) == [("book/one.tex", 3, "refuted")]
+    Path("derive.toml").write_text("exclude = ['one.tex']")
+    assert places(run("check", "book", "--format", "json")) == []
+
+
+def test_project_wide_declarations_settle_a_step(run):
+    Path("derive.toml").write_text("assume = ['AB = BA']")
+    Path("a.md").write_text("We have\n$$(AB)^2 = A^2 B^2$$")
+    assert places(run("check", "a.md", "--format", "json"))[-1] == ("a.md", 2, "proved")
+
+
+def test_output_is_the_same_for_any_number_of_jobs(run):
+    serial, parallel = (run("check", ".", "absent.md", "-v", "--jobs", n) for n in "12")
+    assert (serial.stdout, serial.stderr) == (parallel.stdout, parallel.stderr)
+    assert serial.stdout.count("-->") == 3
+
+
+@pytest.mark.parametrize("form", ["text", "json", "html", "github", "sarif"])
+def test_each_format_goes_to_a_file_as_it_would_to_the_screen(run, form):
+    shown = run("check", "wrong.md", "--format", form)
+    saved = run("check", "wrong.md", "--format", form, "-o", "out")
+    assert (saved.exit_code, saved.stdout) == (1, "")
+    assert Path("out").read_text(encoding="utf-8") == shown.stdout
+    assert "refuted" in shown.stdout
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "right.md -o ./right.md",
+        ". -o wrong.md",
+        "right.md -o link",
+        "main.tex -o one.tex",
+        "one.tex -o main.tex",
+        "right.md -o derive.toml",
+    ],
+)
+def test_output_never_overwrites_an_input(run, words):
+    os.symlink("right.md", "link")
+    Path("main.tex").write_text(r"\documentclass{a}\begin{document}\input{one}")
+    Path("one.tex").write_text("a")
+    Path("derive.toml").write_text("assume = []")
+    before = {path: path.read_text() for path in Path().iterdir()}
+    result = run("check", *words.split())
+    assert (result.exit_code, "is an input" in result.stderr) == (2, True)
+    assert {path: path.read_text() for path in Path().iterdir()} == before
+
+
+def test_a_failed_write_leaves_the_old_file_whole(run, monkeypatch):
+    def fail(descriptor):
+        raise OSError(28, "No space left on device")
+
+    Path("out").write_text("old")
+    before = sorted(os.listdir())
+    monkeypatch.setattr(os, "fsync", fail)
+    result = run("check", "right.md", "-o", "out")
+    assert result.stderr == "error: out: cannot be written: no space left on device\n"
+    assert (result.exit_code, Path("out").read_text(), sorted(os.listdir())) == (2, "old", before)
