@@ -48,6 +48,9 @@ class _Record:
             ruling = weigh(claim)
         except RecursionError:
             ruling = Ruling(Finding(Verdict.UNCHECKED, "it nests too deeply", "limit"))
+        except Exception as fault:  # one step must never stop the rest, nor pass for checked
+            why = f"a fault in derive: {fault!r}"
+            ruling = Ruling(Finding(Verdict.UNCHECKED, why, "internal-error"))
         site = claim.site
         step = _step(ruling.finding, site.latex, _place(site))
         if (witness := ruling.finding.witness) and not ruling.backward:

@@ -165,7 +165,13 @@ class Context:
         reached = self.reach(*roots)
         # A hypothesis on a matrix, such as full rank, constrains its sizes too.
         if counted := reached & self.sizes:
-            reached |= {k for k, each in self.declarations.items() if counted & self.keys(*each.sizes) and len(each.sizes) == 2 and each.sizes[0] != each.sizes[1]}
+            reached |= {
+                k
+                for k, each in self.declarations.items()
+                if counted & self.keys(*each.sizes)
+                and len(each.sizes) == 2
+                and each.sizes[0] != each.sizes[1]
+            }
         for key in list(reached):
             if key in self.declarations:
                 reached |= self.keys(*self.declarations[key].sizes)

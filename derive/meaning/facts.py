@@ -96,7 +96,11 @@ def elaborate_fact(owner: Elaborator, fact: Fact) -> Pending:
             shapes.need_scalar(side, f"a side of `{sign}`")
         raise Unsupported(f"`{sign}` on a matrix may be meant entry by entry or as definiteness")
     if sign in _ENTRYWISE and "number" in (fact.left.kind, fact.right.kind):
-        if not (ZERO in fact.sides or left.guesses | right.guesses or shapes.of(left) == shapes.of(right)):
+        if not (
+            ZERO in fact.sides
+            or left.guesses | right.guesses
+            or shapes.of(left) == shapes.of(right)
+        ):
             raise Unsupported("a vector is compared with a number, perhaps entry by entry")
     shapes.need_alike(left, right, "the two sides")
     if sign in statements.SEMIDEFINITE_ORDERS:

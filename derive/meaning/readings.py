@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from derive.expr.nodes import Apply, Domain, Expr, Member, Opacity, Series, Var
-from derive.expr.sizes import ONE, ShapeError
+from derive.expr.sizes import ONE, Shape, ShapeError
 from derive.expr.statements import ForAll, Problem, Relation, Sign, Statement, equal
 from derive.expr.walk import free_vars, size_names, symbol_names, walk
 from derive.meaning import letters
@@ -287,13 +287,18 @@ def _relevant(owner: Elaborator, goal: Statement, hypotheses: list[Statement]) -
 
 def _connected(goal: Statement, hypotheses: list[Statement]) -> list[Statement]:
     reached = {*symbol_names(goal), *size_names(goal)}
-    bounds = {name for node in walk(goal) if isinstance(node, Series) for name in symbol_names(node.upper)}
+    bounds = {
+        name for node in walk(goal) if isinstance(node, Series) for name in symbol_names(node.upper)
+    }
     counted = {v.name for v in free_vars(goal) if v.domain is Domain.SIZE} - bounds
     waiting = {}
     for each in hypotheses:
         counts = {v.name for v in free_vars(each) if v.domain is not Domain.REAL}
         names = set(symbol_names(each))
-        waiting[each] = ((names - counts or names) | counted.intersection(size_names(each)), names | set(size_names(each)))
+        waiting[each] = (
+            (names - counts or names) | counted.intersection(size_names(each)),
+            names | set(size_names(each)),
+        )
     while touching := [each for each, (own, _) in waiting.items() if not own or own & reached]:
         for each in touching:
             reached |= waiting.pop(each)[1]
@@ -311,11 +316,14 @@ def definitions_of(owner: Elaborator) -> tuple[tuple[Var, Expr], ...]:
     return tuple(built)
 
 
-def _real_symbols(problem: Problem) -> dict[str, Expr]:
-    found: dict[str, Expr] = {}
+def _real_symbols(problem: Problem) -> dict[str, Var | Member]:
+    found: dict[str, Var | Member] = {}
+    shapes: dict[tuple[type, str], Shape] = {}
     for root in (problem.goal, *problem.hypotheses):
         members = [node for node in walk(root) if isinstance(node, Member)]
         for symbol in (*free_vars(root), *members):
             if symbol.domain is Domain.REAL:
                 found.setdefault(symbol.name, symbol)
+            if shapes.setdefault((type(symbol), symbol.name), symbol.shape) != symbol.shape:
+                raise Unsupported(f"`{symbol.name}` is used with two shapes")
     return found

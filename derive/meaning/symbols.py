@@ -153,7 +153,8 @@ class Symbols:
             term = self.expand(symbol, definition, {})
             if self.owner.variant.abstract and not self._varies(definition):
                 self.keys[symbol] = {symbol}
-                return replace(term, build=lambda: nodes.Var(symbol, self.shapes.of(term)))
+                variable = replace(term, build=lambda: nodes.Var(symbol, self.shapes.of(term)))
+                return self._variables.setdefault(symbol, variable)
             if self.bound:
                 return term
             self.defined[symbol] = term
