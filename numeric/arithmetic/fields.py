@@ -15,7 +15,6 @@ from numeric.arithmetic.inputs import Array, boxed, to_rational
 from numeric.arithmetic.precision import NeedsPrecision
 from numeric.errors import Irrational, RankDeficient
 
-_TOLERATED_LOSS = 28
 IRRATIONAL = 'the answer is irrational, so digits="exact" cannot hold it; pass a number of digits'
 
 
@@ -118,7 +117,7 @@ class _Balls(_FlintField):
         left, right = self.to_flint(A), self.to_flint(B)
         X = from_flint(left.solve(right, nonstop=True, algorithm="lu"))
         error, size = max(map(arb.rad, X.flat)), max(map(arb.abs_lower, X.flat))
-        if all(map(arb.is_finite, X.flat)) and error <= size * arb((1, _TOLERATED_LOSS - ctx.prec)):
+        if all(map(arb.is_finite, X.flat)) and error <= size * arb((1, -ctx.prec * 3 // 4)):
             return X
         try:
             return from_flint(left.solve(right, algorithm="precond"))

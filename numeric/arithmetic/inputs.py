@@ -20,6 +20,7 @@ MAX_DIGITS = 100_000
 # "1e999999999" is short to write, but its exact value fills the memory.
 MAX_DECIMAL_EXPONENT = 100_000
 _LARGEST_SAFE_INTEGER = 2**53
+_ROW_TYPES = (list, tuple, range, np.ndarray)
 _SHAPE_NAMES = {0: "a number", 1: "a vector (1-D)", 2: "a matrix (2-D)"}
 
 
@@ -101,9 +102,7 @@ def as_array(value: Any, name: str) -> Array:
         except ValueError:
             raise InvalidInput(f"{name} is ragged: its rows differ in shape") from None
     if array.dtype == object and array.ndim == 1:
-        lengths = [len(row) if isinstance(row, list | np.ndarray) else None for row in array]
-        if isinstance(value, list | tuple) and all(isinstance(row, tuple) for row in array):
-            lengths = [len(row) for row in array]
+        lengths = [len(row) if isinstance(row, _ROW_TYPES) else None for row in array]
         for index, length in enumerate(lengths):
             if length != lengths[0]:
                 raise InvalidInput(f"{name} is ragged: rows 0 and {index} differ in length")
@@ -153,7 +152,9 @@ def to_rational(entry: Any) -> fmpq:
         return fmpq(int(-mantissa if sign else mantissa)) * fmpq(2) ** int(exponent)
     if isinstance(entry, complex | np.complexfloating) or hasattr(entry, "_mpc_"):
         raise InvalidInput("is complex; only real numbers are supported")
-    raise InvalidInput(f"is {reprlib.repr(entry)}, not an integer, fraction, decimal or float")
+    raise InvalidInput(
+        f"is {reprlib.repr(entry)}, not a finite integer, fraction, decimal or float"
+    )
 
 
 def _from_decimal(entry: str | Decimal) -> fmpq:

@@ -43,7 +43,7 @@ def certify(
     """Arrays of `mpf` that keep the promise of `digits`, each array by itself.
 
     `enclose` gives arrays of `arb` (of any dimension, 0 included) around the true answers. It is
-    called inside `working_precision`, with twice the bits each time, and may raise
+    called inside `working_precision`, with more bits each time, and may raise
     `NeedsPrecision`. No ball can show that a whole array is zero, so when one seems to be, or the
     bits run out, `exactly` is asked once for the same arrays in `fmpq`; it may raise `Irrational`.
 
@@ -54,21 +54,23 @@ def certify(
     limit = _SPARE_BITS + 8 * first if max_bits is None else max(max_bits, first)
     while bits <= limit:
         with working_precision(bits):
-            seems_zero = False
+            seems_zero, step = False, bits
             with suppress(NeedsPrecision):
                 balls = enclose()
                 if (answers := _all_proved(balls, digits)) is not None:
                     return answers
                 seems_zero = bits > first and any(map(_seems_zero, balls))
-            if exactly is not None and (seems_zero or 2 * bits > limit):
+                if bits == first and (proved := _least_accuracy(balls)) > 0:
+                    step = bits_for(digits) - proved + GUARD_BITS // 2
+            if exactly is not None and (seems_zero or bits + step > limit):
                 with suppress(Irrational):
                     answers = _all_proved([BALL.lift(array) for array in exactly()], digits)
                     if answers is not None:
                         return answers
                 exactly = None
-        bits *= 2
+        tried, bits = bits, bits + step
     raise PrecisionExhausted(
-        f"could not prove {digits} digits with {bits // 2} bits of working precision"
+        f"could not prove {digits} digits with {tried} bits of working precision"
     )
 
 
@@ -79,6 +81,10 @@ def _all_proved(arrays: Sequence[Array], digits: int) -> list[Array] | None:
             return None
         answers.append(answer)
     return answers
+
+
+def _least_accuracy(arrays: Sequence[Array]) -> int:
+    return min((ball.rel_accuracy_bits() for balls in arrays for ball in balls.flat), default=0)
 
 
 def _seems_zero(balls: Array) -> bool:

@@ -5,7 +5,7 @@ import numpy as np
 from numeric.arithmetic import FLOAT, RATIONAL, Array, Digits, Field, evaluate
 from numeric.arithmetic.inputs import place, read_array, read_digits
 from numeric.errors import InvalidInput, NotPositiveDefinite
-from numeric.linalg.matrices import read_matrix, warn_if_nearly_singular
+from numeric.linalg.matrices import read_matrix, squaring_cost, warn_if_nearly_singular
 from numeric.linalg.orthogonal import leading_signs
 from numeric.linalg.rigorous.eigen import Pencil
 
@@ -67,7 +67,9 @@ def svd(A: object, *, digits: Digits = None) -> tuple[Array, Array, Array]:
     The largest entry of each row of Vt is positive; for a wide A, that of each column of U.
     """
     digits = read_digits(digits)
-    U, s, Vt = evaluate(read_matrix(A, digits).svd, digits)
+    matrix = read_matrix(A, digits)
+    extra_bits = squaring_cost(matrix.entries) if isinstance(digits, int) else 0
+    U, s, Vt = evaluate(matrix.svd, digits, extra_bits=extra_bits)
     return U, s, Vt
 
 

@@ -16,6 +16,7 @@ from numeric.linalg.matrices import (
     FloatMatrix,
     Matrix,
     read_matrix,
+    squaring_cost,
     warn_if_nearly_singular,
 )
 from numeric.linalg.orthogonal import shortest
@@ -36,9 +37,8 @@ def lstsq(A: object, b: object, method: str | None = None, *, digits: Digits = N
     digits = read_digits(digits)
     if method is not None and not (isinstance(method, str) and method in _METHODS):
         raise InvalidInput(f"method must be None or one of {list(_METHODS)}, not {method!r}")
-    options = {"exact": digits is not None, "check_finite": method is not None}
-    matrix = read_array(A, "A", ndim=2, **options)
-    sides = read_array(b, "b", ndim=(1, 2), **options)
+    matrix = read_array(A, "A", exact=digits is not None, ndim=2, check_finite=method is not None)
+    sides = read_array(b, "b", exact=digits is not None, ndim=(1, 2))
     require_same_rows(matrix, sides, "A", "b")
     B = sides.reshape(len(sides), -1)
     if method is not None:
@@ -97,7 +97,8 @@ def _rigorous(A: Array, B: Array, digits: Digits) -> Array:
             gram, moment = normal_equations(A, B)
         rank, solve = gram.rank, lambda f: gram.pseudo_solve(f.lift(moment), f)
     warn_if_nearly_singular(A, rank, "A")
-    return evaluate(lambda field: [solve(field)], digits)[0]
+    extra_bits = squaring_cost(A) if isinstance(digits, int) else 0
+    return evaluate(lambda field: [solve(field)], digits, extra_bits=extra_bits)[0]
 
 
 def _by_method(matrix: Matrix, B: Array, method: str, digits: Digits) -> Array:

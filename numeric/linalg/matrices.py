@@ -145,6 +145,14 @@ class ExactMatrix(Matrix):
         return (U, s, V.T) if self._tall else (V, s, U.T)
 
 
+def squaring_cost(entries: Array) -> int:
+    """About how many bits it costs to work from the Gram matrix. Only speed depends on this."""
+    if entries.dtype == object or not entries.any():
+        return 0
+    s = np.linalg.svd(entries / np.abs(entries).max(), compute_uv=False)
+    return int(2 * np.log2(s[0] / s[s > 1e-15 * s[0]][-1]))
+
+
 def float_rank(entries: Array, groups: Array | None = None) -> int:
     """The rank in float64 if floats are among the entries and could decide it, else the most."""
     with suppress(InvalidInput):  # other entries are beyond float64's range

@@ -132,6 +132,10 @@ class LDA:
     def transform(self, X: object) -> Array:
         """X times `directions`, to the model's digits."""
         rows = self._read(X)
+        if self._digits is not None:
+            span = self._scatter.span()  # balls could never show that the answer is all zero
+            if not any(RATIONAL.dot(RATIONAL.lift(row[None]), span).any() for row in rows):
+                return self._value(lambda field: field.zeros(len(rows), self.components))
         return self._value(lambda field: field.dot(field.view(rows), self._scaled(field)))
 
     def predict(self, X: object) -> Array:

@@ -45,9 +45,11 @@ def _label_array(y: Any) -> Array:
     if np.ma.isMaskedArray(y) and np.ma.is_masked(y):
         raise InvalidInput("y has masked labels; drop those rows first")
     if isinstance(y, list | tuple):
-        # NumPy would turn 1 into "1" beside a string, and tuples into rows.
+        # NumPy would turn 1 into "1" beside a string, tuples into rows, and long integers
+        # into floats.
         kinds = set(map(type, y))
         plain = len(kinds) == 1 and isinstance(y[0], int | float | str | np.generic)
+        plain = plain and (kinds != {int} or max(map(abs, y)) < 2**63)
         labels = np.array(y) if plain else boxed(y, (len(y),))
         if kinds == {list} and all(len(row) == 1 for row in y):
             return _label_array([row[0] for row in y])

@@ -35,7 +35,7 @@ def regression(
     groups = np.zeros(len(rows), np.int8) if intercept else None
     estimates: _FloatEstimates | _ExactEstimates
     if digits is None:
-        estimates = _FloatEstimates(Triangle(rows, Y, groups=groups, names=("X", "y")), intercept)
+        estimates = _FloatEstimates(Triangle(rows, Y, groups=groups, name="X"), intercept)
     else:
         estimates = _ExactEstimates(rows, Y, intercept)
         warn_if_nearly_singular(rows, estimates.rank, "X", groups)

@@ -34,7 +34,7 @@ class FloatScatter:
     """Holds square roots of the scatters, since the scatters have half their digits."""
 
     def __init__(self, X: Array, codes: Array) -> None:
-        triangle = Triangle(X, groups=codes, names=("X", "y"))
+        triangle = Triangle(X, groups=codes, name="X")
         self.counts, self._exponents = triangle.counts, triangle.exponents
         shifts = triangle.shifts - triangle.shifts[0] + triangle.offsets
         centre = self.counts @ shifts / len(X)

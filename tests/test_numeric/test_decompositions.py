@@ -120,6 +120,11 @@ def test_repeated_irrational_eigenvalues_have_one_basis_at_every_precision(oracl
     oracle.keeps_promise(numeric.eigh(A, digits=20)[1], V, 20)
 
 
+def test_that_basis_does_not_depend_on_precision_when_b_has_unlike_scales(oracle):
+    A, B = np.ones((4, 4), int), np.diag([1, 2.0**-200, 2.0**150, 3])
+    oracle.keeps_promise(numeric.eigh(A, B, digits=15)[1], numeric.eigh(A, B, digits=200)[1], 15)
+
+
 def test_rational_factors_are_exact():
     Q = reflector(1, 2, 2)
     for A in (Q, Q * [3, 0, 0] @ Q.T, Q * [1, 2, 5] @ Q.T):

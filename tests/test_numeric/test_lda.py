@@ -82,6 +82,20 @@ def test_the_null_space_of_the_total_scatter_is_dropped(digits, oracle):
     assert model.predict(X).tolist() == list("aabb")
 
 
+def test_rows_in_that_null_space_project_to_exactly_zero():
+    X, y = blobs(9, 2, 3)
+    model = numeric.lda(np.column_stack([X, X[:, 0]]), y, digits=20)
+    assert model.transform([[1, 0, -1]]).tolist() == [[0, 0]]
+
+
+def test_trace_directions_in_float64_with_unlike_units():
+    X, y = blobs(40, 4, 3)
+    rounded, precise = (
+        numeric.lda(X * [1, 1e3, 1e6, 1e9], y, 2, "trace", digits=d) for d in (None, 20)
+    )
+    assert_digits(rounded.directions, precise.directions, 12, normwise=True)
+
+
 def test_more_features_than_rows(real_digits):
     X, y = blobs(9, 14, 3)
     model = numeric.lda(X, y, digits=real_digits)
@@ -147,7 +161,7 @@ def test_float64_survives_large_offsets_and_extreme_units(offset, scale):
 
 @pytest.mark.parametrize(
     "labels",
-    [("b", "a"), (1, "1"), (None, (1, 2)), (True, False), (-5, 10**30), (0.5, 2.0), (3, 1)],
+    [("b", "a"), (1, "1"), (None, (1, 2)), (True, False), (-5, 2**63 + 1), (0.5, 2.0), (3, 1)],
 )
 @pytest.mark.parametrize("container", [list, lambda y: pd.Series(y, dtype=object)])
 def test_labels_come_back_as_they_were_given(labels, container):

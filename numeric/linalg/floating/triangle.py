@@ -72,7 +72,7 @@ class Triangle:
         *,
         groups: Array | None = None,
         tolerated: float | None = None,
-        names: tuple[str, str] = ("A", "b"),
+        name: str = "A",
     ) -> None:
         m, n = A.shape
         self.A, self.B, self._groups = A, A[:, :0] if B is None else B, groups
@@ -81,8 +81,7 @@ class Triangle:
         with np.errstate(all="ignore"):
             products = self._accumulate()
             if not self._in_range():
-                require_finite(A, names[0])
-                require_finite(self.B, names[1])
+                require_finite(A, name)
                 (self.A, left), (self.B, right) = scale_columns(A), scale_columns(self.B)
                 self.exponents = np.concatenate([left, right])
                 products = self._accumulate()
