@@ -6,6 +6,7 @@ A scalar is a 1 × 1 matrix that also scales any other, and `inverse` is the pse
 from __future__ import annotations
 
 from collections.abc import Callable
+from fractions import Fraction
 
 from derive.algebra import functions as fn
 from derive.algebra.claims import Claim, definite, injective, semidefinite, vanishes
@@ -423,17 +424,22 @@ def norm_of_product(m: Poly, n: Poly) -> Sides:
 # Scalars
 
 
+def _size(x: Poly) -> Poly:
+    """|x| as the square of a root, which is how it arises even when the sign of x is evident."""
+    return fn.magnitude(x, Fraction(1, 2)) ** 2
+
+
 @axiom
 def absolute_value(x: Poly) -> Sides:
     """|x|² = x², and |x| is at least x and −x."""
-    size = fn.magnitude(x)
+    size = _size(x)
     return [], [vanishes(size * size - x * x), semidefinite(size - x), semidefinite(size + x)]
 
 
 @axiom
 def absolute_value_of_nonnegative(x: Poly) -> Sides:
     """If x ≥ 0, then |x| = x."""
-    return [semidefinite(x)], [vanishes(fn.magnitude(x) - x)]
+    return [semidefinite(x)], [vanishes(_size(x) - x)]
 
 
 @axiom

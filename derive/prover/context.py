@@ -18,6 +18,7 @@ from derive.prover.rewriting import Reduced, Rewriter
 # A tactic gets a term and how many more costly steps it may nest, and proves its kind of claim.
 Tactic = Callable[["Context", Poly, int], Fact | None]
 GOAL_COST = 4
+MAX_NESTING = 32  # of subgoals
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Context:
         self._done: set[Hashable] = set()
         self._proved: dict[Claim, Fact] = {}
         self._failed: dict[Claim, int] = {}
+        self._nesting = 0
 
     def advance(self) -> None:
         """Move to the next level, at which whatever failed is worth another try."""
@@ -116,7 +118,7 @@ class Context:
         claim = Claim(kind, poly)
         if claim in self._proved:
             return self._proved[claim]
-        if self._failed.get(claim, -1) >= depth:
+        if self._failed.get(claim, -1) >= depth or self._nesting > MAX_NESTING:
             return None
         self._failed[claim] = depth  # which also stops a goal from being its own subgoal
         self.budget.spend(GOAL_COST + len(poly) // 2)
@@ -124,6 +126,16 @@ class Context:
             axiom = {Kind.ZERO: "reflexivity", Kind.SEMIDEFINITE: "evident-order"}.get(kind)
             self._failed.pop(claim)
             return by_axiom(axiom, poly)[0] if axiom else None
+        self._nesting += 1
+        try:
+            fact = self._attempt(kind, poly, depth)
+        finally:
+            self._nesting -= 1
+        if fact is not None:
+            self._proved[claim] = fact
+        return fact
+
+    def _attempt(self, kind: Kind, poly: Poly, depth: int) -> Fact | None:
         # Signs are easier to see before rewriting, and equations after.
         fact = None if kind == Kind.ZERO else self._try(kind, poly, 0)
         if fact is None:
@@ -134,8 +146,6 @@ class Context:
                 fact = found.moved(equation)
             elif rest == poly if kind == Kind.ZERO else depth:
                 fact = self._try(kind, poly, depth)
-        if fact is not None:
-            self._proved[claim] = fact
         return fact
 
     def _try(self, kind: Kind, poly: Poly, depth: int) -> Fact | None:

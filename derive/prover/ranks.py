@@ -109,7 +109,7 @@ def _gram(context: Context, poly: Poly, depth: int) -> Fact | None:
         return None
     gram = poly.T * poly
     rest = context.rewriter.reduce(gram)[0]
-    simpler = rest.weight < gram.weight or not gram.atoms or poly.shape.columns is ONE
+    simpler = rest.weight < poly.weight or poly.shape.columns is ONE
     return context.first("injective-factor", poly.T, poly) if simpler else None
 
 

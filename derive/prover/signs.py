@@ -104,7 +104,8 @@ def _tactics(kind: Kind) -> list[Tactic]:
         for known in context.multiples(kind, poly):
             scale, shared, _ = content(known.poly)
             ratio = quotient(common, shared).scaled(number / scale)
-            if divides(without_units(shared), common) and (evident_sign(ratio) or primitive.atoms):
+            needs = without_units(shared)
+            if divides(needs, common) and (needs or primitive.atoms):
                 if fact := times(context.prove(kind, ratio), known):
                     return fact
         return None
