@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -105,8 +107,22 @@ def _in_parallel(
 
     streams = get_active_backend()[0].supports_return_generator
     parallel = Parallel(n_jobs=workers, return_as="generator" if streams else "list")
-    results: Iterable[_Judged] = parallel(delayed(_judge)(*task) for task in tasks)
+    with _deaf_to_ctrl_c() if streams else nullcontext():
+        results: Iterable[_Judged] = parallel(delayed(_judge)(*task) for task in tasks)
     return results
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Workers started meanwhile stay so, and print no traceback: their parent stops them."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _judge(
