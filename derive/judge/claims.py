@@ -79,7 +79,8 @@ def _definition(claim: Claim) -> Ruling:
         Reader(route, claim.context).goal_alone()
     except Clash as clash:
         # A sum whose shapes differ may be meant to broadcast.
-        if not clash.in_sum and not clash.guesses and _excuse_for_clash(claim, route) is None:
+        excused = _excuse_for_clash(claim, route) or claim.context.without_stale(route.goal.sides)
+        if not clash.in_sum and not clash.guesses and not excused:
             return Ruling(Finding(Verdict.ILL_FORMED, str(clash), "shape-mismatch"), Outcome.WRONG)
     except Unsupported:
         pass
@@ -304,17 +305,8 @@ def _hint(reading: Reading) -> str | None:
 
 
 def _ill_formed(claim: Claim, route: Obligation, clash: Clash) -> Ruling | None:
-    fresh = claim.context.without_stale()
-    if (
-        fresh.declarations.keys() != claim.context.declarations.keys()
-        or fresh.definitions.keys() != claim.context.definitions.keys()
-    ):
-        reused = _weigh(replace(claim, context=fresh, confidence=Confidence.UNSURE))
-        if reused.outcome in (Outcome.IDENTITY, Outcome.FOLLOWS):
-            why = f"{clash}, unless a symbol from another section has a new meaning here"
-            if clash.guesses or claim.confidence is not Confidence.SURE:
-                return reused
-            return unchecked(why, "may-be-reused")
+    if fresh := claim.context.without_stale(route.goal.sides):
+        return _weigh(replace(claim, context=fresh))
     if claim.after_wrong and _clashes(claim, replace(route.goal, right=route.goal.left), route):
         return unchecked("its left side is the ill-formed step before it", "after-error")
     if excuse := _excuse_for_clash(claim, route):

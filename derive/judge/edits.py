@@ -81,6 +81,9 @@ class Editor:
     def signs(self) -> Iterator[Edit]:
         for term in self.terms:
             yield self._negated(term)
+            twins = [each for each in self.terms if each == term]
+            if len(twins) > 1 and twins[0] is term:
+                yield Edit(tuple(c for each in twins for c in self._negated(each).changes))
         exponents = [n.args[1] for n in self.nodes if n.kind == "power" and n.args[1].end]
         inner = [n.args[0] for n in self.nodes if n.kind == "group" and n.args[0].kind == "neg"]
         cells = [c for n in self.nodes if n.kind == "matrix" for row in n.args for c in row.args]

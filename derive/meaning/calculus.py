@@ -12,7 +12,7 @@ from derive.expr.sizes import ONE
 from derive.expr.walk import symbol_names, walk
 from derive.meaning import letters
 from derive.meaning.context import Definition, family_key
-from derive.meaning.errors import Clash, Unsupported
+from derive.meaning.errors import Misfit, Unsupported
 from derive.meaning.symbols import transposed
 from derive.meaning.terms import Term, apply, guesses_of
 from derive.meaning.usage import is_argument_list, is_transposed, role_key
@@ -71,7 +71,8 @@ def call(owner: Elaborator, name: Syntax, group: Syntax) -> Term:
         opacity = Opacity.HIDDEN
     separators = group.args[0].text if group.args[0].kind == "list" else ""
     parts = [*items, *(each for each in name.args[1:] if each.text in owner.symbols.bound)]
-    title = symbol + (separators if separators.strip(",") else "")
+    slots = "".join(rf"\cdot {separator} " for separator in separators)
+    title = rf"{symbol}({slots}\cdot)" if separators.strip(",") else symbol
     return owner.opaque(
         title, parts, opacity, scalar_valued=letters.letter(symbol) in _SCALAR_VALUED
     )
@@ -199,7 +200,7 @@ def _differentiate(owner: Elaborator, body: Term, variable: Term, is_symbol: boo
         body = transposed(body) if shapes.is_one(body.rows) else body
         rows, columns, owner.last_was_jacobian = body.rows, variable.rows, True
     elif is_symbol and body.guesses:
-        raise Clash("the derivative is not a matrix", guesses_of([body, variable]))
+        raise Misfit("the derivative is not a matrix", guesses_of([body, variable]))
     else:
         raise Unsupported(
             f"the derivative of {shapes.describe(body)} by {shapes.describe(variable)} "

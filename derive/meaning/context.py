@@ -73,6 +73,8 @@ class Context:
     unread_assumption: str | None = None  # one that names no symbol
     usage: Usage = field(default_factory=Usage)
     section: int = 0
+    # Sections that are over, and did not set the scene: their symbols may since have been reused.
+    closed: frozenset[int] = frozenset()
 
     def copy(self) -> Context:
         copied = {name: v.copy() for name, v in vars(self).items() if isinstance(v, dict | set)}
@@ -204,11 +206,13 @@ class Context:
             if not self.usage.is_index(key) or self.knows(key):
                 self.unread.setdefault(key, why)
 
-    def without_stale(self) -> Context:
-        """As if symbols from other sections were being reused for something else."""
+    def without_stale(self, roots: Iterable[Syntax]) -> Context | None:
+        """As if those of these symbols that a closed section introduced meant something new."""
+        known: dict[str, Declaration | Definition] = {**self.definitions, **self.declarations}
+        stale = sorted(
+            k for k in self.reach(*roots) if k in known and known[k].section in self.closed
+        )
         fresh = self.copy()
-        known: dict[str, Declaration | Definition] = {**self.declarations, **self.definitions}
-        for key, each in known.items():
-            if each.section != self.section:
-                fresh.forget(key)
-        return fresh
+        for key in stale:
+            fresh.forget(key)
+        return fresh if stale else None

@@ -59,6 +59,8 @@ class Discourse:
         self.outer: list[Context | None] = []  # for each open block, what it will restore
         self.theorem: Context | None = None  # of the statement that a proof would prove
         self.before_lead_in: Context | None = None
+        self.open_sections: list[tuple[Heading, int]] = []
+        self.lasting: set[int] = set()  # sections that say "throughout", or hold a comment
         self.clauses: dict[int, list[Clause]] = {}
 
     @property
@@ -124,11 +126,26 @@ class Discourse:
             for chain in clauses:
                 if isinstance(chain, Chain):
                     usage.indices.update(each.args[0].text for each in index_range(chain))
+        closed = self._close_sections(items[0] if items and isinstance(items[0], Heading) else None)
         for context in (self.context, self.theorem, *self.outer):
             if context is not None:
                 context.usage, context.unread_assumption = usage, None
                 context.section += 1
+                context.closed = context.closed | closed if closed else context.closed
         self.roles.history = History()
+
+    def _close_sections(self, heading: Heading | None) -> set[int]:
+        closed = set()
+        while heading and self.open_sections and self.open_sections[-1][0].level >= heading.level:
+            ended, number = self.open_sections.pop()
+            sets_the_scene = (
+                lexicon.SETS_THE_SCENE.search(ended.title.lower()) or number in self.lasting
+            )
+            if not sets_the_scene and number in self.roles.sections_with_claims:
+                closed.add(number)
+        if heading:
+            self.open_sections.append((heading, self.context.section + 1))
+        return closed
 
     def structure(self, item: Item) -> None:
         if isinstance(item, Begin):
@@ -201,6 +218,8 @@ class Discourse:
             self._lead_in(sentence)
         knowledge, roles = self.knowledge, self.roles
         knowledge.sentence += 1
+        if supplied or "throughout" in sentence.flags:
+            self.lasting.add(self.context.section)
         for layout in ("numerator", "denominator"):
             if layout in sentence.flags and len(sentence.flags & {"numerator", "denominator"}) == 1:
                 self.context.layout = layout  # type: ignore[assignment]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from derive.expr.base import Node
 from derive.expr.nodes import Domain, Entry, Member, Mul, Series, Var
 from derive.expr.statements import ForAll, Problem, Relation, Sign
 from derive.expr.walk import free_vars, symbol_names, walk
@@ -20,15 +21,11 @@ def find_doubts(owner: Elaborator, problem: Problem, made_up: Sequence[str]) -> 
         yield context.unread_assumption
     yield from _one_sided(owner, problem)
     yield from owner.doubts
-    names = symbol_names(goal, *problem.hypotheses)
+    names = symbol_names(goal)
     for part, whole in owner.related:
-        if whole in names:
+        if whole in names and part in symbol_names(goal, *problem.hypotheses):
             yield f"the text does not say how `{part}` and `{whole}` are related"
-    bounds = {
-        name for node in walk(goal) if isinstance(node, Series) for name in symbol_names(node.upper)
-    }
-    counted = [v.name for v in free_vars(goal) if v.domain is Domain.SIZE and v.name not in bounds]
-    if made_up and counted:
+    if made_up and (counted := counted_sizes(goal)):
         yield f"the text does not say of what `{counted[0]}` is the size"
     if len(owner.sets) > 1 and _sides_differ_in(goal, {f"|{title}|" for title in owner.sets}):
         yield "the text does not say how the sets that it sums over are related"
@@ -43,6 +40,23 @@ def find_doubts(owner: Elaborator, problem: Problem, made_up: Sequence[str]) -> 
         for variable in free_vars(hypothesis):
             if indexed and variable.domain is Domain.INDEX and variable not in free:
                 yield f"a hypothesis may be meant for every `{variable.name}`"
+
+
+def counted_sizes(root: Node) -> list[str]:
+    """The sizes that occur as numbers, and not only as bounds or indices."""
+    found, pending, seen = [], [root], set()
+    while pending:
+        node = pending.pop()
+        if node in seen or isinstance(node, Member):
+            continue
+        seen.add(node)
+        if isinstance(node, Var) and node.domain is Domain.SIZE:
+            found.append(node.name)
+        pending += node.children[:1] if isinstance(node, Series | Entry) else node.children
+    bounds = {
+        name for node in walk(root) if isinstance(node, Series) for name in symbol_names(node.upper)
+    }
+    return [name for name in found if name not in bounds]
 
 
 def _repeats(goal: Relation, index: Var) -> bool:

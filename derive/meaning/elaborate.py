@@ -101,7 +101,9 @@ class Elaborator:
         self.summed = survey.summed
         self.summed_sets = survey.sets
         self.shows_matrices = survey.shows_matrices
-        self.sets: set[str] = set()
+        self.sets: dict[
+            str, str
+        ] = {}  # for each set that is summed over, the family of its members
         self.blamed: frozenset[str] = frozenset()
         self.equalities_only = False
         self.last_was_jacobian = False

@@ -19,3 +19,7 @@ class Clash(Exception):
         self.guesses = guesses  # those that, made otherwise, might avoid it
         self.options: dict[str, int] = {}  # how many ways each guess can go
         self.in_sum = in_sum  # NumPy-style broadcasting might be meant
+
+
+class Misfit(Clash):
+    """A clash that steers the guesses, but is too likely our own misreading to be reported."""

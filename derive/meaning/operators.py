@@ -9,7 +9,7 @@ from derive.expr import nodes
 from derive.expr.nodes import Expr, Opacity
 from derive.expr.sizes import ONE
 from derive.meaning import letters
-from derive.meaning.errors import Clash, Unsupported
+from derive.meaning.errors import Misfit, Unsupported
 from derive.meaning.series import line_up
 from derive.meaning.symbols import transposed
 from derive.meaning.terms import Term, apply, flipped, guesses_of, scalar
@@ -57,7 +57,7 @@ def function(owner: Elaborator, node: Syntax) -> Term:
         return Term(term.rows * term.columns, ONE, lambda: nodes.Vec(term.build()), term.guesses)
     if not (shapes.is_one(term.rows) or shapes.is_one(term.columns) or shapes.try_scalar(term)):
         if term.guesses and not owner.shows_matrices:
-            raise Clash(f"`{name}` of a matrix", term.guesses)
+            raise Misfit(f"`{name}` of a matrix", term.guesses)
         # Of a matrix, this may be the matrix function or the entrywise one.
         return owner.like(term, name)
     return apply(lambda value: nodes.Call(cast(nodes.Elementary, name), value), term)

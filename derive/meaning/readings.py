@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from derive.expr.nodes import Apply, Domain, Expr, Member, Opacity, Series, Var
+from derive.expr.nodes import Apply, Domain, Expr, Member, Opacity, Var
 from derive.expr.sizes import ONE, Shape, ShapeError
 from derive.expr.statements import ForAll, Problem, Relation, Sign, Statement, equal
 from derive.expr.walk import free_vars, size_names, symbol_names, walk
 from derive.meaning import letters
 from derive.meaning.context import MAX_HYPOTHESES, Context, Declaration, Fact
-from derive.meaning.doubts import find_doubts
+from derive.meaning.doubts import counted_sizes, find_doubts
 from derive.meaning.elaborate import Elaborator, Survey, Variant
-from derive.meaning.errors import Clash, Unsupported
+from derive.meaning.errors import Clash, Misfit, Unsupported
 from derive.meaning.facts import SQUARE_PROPERTIES, Pending, elaborate_fact
 from derive.read.formula.syntax import Syntax
 
@@ -80,7 +80,7 @@ def search(attempt: Callable[[Choices], T], *, scalars_early: bool) -> T:
             pass
     if queue:
         raise Unsupported("no shapes were found under which it is well formed")
-    raise first
+    raise Unsupported(str(first)) if isinstance(first, Misfit) else first
 
 
 class Reader:
@@ -287,10 +287,7 @@ def _relevant(owner: Elaborator, goal: Statement, hypotheses: list[Statement]) -
 
 def _connected(goal: Statement, hypotheses: list[Statement]) -> list[Statement]:
     reached = {*symbol_names(goal), *size_names(goal)}
-    bounds = {
-        name for node in walk(goal) if isinstance(node, Series) for name in symbol_names(node.upper)
-    }
-    counted = {v.name for v in free_vars(goal) if v.domain is Domain.SIZE} - bounds
+    counted = set(counted_sizes(goal))
     waiting = {}
     for each in hypotheses:
         counts = {v.name for v in free_vars(each) if v.domain is not Domain.REAL}

@@ -61,6 +61,7 @@ class Roles:
         self.history = History()
         self.labelled: dict[str, list[Equation]] = {}
         self.in_statement = False
+        self.sections_with_claims: set[int] = set()
         self.group = 0
         self.sentence = Sentence()
         self.supplied = False
@@ -139,7 +140,8 @@ class Roles:
                     subjects = first.args if first.kind == "list" else (first,)
                     self.knowledge.declare_member(subjects, space, line, anew=anew)
                 elif link.sign.text == r"\sim" and right:
-                    self.knowledge.distributed(first.items, right, line)
+                    before = chain.links[0].side.syntax if link is not chain.links[0] else None
+                    self.knowledge.distributed((before or first).items, right, line)
                 elif link.sign.text == r"\to" and chain.links[0].sign.text == ":" and right:
                     self.knowledge.maps(first, right)
                 elif link.sign.text in words.DESCRIBING_SIGNS - {":", r"\mapsto"}:
@@ -388,6 +390,11 @@ class Roles:
             self.judge.assumed(site, "names the solutions of a problem")
             self.context.mark_unread(
                 self.context.keys(fact.left), f"line {fact.line} defines it as a solution"
+            )
+        elif not all(each.symbol or each.kind == "dots" for each in fact.left.args):
+            self.judge.assumed(site, "an imposed equation")
+            self._record(
+                replace(fact, left=fact.left.args[-1]), position, Outcome.OPEN, derived=False
             )
         elif hypothesis or position.mention.cue in ("", "imposes", "either"):
             self.judge.assumed(site, "a hypothesis")
@@ -662,6 +669,7 @@ class Roles:
         router = self._router(position, link)
         claim = router.claim(site, fact, hypothesis=hypothesis, restates=restates)
         outcome = self.judge.check(claim)
+        self.sections_with_claims.add(self.context.section)
         position = replace(
             position, outcome=outcome, wrong=position.wrong or outcome is Outcome.WRONG
         )

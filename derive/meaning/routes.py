@@ -62,7 +62,7 @@ class Router:
         )
         routes = [Obligation(fact)]
         shields: list[tuple[Obligation, str]] = []
-        neighbours = False
+        neighbours = unsure = False
         if (
             ending
             and ending.side.syntax
@@ -75,13 +75,13 @@ class Router:
             if neighbours:
                 routes.insert(0, Obligation(onward))
                 site = replace(site, left=ending.side)
+            elif self.context.is_opaque(fact.left) and not ending.wrong:
+                routes, unsure = [Obligation(onward)], True
             elif ending.wrong:
                 shields.append((Obligation(onward), "it continues from a step that is refuted"))
             else:
                 routes.append(Obligation(onward))
         goals = [route.goal for route in routes]
-        if any(len(each.forms) > 1 for each in self._definitions(fact)):
-            routes.append(Obligation(fact, (), Variant("last")))
         for premises in self._premise_sets(fact):
             self.premises_used = self.premises_used or premises
             for goal in goals[: 1 + (not neighbours)]:
@@ -89,6 +89,12 @@ class Router:
                     Obligation(goal, premises, Variant(renamed=self._renamed(goal, premises)))
                 )
         shields += self._shields(routes[0].goal, routes[-1])
+        if any(len(each.forms) > 1 for each in self._definitions(fact)):
+            routes += [
+                replace(route, variant=replace(route.variant, form="last"))
+                for route in routes
+                if route.goal == fact
+            ]
         # What holds whatever the defined names stand for is quicker to check, and to read.
         abstract = [
             replace(route, variant=replace(route.variant, abstract=True))
@@ -98,6 +104,11 @@ class Router:
         confidence, why = self._confidence(
             routes[0].goal, restates and not neighbours, neighbours, bool(self.premises_used)
         )
+        if unsure:
+            confidence, why = (
+                Confidence.UNSURE,
+                "it differs from the earlier formula for its left side",
+            )
         claim = Claim(
             site,
             self.context,
@@ -187,12 +198,17 @@ class Router:
             ]
         given: set[tuple[Fact, ...]] = set()
         for candidate in candidates:
+            candidate = tuple(
+                each
+                for each in candidate
+                if each in base or not any(map(self.context.is_opaque, each.sides))
+            )
             renamed = [node for _, node in self._renamed(fact, candidate)]
             plain = [Syntax("name", name) for name, _ in self._renamed(fact, candidate)]
             relevant = self.context.bearing_on(
                 [*fact.sides, *renamed, *plain], dict.fromkeys(candidate)
             )
-            if position.arrow_from and candidate is base:
+            if position.arrow_from and candidate == base:
                 relevant = list(base)
             if relevant and tuple(relevant) not in given:
                 given.add(tuple(relevant))
@@ -283,7 +299,12 @@ class Router:
 
     def _symbols(self, side: Syntax) -> set[str]:
         """The undefined symbols that a side comes down to."""
-        keys = self.context.values(side) - self.context.definitions.keys()
+        defined = self.context.definitions
+        keys = {
+            key
+            for key in self.context.values(side)
+            if key not in defined and f"{key}()" not in defined
+        }
         return {
             letters.letter(key).lower()
             for key in keys

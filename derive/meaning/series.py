@@ -11,7 +11,8 @@ from derive.expr import nodes
 from derive.expr.nodes import Domain, Expr, Var
 from derive.expr.sizes import ONE, SCALAR, Size
 from derive.meaning import ellipses
-from derive.meaning.errors import Clash, Unsupported
+from derive.meaning.errors import Misfit, Unsupported
+from derive.meaning.letters import letter
 from derive.meaning.symbols import transposed
 from derive.meaning.terms import Term, constant, scalar
 from derive.read.formula.syntax import Syntax
@@ -109,7 +110,7 @@ def _element(
     varying = members.kind == "sub" and owner.is_summed(members)
     labels = [symbols.index(each) for each in members.args[1:]] if varying else []
     title = members.head if varying else members.symbol or ""
-    owner.sets.add(title)
+    family = owner.sets.setdefault(title, f"{letter(name.head)}^{{({title})}}")
 
     def count() -> Expr:
         if not labels:
@@ -121,7 +122,7 @@ def _element(
     def element() -> Expr:
         indices = (*(label.build() for label in labels), index)
         domain = Domain.REAL if is_value else Domain.INDEX
-        return nodes.Member(f"({title})", indices, owner.shapes.of(shaped), domain)
+        return nodes.Member(family, indices, owner.shapes.of(shaped), domain)
 
     return replace(shaped, build=element), scalar(count)
 
@@ -160,6 +161,6 @@ def _stack(owner: Elaborator, run: ellipses.Run, vertical: bool) -> Term:
     if not owner.shapes.unify(row.rows, ONE):
         if not row.guesses:
             raise Unsupported("a varying number of blocks")
-        raise Clash("dots can only fill a matrix row by row or column by column", row.guesses)
+        raise Misfit("dots can only fill a matrix row by row or column by column", row.guesses)
     stack = Term(height, row.columns, lambda: nodes.Stack(row.build(), index, height), row.guesses)
     return stack if vertical else transposed(stack)

@@ -13,7 +13,7 @@ from derive.expr.nodes import Domain, Expr
 from derive.expr.sizes import ONE, Size
 from derive.meaning import letters
 from derive.meaning.context import Declaration, Definition, Kind, family_key
-from derive.meaning.errors import Clash, Unsupported
+from derive.meaning.errors import Misfit, Unsupported
 from derive.meaning.terms import Term, constant, flipped, scalar
 from derive.meaning.usage import role_key
 from derive.read.formula.syntax import Syntax
@@ -143,7 +143,7 @@ class Symbols:
         indexed = len(node.args) == 3 and all(usage.is_index(i.text) for i in node.args[1:])
         if not vector and (usage.scalars[role] or indexed):
             return ("scalar", "matrix")
-        return ("matrix", "vector", "scalar")
+        return ("matrix", "vector", "scalar", "row")
 
     # Definitions
 
@@ -350,7 +350,7 @@ class Symbols:
                 indices = [Syntax("number", digit) for digit in indices[0].text]
         if shapes.is_scalar(whole) or len(indices) != 2 - is_vector:
             if (whole.guesses and name) or self.owner.blamed:
-                raise Clash(f"{shapes.describe(whole)} has no such entry", whole.guesses)
+                raise Misfit(f"{shapes.describe(whole)} has no such entry", whole.guesses)
             raise Unsupported(f"cannot tell what a subscript picks from {shapes.describe(whole)}")
         axes = [axis for axis in (whole.rows, whole.columns) if not shapes.is_one(axis)]
         positions = [

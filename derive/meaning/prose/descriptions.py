@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import NamedTuple
 
 from derive.meaning.prose import lexicon
@@ -49,12 +50,13 @@ class Description:
 def describe(sentence: Sentence) -> Iterator[Description]:
     mentions = {mention.mark: mention for mention in sentence.mentions}
     words = list(_words(sentence, mentions))
+    respectively = "respectively" in sentence.flags
     at = 0
     while at < len(words):
         if words[at].kind != "formula":
             at += 1
             continue
-        end = _end_of_subjects(words, at)
+        end = _end_of_subjects(words, at, mentions)
         group = [mentions[word.text] for word in words[at:end] if word.kind == "formula"]
         hypothesis = group[0].under in HYPOTHESIS_CUES
         before, after = _attribute(words, at, hypothesis), _predicate(words, end)
@@ -63,13 +65,13 @@ def describe(sentence: Sentence) -> Iterator[Description]:
             after = _of_a_part(words[at - 2].text, after, hypothesis)
         elif not after and at and words[at - 1].text == "let":
             after = _unknown_verb(words, end)
-        singular = after and (after[0].text in ("is", "has", "是") or after[1:2] == ["a"])
-        singular = singular or [word.text for word in after[1:2]] in (["a"], ["an"])
+        opening = [word.text for word in after[:2]]
+        singular = opening[:1] in (["is"], ["has"]) or opening[1:] in (["a"], ["an"])
         if before:
             plural = before[-1].text.endswith("s") or not before[-1].text.isascii()
-            yield _read(before, group if plural else group[:1], mentions)
+            yield from _share_out(before, group if plural else group[:1], mentions, respectively)
         if after:
-            yield _read(after, group[-1:] if singular else group, mentions)
+            yield from _share_out(after, group[-1:] if singular else group, mentions, respectively)
         at = end
 
 
@@ -90,14 +92,42 @@ def _words(sentence: Sentence, mentions: dict[str, Mention]) -> Iterator[_Word]:
         yield _Word(kind, text, found.start())
 
 
-def _end_of_subjects(words: Sequence[_Word], at: int) -> int:
+def _end_of_subjects(words: Sequence[_Word], at: int, mentions: dict[str, Mention]) -> int:
+    def is_equation(word: _Word) -> bool:
+        return any(link.sign.text == "=" for link in mentions[word.text].chain.links)
+
     end = at + 1
     for ahead in range(at + 1, len(words)):
         if words[ahead].kind == "formula":
+            if is_equation(words[ahead]) != is_equation(words[at]):
+                break
             end = ahead + 1
         elif words[ahead].kind not in ("comma", "and"):
             break
     return end
+
+
+def _share_out(
+    phrase: list[_Word], group: list[Mention], mentions: dict[str, Mention], respectively: bool
+) -> Iterator[Description]:
+    """One description for all the subjects, or one each where the words are "respectively"."""
+    whole = _read(phrase, group, mentions)
+    several = sum(word.kind in ("shape", "by_size", "length", "set") for word in phrase) > 1
+    if len(whole.subjects) < 2 or not (respectively or several):
+        yield whole
+        return
+    parts = [
+        list(run) for cut, run in groupby(phrase, lambda w: w.kind in ("and", "comma")) if not cut
+    ]
+    parts = [part for part in parts if any(word.kind != "filler" for word in part)]
+    if len(parts) == 1:
+        yield whole
+    elif len(parts) == len(whole.subjects):
+        for subject, part in zip(whole.subjects, parts, strict=True):
+            own = _read(part, group, mentions)
+            yield replace(own, subjects=[subject], noun=own.noun or whole.noun)
+    else:
+        yield replace(whole, sizes=(), rank=None, properties=[], unknown=["respectively"])
 
 
 def _attribute(words: Sequence[_Word], at: int, hypothesis: bool) -> list[_Word]:

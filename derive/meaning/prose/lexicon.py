@@ -121,6 +121,10 @@ FLAGS = {
         "方程|约束|条件|当且仅当|特征值问题",
         "方程式",
     ),
+    "respectively": Words("respectively", "分别", "それぞれ"),
+    "throughout": Words(
+        "throughout|from now on|henceforth|in what follows|hereafter", "以下|下文|本文"
+    ),
     "general": Words(r"in general|general case|arbitrary|always", "一般情况|一般地"),
     "by_property": Words(r"symmetry|orthogonality|orthonormality|definiteness", "对称性", "対称性"),
     "numerator": Words(r"numerator[- ]layout|jacobian (?:layout|formulation)", "分子布局"),
@@ -128,6 +132,14 @@ FLAGS = {
 }
 LOOKS_BACK = re.compile(
     pattern(Words("however|but|unfortunately|this|that|it|alas", "但|然而|这|上式"))
+)
+SETS_THE_SCENE = re.compile(
+    pattern(
+        Words(
+            r"notations?|set-?up|setting|preliminar\w+|problem|model|definitions?|assumptions?|background|introduction|conventions?",
+            "符号|记号|预备|背景|问题|模型",
+        )
+    )
 )
 PRIME_TRANSPOSES = re.compile(
     r"(?:prime|apostrophe)[^.]{0,60}transpos|transpos[^.]{0,60}prime|撇[^。]*转置"
@@ -210,7 +222,7 @@ DESCRIPTIONS = {
     "filler": Words(
         r"real|real-valued|valued|arbitrary|general|generic|fixed|given|known|unknown"
         r"|also|both|now|again|still|respectively|necessarily|assumed|entries|elements"
-        r"|components|columns|rows|with|as|above|before|small|large|another|other|same|compatible"
+        r"|components|columns|rows|with|as|above|before|small(?:er)?|larger?|greater|higher|lower|new|another|other|same|compatible"
         r"|conformable|appropriate|suitable|sizes?|dimensions|rectangular|thus|therefore|itself",
         "实|任意|给定|某个|均|都|也",
         "実|[ぁ-ん]",

@@ -79,6 +79,7 @@ class Sentence:
     def cue_at(self, position: int) -> tuple[str, str]:
         """The cue in force at a place in the text, and the last one that was not "either"."""
         cue = under = ""
+        since = 0
         if self.inherited and not self.inherited.mentions:
             cue, under = self.inherited.cue_at(len(self.inherited.text))
         for at, _, name in self.cues:
@@ -88,6 +89,14 @@ class Sentence:
             if name in ("imposes", "states", "where") and under == "assumes":
                 if name != "states" or not self.text[:at].rstrip().endswith((",", "，")):
                     continue
+            # "We get the system ..." only names what follows.
+            if (
+                name == "imposes"
+                and cue == "follows"
+                and not re.search("[,，;]", self.text[since:at])
+            ):
+                continue
+            since = at
             cue, under = name, under if name == "either" else name
         return cue, under
 
