@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 from bisect import bisect_left
 from collections import defaultdict
@@ -25,6 +26,7 @@ _WORD = re.compile(r"\b[a-z]{3,}\b|\b(?:or|to)\b|[\u3040-\u30ff\u4e00-\u9fff]")
 _PARAGRAPH_OF_PROSE = re.compile(r"\n[^\S\n]*+\n\s*+(?:#+ |[A-Z][a-z]{2,}+[,:]?\s|[\u4e00-\u9fff])")
 _REOPENING = re.compile(r"[\s(]\$[A-Za-z0-9\\]")
 _SIGNS = re.compile(r"[\\=<>^_]")
+_ENTITY = re.compile(r"&(?:lt|gt|amp|nbsp);")
 _QUOTES = re.compile(r"(?:[ \t]*+>)*+")
 
 
@@ -34,7 +36,7 @@ class Found(NamedTuple):
 
 
 class Delimited:
-    """The delimited formulas of one source. `text` is its text with any code blanked out."""
+    """The delimited formulas of one source. `text` is its text with front matter blanked out."""
 
     def __init__(self, source: Source, text: str, maths: Maths) -> None:
         self.source, self.text, self.maths = source, text, maths
@@ -74,6 +76,7 @@ class Delimited:
             if quotes and (depth := quotes[0].count(">")):
                 marks = rf"(?<=\n)(?:[ \t]*+>){{1,{depth}}}"
                 text = re.sub(marks, lambda found: " " * len(found[0]), text)
+        text = _ENTITY.sub(lambda found: html.unescape(found[0]).ljust(len(found[0])), text)
         start += len(text) - len(text.lstrip())
         text = text.strip()
         return self.maths.formula(Span(self.source, start, start + len(text)), display, text)

@@ -16,8 +16,7 @@ _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
 _RULES: list[Verdict] = [v for v in Verdict if v not in (Verdict.PROVED, Verdict.ASSUMED)]
-# In a message, brackets would make a link and braces a placeholder.
-_LITERAL = str.maketrans({"[": r"\[", "]": r"\]", "{": "{{", "}": "}}"})
+_BRACES = str.maketrans({"{": "{{", "}": "}}"})
 
 
 def render(outcome: Outcome, *, strict: bool = False) -> str:
@@ -48,7 +47,8 @@ def render(outcome: Outcome, *, strict: bool = False) -> str:
 
 
 def _message(lines: list[str]) -> dict[str, str]:
-    return {"text": "\n".join(lines).translate(_LITERAL)}
+    """In SARIF's plain text, `{0}` would be a placeholder and `[a](b)` a link."""
+    return {"text": "\n".join(lines).translate(_BRACES).replace("](", "] (")}
 
 
 def _result(step: Step, level: str) -> dict[str, object]:

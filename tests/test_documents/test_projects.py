@@ -39,6 +39,11 @@ def test_a_chapter_has_the_macros_in_force_where_it_is_included(tree):
     assert (read("parts/one.tex"), read("parts/two.tex")) == ("⟨A^T⟩⟨C^T⟩", "⟨B'⟩")
 
 
+def test_a_chapter_has_what_the_preamble_assumes(tree):
+    read = tree({"main.tex": root(r"\input{one}", "% derive: assume a > 0\n"), "one.tex": "$a$"})
+    assert read("one.tex") == "‹assume ⟨a>0⟩›⟨a⟩"
+
+
 def test_a_root_that_does_not_include_a_file_lends_it_nothing(tree):
     assert tree({**BOOK, "other.tex": r"$A\t$"})("other.tex") == r"⟨A\t⟩"
 

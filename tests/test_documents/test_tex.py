@@ -34,6 +34,7 @@ from derive.read.files import read_text
         (r"\def\a{x}{\def\a{y}$\a$}$\a$", "⟨y⟩⟨x⟩"),
         (r"\def\a{x}\begin{quote}\def\a{y}\end{quote}$\a$", "⟨x⟩"),
         (r"\def\a{x}$\def\a{y}\a$ $\a$", "⟨y⟩ ⟨x⟩"),
+        (r"\iflanguage{a}{}{}\def\a{x}\def\a{y}$\a$", "a⟨y⟩"),
         (r"$$\def\a{y}$$ $\a$", "⟨y⟩"),
         (r"\renewcommand{\section}{\@startsection{a}}\section{b}", "‹h2 b›"),
         (r"\documentclass{a}\title{$t$}\begin{document}$a$\end{document}$b$", "⟨a⟩"),

@@ -45,5 +45,5 @@ def test_sarif(make_step):
         "artifactLocation": {"uri": "my%20notes/a.md"},
         "region": {"startLine": 7, "startColumn": 8, "endLine": 7, "endColumn": 15},
     }
-    assert r"\[a\](b) = c_{{0}}" in result["message"]["text"]
+    assert "[a] (b) = c_{{0}}" in result["message"]["text"]
     assert run["invocations"][0]["executionSuccessful"] is False

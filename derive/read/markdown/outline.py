@@ -6,7 +6,7 @@ import html
 import re
 from collections.abc import Sequence
 
-from derive.read.document import Heading, Item
+from derive.read.document import Heading, Item, Skip
 from derive.read.items import Items, block_name, tidy
 
 MARKER = "\0"  # stands for what the scan took out
@@ -44,7 +44,8 @@ class Outline:
             container = _CONTAINER.match(line)
             assert container is not None
             rest = line[container.end() :]
-            if len(self._lines) == 1 and _UNDERLINE.fullmatch(line):
+            is_title = len(self._lines) == 1 and not self._lines[0].startswith(MARKER)
+            if is_title and _UNDERLINE.fullmatch(line):
                 self._heading(1 if "=" in line else 2, self._lines.pop())
             elif heading := _HEADING.fullmatch(rest):
                 level = len(heading[1]) if heading[1] else int(heading[3])
@@ -68,10 +69,13 @@ class Outline:
     def _end_paragraph(self) -> None:
         if not self._lines:
             return
-        first, *others = _plain("\n".join(self._lines)).split(MARKER)
+        text = "\n".join(self._lines)
+        struck = _struck(text)
+        first, *others = _plain(text).split(MARKER)
         self._lines.clear()
         self._items.write(first)
-        for prose in others:
+        for prose, is_struck in zip(others, struck, strict=True):
+            self._items.add([Skip()] * is_struck)
             self._items.add(next(self._found))
             self._items.write(prose)
         self._items.paragraph()
@@ -99,6 +103,13 @@ class Outline:
         if MARKER in attributes:
             self._lines.append(" ".join(MARKER * attributes.count(MARKER)))
             self._end_paragraph()
+
+
+def _struck(text: str) -> list[bool]:
+    """For each marker, whether the author has struck it out, and so no longer claims it."""
+    parts = text.split("~~")
+    closed = range(1, len(parts) - 1, 2)
+    return [at in closed for at, part in enumerate(parts) for _ in range(part.count(MARKER))]
 
 
 def _plain(text: str) -> str:
