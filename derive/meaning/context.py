@@ -21,6 +21,7 @@ class Declaration:
     sizes: tuple[Syntax, ...] = ()  # rows, then columns; none where the text gives none
     arbitrary: bool = False  # of a function: any will do, so it may be sampled
     section: int = field(default=0, compare=False)
+    sentence: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ class Dimensions:
     def __init__(self) -> None:
         self._solved: dict[str, Size] = {}
         self._unknowns: list[str] = []
-        # Set when `p` fails to be `p_0 + p_1`, which a text often leaves to be understood.
+        # Set when `p` fails to be `p_0 + p_1` or 3, which a text often leaves to be understood.
         self.may_be_related = False
 
     def fresh(self, *, may_be_one: bool = False) -> Size:
@@ -56,9 +56,11 @@ class Dimensions:
             if possible:
                 self._solved[name] = value
                 return True
-        if left.literal is None and right.literal is None and len(difference.names) > 2:
-            if len(left.terms) > 1 or len(right.terms) > 1:
-                self.may_be_related = True
+        is_a_total = len(difference.names) > 2 and max(len(left.terms), len(right.terms)) > 1
+        is_an_instance = ONE not in (left, right) and (left.literal is None) != (
+            right.literal is None
+        )
+        self.may_be_related |= is_a_total or is_an_instance
         return False
 
     def name_the_rest(self, taken: Collection[str]) -> list[str]:

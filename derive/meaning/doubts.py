@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from derive.expr.base import Node
-from derive.expr.nodes import Domain, Entry, Member, Mul, Series, Var
+from derive.expr.nodes import Derivative, Domain, Entry, Member, Mul, Series, Var
 from derive.expr.statements import ForAll, Problem, Relation, Sign
 from derive.expr.walk import free_vars, symbol_names, walk
 from derive.meaning.context import Context, Fact
@@ -81,7 +81,9 @@ def _one_sided(owner: Elaborator, problem: Problem) -> Iterator[str]:
         return
     left, right = symbol_names(goal.left), symbol_names(goal.right)
     tied: set[str] = set()
-    for hypothesis in problem.hypotheses:
+    # An equation may hold for every value of a variable, which a derivative would not see.
+    differentiates = any(isinstance(node, Derivative) for node in walk(goal))
+    for hypothesis in () if differentiates else problem.hypotheses:
         while isinstance(hypothesis, ForAll):
             hypothesis = hypothesis.body
         names = symbol_names(hypothesis)

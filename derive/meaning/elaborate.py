@@ -14,7 +14,7 @@ from derive.expr.sizes import ONE, SCALAR, Size
 from derive.expr.walk import free_vars
 from derive.meaning import calculus, ellipses, letters, operators, series
 from derive.meaning.context import Context, Definition, family_key
-from derive.meaning.errors import Clash, Unsupported
+from derive.meaning.errors import Clash, Misfit, Unsupported
 from derive.meaning.symbols import Symbols
 from derive.meaning.terms import Shapes, Term, apply, constant, scalar
 from derive.meaning.usage import role_key, shows_matrices
@@ -142,10 +142,10 @@ class Elaborator:
         try:
             yield
         except Clash as clash:
-            if self.shapes.may_be_related and not clash.guesses:
-                raise Unsupported(f"{clash}, and the text does not relate these sizes") from None
+            if self.shapes.may_be_related:
+                clash = Misfit(f"{clash}, and the text does not relate these sizes", clash.guesses)
             clash.options = {about: len(options) for about, options in self.options.items()}
-            raise
+            raise clash from None
 
     def doubt(self, why: str) -> None:
         if why not in self.doubts:
@@ -349,13 +349,9 @@ class Elaborator:
         try:
             return self.term(node)
         except Unsupported:
-            names = dict.fromkeys(each for each in node.walk() if each.kind == "name")
-            return self._unknown_of(repr(node), list(names))
-
-    def _unknown_of(self, name: str, parts: Sequence[Syntax]) -> Term:
-        """An opaque term whose names are not looked up, except for the bound ones."""
-        terms = [self.symbols.bound[p.text] for p in parts if p.text in self.symbols.bound]
-        return scalar(lambda: nodes.Apply(name, tuple(term.build() for term in terms)))
+            bound = list(self.symbols.bound.values())
+            name = " ".join(f"{each.kind} {each.text}" for each in node.walk())
+            return scalar(lambda: nodes.Apply(name, tuple(term.build() for term in bound)))
 
     def like(self, term: Term, name: str) -> Term:
         """An unknown function that keeps the shape."""
@@ -364,7 +360,7 @@ class Elaborator:
     def _unreadable(self, node: Syntax) -> Term:
         names = [part for part in node.args if part.kind == "name" and part.start == part.end]
         whole = self.opaque(node.text, [p for p in node.args if p not in names], Opacity.HIDDEN)
-        bound = [self.symbols.bound[p.text] for p in names if p.text in self.symbols.bound]
+        bound = list(self.symbols.bound.values()) if names else []
 
         def with_bound(expr: Expr) -> Expr:
             assert isinstance(expr, nodes.Apply)

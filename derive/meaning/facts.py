@@ -12,7 +12,7 @@ from derive.expr.statements import ForAll, Pattern, Relation, Sign, Statement, z
 from derive.meaning import letters, series
 from derive.meaning.context import Fact
 from derive.meaning.elaborate import Elaborator
-from derive.meaning.errors import Unsupported
+from derive.meaning.errors import Misfit, Unsupported
 from derive.meaning.terms import Term
 from derive.read.formula.syntax import ZERO
 
@@ -93,7 +93,7 @@ def elaborate_fact(owner: Elaborator, fact: Fact) -> Pending:
         if shapes.is_one(side.columns) or shapes.is_loose(side.columns):
             continue
         if side.guesses and not any(map(letters.is_bold, owner.keys)):
-            shapes.need_scalar(side, f"a side of `{sign}`")
+            raise Misfit(f"`{sign}` compares scalars", side.guesses)
         raise Unsupported(f"`{sign}` on a matrix may be meant entry by entry or as definiteness")
     if sign in _ENTRYWISE and "number" in (fact.left.kind, fact.right.kind):
         if not (

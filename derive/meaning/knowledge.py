@@ -60,7 +60,6 @@ class Knowledge:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.sentence = 0
-        self._declared_in: dict[str, int] = {}
         self.dropped: set[str] = set()  # keys redeclared since this was last cleared
 
     def suppose(self, fact: Fact) -> None:
@@ -75,7 +74,7 @@ class Knowledge:
         context = self.context
         key = context.key(symbol)
         old = context.declarations.get(key)
-        earlier = self._declared_in.get(key) != self.sentence
+        earlier = old is None or old.sentence != self.sentence
         if (
             old
             and not declaration.sizes
@@ -91,8 +90,9 @@ class Knowledge:
                 declaration = replace(old, kind=declaration.kind if not old.sizes else old.kind)
         if key != symbol.symbol:
             context.declarations.pop(symbol.symbol or "", None)
-        context.declarations[key] = replace(declaration, section=context.section)
-        self._declared_in[key] = self.sentence
+        context.declarations[key] = replace(
+            declaration, section=context.section, sentence=self.sentence
+        )
         for size in declaration.sizes:
             context.sizes.update(each.symbol for each in size.walk() if each.symbol)
 
@@ -131,9 +131,6 @@ class Knowledge:
                 context.mark_unread([whole], "only its entries are defined")
         if key in context.definitions:
             self.forget(key)
-        if key in context.declarations and self._declared_in.get(key) != self.sentence:
-            if any(each.kind == "matrix" for each in body.walk()):  # an instance fixes the sizes
-                del context.declarations[key]
         context.unread.pop(key, None)
         context.unread.pop(name.symbol or "", None)
         context.definitions[key] = Definition(

@@ -330,6 +330,12 @@ class Roles:
         passes_on = position.link == 1 and position.defines and target and target[1] is not None
         if passes_on and target and not self._is_current(f"{target[0].symbol}()"):
             return self._define(site, fact, target, position, False)
+        if target and not explicit and not position.link:
+            is_premise = mention.leads_on and len(mention.chain.links) == 1
+            if (is_premise and self._is_known(target[0])) or (
+                target[1] is not None and is_zero(fact.right)
+            ):
+                target = None
         if position.link and not explicit:
             target = None
             fresh = fact.right.symbol and fact.sign == "=" and not self._is_known(fact.right)
@@ -519,7 +525,7 @@ class Roles:
             and not explicit
             and (
                 position.arrow_from is not None
-                or self._constrained(name)
+                or (self._constrained(name) and not _is_literal(fact.right))
                 or (mention.leads_on and self._is_known(name))
             )
         ):
@@ -726,6 +732,10 @@ class Roles:
         if not wrong and not (self.in_statement and derived):
             for label in position.mention.chain.labels:
                 self.labelled.setdefault(label, []).append(equation)
+
+
+def _is_literal(node: Syntax) -> bool:
+    return node.kind == "matrix" and not any(each.kind == "name" for each in node.walk())
 
 
 def _is_free(index: Syntax, bound: set[str], *sides: Syntax) -> bool:

@@ -329,6 +329,12 @@ class Router:
             and mention.cue != "follows"
         ):
             return Confidence.UNSURE, "it may be a condition on its symbols"
+        if (
+            goal.sign == "="
+            and goal.left.symbol in self.context.sizes
+            and goal.right.kind == "number"
+        ):
+            return Confidence.UNSURE, "it may fix a size for a special case"
         left, right = self._symbols(goal.left), self._symbols(goal.right)
         asserted = mention.cue in ("follows", "states") or mention.arrow is not None
         if restates:
@@ -353,7 +359,9 @@ class Router:
         condition = "it does not hold in general, and may be a condition that the text imposes"
         if position.link or neighbours:
             trivial = not right and goal.right.kind in ("number", "name")
-            return (Confidence.LIKELY if trivial and not asserted else Confidence.SURE), condition
+            open_ended = left != right and has_premises and self._undeclared(goal)
+            likely = (trivial and not asserted) or open_ended
+            return (Confidence.LIKELY if likely else Confidence.SURE), condition
         if has_derivative(goal.left) and right:
             return Confidence.SURE, ""
         if has_premises or self.zeroing:

@@ -13,7 +13,7 @@ from derive.expr.nodes import Domain, Expr
 from derive.expr.sizes import ONE, Size
 from derive.meaning import letters
 from derive.meaning.context import Declaration, Definition, Kind, family_key
-from derive.meaning.errors import Misfit, Unsupported
+from derive.meaning.errors import Clash, Misfit, Unsupported
 from derive.meaning.terms import Term, constant, flipped, scalar
 from derive.meaning.usage import role_key
 from derive.read.formula.syntax import Syntax
@@ -139,7 +139,7 @@ class Symbols:
         if letters.is_word(head) and not vector:
             return ("scalar", "matrix", "vector")
         if not letters.is_capital(head):
-            return ("vector", "scalar", "matrix") if vector else ("scalar", "vector")
+            return ("vector", "scalar", "matrix", "row") if vector else ("scalar", "vector", "row")
         indexed = len(node.args) == 3 and all(usage.is_index(i.text) for i in node.args[1:])
         if not vector and (usage.scalars[role] or indexed):
             return ("scalar", "matrix")
@@ -182,7 +182,12 @@ class Symbols:
         declared = self.context.declarations.get(key)
         if declared and declared.kind != "function":
             shaped = self._shaped(Syntax("name", key), key, declared)
-            self.shapes.need_alike(shaped, term, f"the declared and the defined `{key}`")
+            try:
+                self.shapes.need_alike(shaped, term, f"the declared and the defined `{key}`")
+            except Clash as clash:
+                # A later definition may take a special case, or the name for something else.
+                if declared.sentence == definition.sentence or clash.guesses:
+                    raise
         return replace(term, build=cache(term.build))
 
     # Subscripts
@@ -197,7 +202,18 @@ class Symbols:
         if symbol in self.bound:
             return self.bound[symbol]
         varies = any(each.text in self.bound for index in indices for each in index.walk())
-        if not indices or (self.context.knows(symbol) and not varies):
+        if any(index.kind == "dots" for index in indices):
+            whole = self.context.whole_of(node)
+            if whole is None:
+                raise Unsupported(f"cannot tell of which matrix `{symbol}` is a row or a column")
+            return self._entry(self.name(Syntax("name", whole), whole), indices, whole)
+        if not indices and any(name in node.text for name in self.bound):
+            raise Unsupported(f"cannot read the subscript of `{symbol}`")
+        if (
+            not indices
+            or symbol in self.context.definitions
+            or (self.context.knows(symbol) and not varies)
+        ):
             return self.name(node, symbol)
         if base.text == r"\delta" and len(indices) == 2 and not self.context.knows(base.text):
             left, right = map(self.index, indices)
@@ -272,7 +288,7 @@ class Symbols:
             options = ("entry", "part")
             if self._looks_like_a_part(node, declared, lettered):
                 options = ("part", "entry")
-            if declared and self._is_surely_an_entry(node, declared):
+            if declared and self._are_indices(indices) and self._is_surely_an_entry(node, declared):
                 options = options[:1]  # type: ignore[assignment]
             reading, guesses = self.owner.guess(f"subscript {role_key(node)}", options)
             if reading == "entry":
@@ -284,6 +300,10 @@ class Symbols:
             return instance
         if self._are_indices(indices) and role_key(node) in self.owner.summed:
             term = self._member(node, indices, family_key(node))
+        elif varying := [each for i in indices for each in i.walk() if each.text in self.bound]:
+            term = self._member(
+                replace(node, args=(Syntax("name", f"{{{symbol}}}"), *varying)), varying, symbol
+            )
         else:
             term = self.variable(node, symbol)
         return replace(term, guesses=term.guesses | guesses)
@@ -353,6 +373,8 @@ class Symbols:
                 raise Misfit(f"{shapes.describe(whole)} has no such entry", whole.guesses)
             raise Unsupported(f"cannot tell what a subscript picks from {shapes.describe(whole)}")
         axes = [axis for axis in (whole.rows, whole.columns) if not shapes.is_one(axis)]
+        if len(indices) == 2 and "dots" in (indices[0].kind, indices[1].kind):
+            return self._line(whole, indices, name)
         positions = [
             self._position(index, axis, f"{name} {at}")
             for at, (index, axis) in enumerate(zip(indices, axes, strict=True))
@@ -362,6 +384,14 @@ class Symbols:
         row, column = positions
         term = scalar(lambda: nodes.Entry(whole.build(), row.build(), column.build()))
         return replace(term, guesses=whole.guesses)
+
+    def _line(self, whole: Term, indices: Sequence[Syntax], name: str) -> Term:
+        """`A_{i,:}` is a row and `A_{:,j}` a column."""
+        at = int(indices[0].kind == "dots")
+        axis = (whole.rows, whole.columns)[at]
+        position = self._position(indices[at], axis, f"{name} {at}")
+        unit = Term(axis, ONE, lambda: nodes.Basis(position.build(), self.shapes.resolve(axis)))
+        return self.shapes.multiply([whole, unit] if at else [transposed(unit), whole])
 
     def _position(self, index: Syntax, axis: Size, which: str) -> Term:
         """An index along one axis, moved up by one if the text counts that axis from 0."""

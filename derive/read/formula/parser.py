@@ -218,6 +218,14 @@ class _Parser(Cursor):
         label = self.spelling(*script)
         if base.kind == "norm":
             return replace(base, text=_FONT_COMMANDS.sub("", label), end=self.at)
+        parts = [at for at in range(*script) if self.texts[at] != ","]
+        whole_axis = [self.texts[at] in (":", r"\bullet", r"\cdot") for at in parts]
+        if len(parts) == 2 and sum(whole_axis) == 1:
+            axes = (
+                Syntax("dots") if all_of_it else self.plain(at, at + 1)
+                for at, all_of_it in zip(parts, whole_axis, strict=True)
+            )
+            return self.node("sub", start, label, base, *axes)
         try:
             inner = self.plain(*script)
         except Unparsed:
