@@ -38,8 +38,8 @@ def test_factors(precision, condition, name):
 
 
 def test_regression(precision, condition):
-    X, y = least_squares_problem(80, 12, condition=condition, residual=0.1)
-    models = list(both(numeric.regression, X + 1, y))
+    X = random_matrix(80, 12, condition=condition) + 1
+    models = list(both(numeric.regression, X, random_matrix(80, 20, seed=1)))
     for name in ("coef", "stderr", "r2"):
         precision.check(*(getattr(model, name) for model in models), name=name, normwise=True)
 
