@@ -270,6 +270,8 @@ def det(matrix: Poly) -> Poly:
     if require_square(matrix).is_scalar or not matrix:
         return matrix if matrix.is_scalar else constant(0)
     number, common, primitive = content(matrix)
+    if number < 0 and primitive.atoms:  # det(sI - A) is plainer than (-1)^n det(A - sI)
+        number, primitive = -number, -primitive
     factor = power(of_term(common, (), number), of_size(matrix.shape.rows))
     return factor * Atom("det", args=(primitive,)).poly if primitive.atoms else factor
 

@@ -11,7 +11,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice, permutations
 
-from derive.algebra.functions import exp, inverse, power, raised, require_scalar
+from flint import fmpq_poly
+
+from derive.algebra.functions import exp, inverse, magnitude, power, raised, require_scalar
 from derive.algebra.integers import (
     NEAR,
     as_size,
@@ -25,6 +27,7 @@ from derive.algebra.integers import (
 )
 from derive.algebra.poly import (
     CACHE,
+    UNIT,
     Atom,
     Known,
     Monomial,
@@ -116,7 +119,7 @@ def _total(indices: Indices, shape: Shape, monomial: Monomial, word: Word) -> Po
     if more != indices:
         return total(more, opened)
     last = [i for i in indices if not any(i in other.free for other in indices if other != i)]
-    for rule in (_at_a_point, _contracted, _recentred):
+    for rule in (_at_a_point, _counted, _recentred, _contracted):
         # Of two indices that a delta equates, the same one must go whatever they are called.
         for i in sorted(last, key=lambda each: each.args[0].key):
             if (summed := rule(i, term, indices)) is not None:
@@ -140,6 +143,30 @@ def _at_a_point(i: Atom, term: Poly, indices: Indices) -> Poly | None:
                     continue
             return within(value, upper) * substitute(term, {i: value})
     return None
+
+
+def _counted(i: Atom, term: Poly, indices: Indices) -> Poly | None:
+    """The sum of a power of `i` over its range, or over the part that a step leaves of it."""
+    ((c, monomial, word),) = term
+    rest = of_parts(term.shape, tuple(f for f in monomial if i not in f[0].free), word, c)
+    inside = {atom: count for atom, count in monomial if i in atom.free}
+    degree, first, last = inside.pop(i, 0), constant(1), i.args[0]
+    if i in rest.free or len(inside) > 1 or not isinstance(degree, int) or not 0 <= degree <= NEAR:
+        return None
+    for atom in inside:
+        edge = solve(atom.args[0], i) if atom.kind == "step" else None
+        if edge is None or not at_least(edge, 0):
+            return None
+        if atom.args[0] == edge - i.poly:
+            shorter = (edge + last - magnitude(edge - last)).scaled(UNIT / 2)
+            last = edge if at_least(last - edge, 0) else shorter
+        elif is_within(edge, last + 1):
+            first = edge
+        else:
+            return None
+    bernoulli = fmpq_poly.bernoulli_poly(degree + 1) / (degree + 1)
+    ends = (((last + 1) ** k - first**k).scaled(c) for k, c in enumerate(bernoulli.coeffs()))
+    return add(SCALAR, ends) * rest
 
 
 def _offsets(i: Atom, atoms: Sequence[Atom]) -> Iterator[tuple[Atom, int]]:

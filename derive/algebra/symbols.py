@@ -10,10 +10,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from derive.algebra.integers import at_least, of_size
-from derive.algebra.poly import Atom, Known, Poly, add
+from derive.algebra.poly import Atom, Known, Poly, add, constant
 from derive.algebra.structure import entry
 from derive.algebra.sums import diag, diagonal, unit
-from derive.algebra.poly import constant
 from derive.expr import nodes
 from derive.expr.base import Node
 from derive.expr.nodes import Domain, Expr, Member, Number, Transpose, Var, Zero, size_expr

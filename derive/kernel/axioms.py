@@ -29,7 +29,6 @@ from derive.algebra.symbols import MAX_EXPLICIT
 from derive.expr.sizes import ONE
 from derive.kernel.certificate import RuleError
 
-
 Sides = tuple[list[Claim], list[Claim]]  # premises and conclusions
 Schema = Callable[..., Sides]
 AXIOMS: dict[str, Schema] = {}
@@ -132,6 +131,13 @@ def power_step(m: Poly, k: Poly) -> Sides:
 
 
 @axiom
+def parity(k: Poly) -> Sides:
+    """For an integer k, the square of (−1)^k is 1."""
+    _need(is_integer(k), "an integer")
+    return [], [vanishes(fn.power(constant(-1), k) ** 2 - 1)]
+
+
+@axiom
 def principal_root(m: Poly, k: Poly) -> Sides:
     """A semidefinite matrix has a semidefinite k-th root."""
     _need(k.value and k.value.denominator == 1, "an integer degree")
@@ -171,6 +177,12 @@ def rank_of_transpose(m: Poly) -> Sides:
     """rank M = rank Mᵀ = rank(MᵀM) = tr(M⁺M) = rank M⁺."""
     others = rank(m.T), rank(m.T * m), trace(inverse(m) * m), rank(inverse(m))
     return [], [vanishes(rank(m) - other) for other in others]
+
+
+@axiom
+def rank_of_congruent(m: Poly, l: Poly) -> Sides:
+    """If M ≻ 0, then rank(LᵀML) = rank L."""
+    return [definite(m)], [vanishes(rank(l.T * _times(m, l)) - rank(l))]
 
 
 @axiom
@@ -317,6 +329,12 @@ def semidefiniteness(m: Poly) -> Sides:
 
 
 @axiom
+def semidefinite_kernel(m: Poly, p: Poly) -> Sides:
+    """If M ⪰ 0 and tr(PᵀMP) = 0, then MP = 0."""
+    return [semidefinite(m), vanishes(trace(p.T * m * p))], [vanishes(m * p)]
+
+
+@axiom
 def antisymmetry(m: Poly) -> Sides:
     """If M ⪰ 0 and −M ⪰ 0, then M = 0."""
     return [semidefinite(m), semidefinite(-m)], [vanishes(m)]
@@ -443,6 +461,12 @@ def absolute_value_of_nonnegative(x: Poly) -> Sides:
 
 
 @axiom
+def absolute_bound(x: Poly, y: Poly) -> Sides:
+    """If y ≥ x and y ≥ −x, then y ≥ |x|."""
+    return [semidefinite(y - x), semidefinite(y + x)], [semidefinite(y - _size(x))]
+
+
+@axiom
 def absolute_value_of_product(x: Poly, y: Poly) -> Sides:
     """|xy| = |x| |y|."""
     return [], [vanishes(fn.magnitude(x * y) - fn.magnitude(x) * fn.magnitude(y))]
@@ -495,6 +519,19 @@ def real_power(x: Poly, y: Poly) -> Sides:
     """If x > 0, then x^y = exp(y log x)."""
     require_scalar(x)
     return [definite(x)], [vanishes(fn.power(x, y) - fn.exp(y * fn.expanded_log(x)))]
+
+
+@axiom
+def log_is_monotone(x: Poly, y: Poly) -> Sides:
+    """If x ≥ y > 0, then log x ≥ log y."""
+    logs = fn.expanded_log(x) - fn.expanded_log(y)
+    return [definite(y), semidefinite(x - y)], [semidefinite(logs)]
+
+
+@axiom
+def exp_is_monotone(x: Poly, y: Poly) -> Sides:
+    """If x ≥ y, then exp x ≥ exp y."""
+    return [semidefinite(x - y)], [semidefinite(fn.exp(x) - fn.exp(y))]
 
 
 @axiom

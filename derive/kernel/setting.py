@@ -13,7 +13,6 @@ from derive.algebra.structure import entry, trace
 from derive.algebra.sums import cell
 from derive.algebra.symbols import Symbols, entry_ranges, integer
 from derive.expr.nodes import Number, Power
-from derive.expr.walk import walk
 from derive.expr.statements import (
     SEMIDEFINITE_ORDERS,
     ForAll,
@@ -23,6 +22,7 @@ from derive.expr.statements import (
     Sign,
     Statement,
 )
+from derive.expr.walk import walk
 
 
 class Translation(NamedTuple):

@@ -24,9 +24,10 @@ from derive.algebra.sums import flatten
 from derive.expr.sizes import ONE, SCALAR
 from derive.prover.context import Context
 from derive.prover.denominators import cleared
-from derive.prover.factors import polynomial_factors, quarters, row_partition
+from derive.prover.factors import polynomial_factors, positive_part, quarters, row_partition
 from derive.prover.facts import Fact, by_axiom, by_rule, from_facts
 from derive.prover.rewriting import leading, monomial_order, quotient
+from derive.prover.signs import summed
 
 MAX_INDICES = 8  # integers at which general facts are stated
 MAX_BOUND = 3  # indices in one such fact
@@ -43,6 +44,20 @@ def assume(context: Context, facts: list[Fact]) -> None:
     for fact in sorted(facts, key=lambda each: (each.poly.weight, len(each.poly))):
         if fact.kind == Kind.ZERO:
             context.learn(fact)
+    for fact in facts:
+        if fact.kind in (Kind.SEMIDEFINITE, Kind.DEFINITE) and len(fact.poly) == 2:
+            _from_lower_bound(context, fact)
+
+
+def _from_lower_bound(context: Context, fact: Fact) -> None:
+    """What is above something positive is positive."""
+    less = positive_part(-fact.poly)
+    if (
+        less
+        and less != -fact.poly
+        and (sign := context.definite(less) or context.semidefinite(less))
+    ):
+        context.learn(summed([fact, sign]))
 
 
 def enter(context: Context, atom: Atom) -> None:
@@ -107,6 +122,14 @@ def _from_blocks(context: Context, fact: Fact) -> None:
 def _undoing(context: Context, poly: Poly) -> Fact | None:
     equation = context.normal(poly)[1]
     return equation and -equation
+
+
+def notice_inverses(context: Context) -> None:
+    """An equation may need the inverse of a symbol in it, though nobody wrote that."""
+    letters = {a for fact in context.equations for a in fact.poly.atoms if not a.args}
+    for fact in context.facts(Kind.INJECTIVE):
+        if fact.poly.atom in letters and fact.poly.shape.is_square and not fact.poly.is_scalar:
+            context.notice(inverse(fact.poly).atoms)
 
 
 def restate_known(context: Context) -> None:

@@ -86,6 +86,7 @@ class Context:
                 pending += each.word + (definition.poly.atoms if definition else ())
                 pending += [part for arg in each.args for part in arg.atoms]
         self.rewriter.define(atom, equation)
+        self.notice(equation.poly.atoms)
         return True
 
     def multiples(self, kind: Kind, poly: Poly) -> list[Fact]:

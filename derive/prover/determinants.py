@@ -11,8 +11,9 @@ from derive.algebra.structure import blocks, parts
 from derive.algebra.sums import diag, diagonal
 from derive.algebra.symbols import MAX_EXPLICIT
 from derive.prover.context import Context, found
-from derive.prover.factors import quarters
+from derive.prover.factors import plainness, quarters
 from derive.prover.facts import Fact, by_axiom
+from derive.prover.ranks import is_plainer_transposed
 from derive.prover.rewriting import leading
 
 MAX_FORMS = 12  # of one determinant of a sum, among which the least is chosen
@@ -63,17 +64,35 @@ def _values(context: Context, atom: Atom) -> Iterator[Fact | None]:
         column = diagonal(matrix)
         if equal := equal_dets(context, matrix, diag(column)):
             yield equal + by_axiom("det-of-diagonal", column)[0]
+    if all(c < 0 for c in matrix.terms.values()) or (
+        det(-matrix).atom in context.noticed and plainness(-matrix) < plainness(matrix)
+    ):
+        yield by_axiom("det-of-product", -identity(matrix.shape.rows), -matrix)[0]
+    if len(matrix) > 1:
+        yield _by_similarity(context, matrix)
     if context.level and len(matrix) > 1:
         yield _least_form(context, atom)
     if atom in context.final or (len(matrix) > 1 and not context.level):
         return
-    forms = [det(context.rewriter.reduce(each)[0]) for each in (matrix.T, matrix)]
-    if (forms[0].weight, forms[0].key) < (forms[1].weight, forms[1].key):
+    if is_plainer_transposed(context, matrix):
         yield by_axiom("det-of-transpose", matrix)[0]
 
 
 def _degree(root: Atom) -> Poly:
     return constant(root.data[0])
+
+
+def _by_similarity(context: Context, matrix: Poly) -> Fact | None:
+    """det(TN) = det(NT), where N is what is left when T is divided out of the front."""
+    for front in dict.fromkeys(word[0].poly for _, _, word in matrix if len(word) > 2):
+        if front.shape.is_square and context.injective(front):
+            rest = inverse(front) * matrix
+            similar = context.normal(rest * front)[0]
+            first = similar.weight < matrix.weight and equal_dets(context, matrix, front * rest)
+            if first and (last := equal_dets(context, rest * front, similar)):
+                turned = by_axiom("det-of-product", front, rest)[0]
+                return first + turned - by_axiom("det-of-product", rest, front)[0] + last
+    return None
 
 
 def _triangular(context: Context, matrix: Poly) -> Fact | None:
@@ -127,9 +146,9 @@ def pivots(context: Context, matrix: Poly) -> Iterator[Poly]:
     """The invertible matrices that are part of a sum."""
     candidates = [of_parts(matrix.shape, monomial, word, c) for c, monomial, word in matrix]
     for fact in context.facts(Kind.INJECTIVE):
-        part = fact.poly
-        if part.shape == matrix.shape and 1 < len(part) == len(matrix) - len(matrix - part):
-            candidates += [part] * (part != matrix)
+        for part in (fact.poly, -fact.poly) if fact.poly.shape == matrix.shape else ():
+            if 1 < len(part) == len(matrix) - len(matrix - part) < len(matrix):
+                candidates.append(part)
     return (each for each in candidates if context.injective(each))
 
 
@@ -160,12 +179,12 @@ def _least_form(context: Context, atom: Atom) -> Fact | None:
             rest = context.normal(other)[0]
             if rest not in forms and (equal := equal_dets(context, other, rest)):
                 equation = (move + equal.times(extra)).times(factor) + so_far
-                if rest.is_scalar:
+                if rest.shape.rows.literal and not matrix.shape.rows.literal:
                     return equation
                 forms[rest] = equation, factor * extra
                 pending.append(rest)
     units = [form for form in forms if form.terms.get(((), ())) == 1]
-    best = min(units, key=lambda form: (len(form), form.weight, form.key), default=None)
+    best = min(units, key=plainness, default=None)
     if best is None:
         return None
     equation = forms[best][0]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from derive.algebra.claims import Kind
-from derive.algebra.functions import det, expanded_log, inverse, raised
 from derive.algebra.integers import solve
 from derive.algebra.poly import (
     Atom,
@@ -13,17 +12,15 @@ from derive.algebra.poly import (
     content,
     identity,
     of_parts,
-    of_term,
     product,
 )
 from derive.algebra.structure import entry, parts, trace
 from derive.algebra.sums import cell, flatten, unit
-from derive.expr.sizes import ONE
-from derive.prover.context import Context, Tactic, found
+from derive.prover.context import Context, Tactic
 from derive.prover.denominators import cleared
 from derive.prover.determinants import equal_dets
 from derive.prover.factors import row_partition
-from derive.prover.facts import UNITY, Fact, by_axiom, by_rule, combination
+from derive.prover.facts import UNITY, Fact, by_axiom, by_rule, combination, from_facts
 from derive.prover.rewriting import quotient
 from derive.prover.summands import termwise
 
@@ -142,6 +139,16 @@ def _by_norm(context: Context, poly: Poly, depth: int) -> Fact | None:
     for gram in (poly.T * poly, poly * poly.T, trace(poly.T * poly)):
         if not context.normal(gram)[0] and (fact := context.zero(gram)):
             return by_axiom("zero-norm", poly, given=[by_rule("take_trace", [fact])])[0]
+    for weight, rest in context.written.splits(poly):
+        if context.semidefinite(weight) and (
+            fact := context.first("semidefinite-kernel", weight, rest)
+        ):
+            return fact
+    for known in context.facts(Kind.DEFINITE):
+        if known.poly.shape.columns is poly.shape.rows and not known.poly.is_scalar:
+            if fact := context.first("semidefinite-kernel", known.poly, poly):
+                given = [from_facts("definiteness", known)[1], fact]
+                return by_axiom("cancellation", known.poly, poly, given=given)[0]
     return None
 
 

@@ -23,13 +23,14 @@ from derive.algebra.poly import (
     of_term,
     product,
 )
-from derive.algebra.structure import basis, windows
+from derive.algebra.structure import basis, blocks, windows
 from derive.algebra.sums import total
 from derive.expr import nodes
 from derive.expr.sizes import ONE, SCALAR, Shape, Size
 
 MAX_FACTORED_TERMS = 80
 MAX_FACTORED_DEGREE = 24
+MAX_OUTER_PRODUCTS = 3
 Pair = tuple[Poly, Poly]
 
 
@@ -57,6 +58,24 @@ def shared_prefix(poly: Poly) -> Word:
         (k for k, (a, b) in enumerate(zip(first, last, strict=False)) if a != b), len(first)
     )
     return first[:length]
+
+
+def positive_part(poly: Poly) -> Poly:
+    return Poly(poly.shape, {term: c for term, c in poly.terms.items() if c > 0})
+
+
+def plainness(poly: Poly) -> tuple[int, int, int, str]:
+    """An order in which the first of several equal forms is the one to keep."""
+    return len(poly), poly.weight, sum(a.flipped for _, _, word in poly for a in word), poly.key
+
+
+def outer_products(poly: Poly) -> Pair | None:
+    """A few outer products, as a row of columns times a column of rows."""
+    terms = [(c, m, w[:cut], w[cut:]) for c, m, w in poly if 0 < (cut := junction(w)) < len(w)]
+    if not 1 < len(terms) == len(poly) <= MAX_OUTER_PRODUCTS:
+        return None
+    columns = blocks([[of_term(m, u, c) for c, m, u, _ in terms]])
+    return columns, blocks([[of_term((), v)] for _, _, _, v in terms])
 
 
 def rank_one(poly: Poly) -> Pair | None:
@@ -175,7 +194,7 @@ class Written:
 
     @cached_property
     def squares(self) -> list[Poly]:
-        """Each compound P for which the problem mentions its norm or its square."""
+        """Each P for which the problem mentions its norm or its square."""
         found = []
         for expr, _, scope in self.parts:
             match expr:
@@ -185,7 +204,7 @@ class Written:
                     found.append(scope(base))
                 case nodes.Transpose(operand):
                     found += [scope(operand), scope(operand).T]
-        return [poly for poly in dict.fromkeys(found) if len(poly) > 1]
+        return [poly for poly in dict.fromkeys(found) if poly.atoms]
 
     def splits(self, poly: Poly) -> Iterator[Pair]:
         """Pairs of matrices that conform and whose product is `poly`."""
@@ -201,7 +220,7 @@ class Written:
             suffix = shared_prefix(poly.T)
             for k in range(1, len(suffix) + 1):
                 yield peeled(poly, 0, k), of_term((), suffix[:k]).T
-            if pair := rank_one(poly):
+            if pair := rank_one(poly) or outer_products(poly):
                 yield pair
 
 

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import partial
 
 from derive.algebra.claims import Kind
-from derive.algebra.functions import inverse
-from derive.algebra.poly import Poly, add, constant, identity, of_parts
-from derive.algebra.structure import blocks, parts
+from derive.algebra.functions import expanded_log, inverse, raised
+from derive.algebra.poly import Monomial, Poly, add, constant, content, of_term, product
+from derive.algebra.structure import parts
 from derive.algebra.sums import flatten
 from derive.prover.cone import in_the_cone
 from derive.prover.context import Context, Tactic
 from derive.prover.denominators import cleared, denominators
-from derive.prover.factors import quarters, row_partition
-from derive.prover.facts import Fact, by_axiom, by_rule
-from derive.prover.signs import summed, times
+from derive.prover.factors import positive_part, quarters, rank_one, row_partition
+from derive.prover.facts import Fact, by_rule
+from derive.prover.signs import sandwiches, summed, times
 from derive.prover.squares import completing_a_square, pivoting
 from derive.prover.summands import termwise
+
+MAX_SQUARED = 12  # terms in an inequality whose sides are worth squaring
 
 
 def _congruent(kind: Kind) -> str:
@@ -39,15 +40,59 @@ def _without_denominators(kind: Kind, context: Context, poly: Poly, depth: int) 
     return None
 
 
+def _by_cases(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    """An upper bound on an absolute value is two bounds."""
+    for c, monomial, _ in poly if poly.is_scalar else ():
+        if c < 0 and len(monomial) == 1 and monomial[0][0].kind == "abs" and monomial[0][1] == 1:
+            atom = monomial[0][0]
+            inner, bound = atom.args[0].scaled(-c), poly - atom.poly.scaled(c)
+            return context.first("absolute-bound", inner, bound, depth=depth)
+    return None
+
+
 def _squaring(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
-    roots = any(k.denominator != 1 or a.kind in ("abs", "norm") for _, m, _ in poly for a, k in m)
-    if not roots or not poly.is_scalar or len(poly) > 8:
+    def has_root(monomial: Monomial) -> bool:
+        return any(k.denominator != 1 or a.kind in ("abs", "norm") for a, k in monomial)
+
+    if not poly.is_scalar or len(poly) > MAX_SQUARED or not any(has_root(m) for _, m, _ in poly):
         return None
-    terms = (of_parts(poly.shape, monomial, word, c) for c, monomial, word in poly if c > 0)
-    greater = add(poly.shape, (term for term in terms if context.semidefinite(term)))
+    terms = [(m, of_term(m, (), c)) for c, m, _ in poly if c > 0]
+    terms = [(m, term) for m, term in terms if context.semidefinite(term)]
+    roots = add(poly.shape, (term for m, term in terms if has_root(m)))
+    greater = roots or add(poly.shape, (term for _, term in terms))
     if not greater or greater == poly:
         return None
     return context.first("order-of-squares", greater, greater - poly, depth=depth - 1)
+
+
+def _by_monotony(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    """A difference of logarithms, or of two exponentials."""
+    sides = positive_part(poly), positive_part(-poly)
+    if all(atom.kind == "log" for atom in poly.atoms) and all(len(m) == 1 for _, m, _ in poly):
+        scale = abs(content(poly)[0])
+        x, y = (
+            product(raised(m[0][0].args[0], int(c / scale)) for c, m, _ in side) for side in sides
+        )
+        fact = context.first("log-is-monotone", x, y, depth=depth - 1)
+        return context.restate(times(context.definite(constant(scale)), fact), poly)
+    if all(atom.kind == "exp" for atom in poly.atoms) and list(map(len, sides)) == [1, 1]:
+        return context.first("exp-is-monotone", *map(expanded_log, sides), depth=depth - 1)
+    return None
+
+
+def _unfolding(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    """C - L^T M⁻¹ L is the least value of a quadratic, in which its squares can be seen."""
+    less = positive_part(-poly)
+    views = [] if poly.is_scalar else list(sandwiches(context, less))
+    if pair := rank_one(less):
+        number, common, _ = content(less)
+        views.append((of_term(common, (), abs(number)), content(pair[1])[2]))
+    for middle, side in views:
+        if any(a.kind == "inverse" for a in middle.atoms) and len(middle) == 1:
+            best = middle * side
+            unfolded = poly - less + best.T * inverse(middle) * best
+            return context.restate(pivoting(kind, context, unfolded, depth), poly, 1)
+    return None
 
 
 def _multiplied(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
@@ -65,7 +110,7 @@ def _multiplied(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | 
 
 def _reversed_inverses(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
     """B⁻¹ − A⁻¹ is D B D + A⁻¹(A − B)A⁻¹ for D their difference, whichever are written inverted."""
-    greater = add(poly.shape, (of_parts(poly.shape, m, w, c) for c, m, w in poly if c > 0))
+    greater = positive_part(poly)
     less = greater - poly
     if poly.is_scalar or not any(
         each.atom and each.atom.kind == "inverse" for each in (greater, less)
@@ -113,11 +158,14 @@ def tactics(kind: Kind) -> list[Tactic]:
         return lambda context, poly, depth: tactic(context, poly, depth) if depth else None
 
     each = (
+        _by_cases,
         in_the_cone,
         completing_a_square,
         _without_denominators,
         _squaring,
+        _by_monotony,
         pivoting,
+        _unfolding,
         _schur_complement,
         _reversed_inverses,
         _multiplied,

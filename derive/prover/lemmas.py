@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from derive.algebra.integers import constant_term, is_integer
-from derive.algebra.poly import Atom, constant, identity, product
+from derive.algebra.poly import Atom, constant, identity, of_term, product
 from derive.prover.assuming import enter
 from derive.prover.context import Context, found
 from derive.prover.determinants import det_lemma
 from derive.prover.factors import polynomial_factors
-from derive.prover.facts import by_axiom
+from derive.prover.facts import by_axiom, by_rule
 from derive.prover.inverses import inverse_lemma
 from derive.prover.ranks import rank_lemma
 
@@ -48,6 +48,8 @@ def _power(context: Context, atom: Atom) -> None:
     base, count = atom.args
     if base.is_scalar and context.define(atom, context.first("real-power", base, count)):
         return
+    if base.value == -1:
+        context.rewriter.add(by_axiom("parity", count)[0])
     if is_integer(count):
         steps = context.use("power-step", base, count - 1)
         if not (steps and constant_term(count) >= 0 and context.define(atom, steps[0])):
@@ -76,8 +78,17 @@ def _step(context: Context, atom: Atom) -> None:
         if context.known and (facts := context.use("integer-order", each, depth=1)):
             context.define(atom, facts[choice])
             return
-    if context.level:
+    if context.level and not gap.free:
         context.rewriter.add(by_axiom("trichotomy", gap)[0])
+
+
+def _sum(context: Context, atom: Atom) -> None:
+    """A sum over one side of a diagonal and the sum over the other make up the whole."""
+    ((_, monomial, word),) = atom.args[0]
+    for factor in (each for each in monomial if each[0].kind == "step"):
+        rest = of_term(tuple(each for each in monomial if each != factor), word)
+        sides = by_axiom("trichotomy", factor[0].args[0])[0].times(rest)
+        context.rewriter.add(by_rule("sum_over", [sides], *(i.poly for i in atom.bound)))
 
 
 def _window(context: Context, atom: Atom) -> None:
@@ -99,6 +110,7 @@ LEMMAS: dict[str, Callable[[Context, Atom], None]] = {
     "sin": _sine,
     "delta": _delta,
     "step": _step,
+    "sum": _sum,
     "window": _window,
     "index": enter,
     "member": enter,

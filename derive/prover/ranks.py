@@ -6,26 +6,24 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from derive.algebra.claims import Kind
-from derive.algebra.functions import det, inverse, rank
-from derive.algebra.integers import as_size
+from derive.algebra.functions import inverse, rank
 from derive.algebra.poly import (
     Atom,
-    Known,
     Poly,
     constant,
     content,
     identity,
     of_parts,
     of_term,
-    product,
 )
 from derive.algebra.structure import kronecker, ones, parts
-from derive.algebra.sums import total
+from derive.algebra.sums import diag, diagonal, entrywise
 from derive.expr.sizes import ONE
 from derive.prover.context import Context, Tactic, found
 from derive.prover.denominators import cleared
-from derive.prover.factors import polynomial_factors
+from derive.prover.factors import plainness, polynomial_factors
 from derive.prover.facts import Fact, by_axiom, by_rule, from_facts
+from derive.prover.signs import sandwiches
 
 MAX_MATRICES = 12  # whose ranks one inequality may compare
 
@@ -109,8 +107,16 @@ def _gram(context: Context, poly: Poly, depth: int) -> Fact | None:
         return None
     gram = poly.T * poly
     rest = context.rewriter.reduce(gram)[0]
-    simpler = rest.weight < poly.weight or poly.shape.columns is ONE
+    simpler = rest and (rest.weight < poly.weight or poly.shape.columns is ONE)
     return context.first("injective-factor", poly.T, poly) if simpler else None
+
+
+def _diagonal(context: Context, poly: Poly, depth: int) -> Fact | None:
+    if not poly.shape.is_square or poly.is_scalar or all(a.kind != "sum" for a in poly.atoms):
+        return None
+    eye, reciprocals = identity(poly.shape.rows), diag(entrywise(inverse, diagonal(poly)))
+    fact = context.restate(context.injective(eye), reciprocals * poly, 1)
+    return fact and by_axiom("injective-factor", reciprocals, poly, given=[fact])[0]
 
 
 def _fraction(context: Context, poly: Poly, depth: int) -> Fact | None:
@@ -150,9 +156,16 @@ TACTICS: list[Tactic] = [
     _signed,
     _transposed,
     _gram,
+    _diagonal,
     _fraction,
     _by_determinant,
 ]
+
+
+def is_plainer_transposed(context: Context, matrix: Poly) -> bool:
+    forms = [context.rewriter.reduce(each)[0] for each in (matrix.T, matrix)]
+    forms = [content(form)[2] if form else form for form in forms]
+    return plainness(forms[0]) < plainness(forms[1])
 
 
 def rank_lemma(context: Context, atom: Atom) -> None:
@@ -189,8 +202,9 @@ def _rank_values(context: Context, matrix: Poly) -> Iterator[Fact | None]:
         and not context.normal(matrix * matrix - matrix)[0]
     ):
         yield context.first("rank-of-projection", matrix)
-    forms = [rank(context.rewriter.reduce(each)[0]) for each in (matrix.T, matrix)]
-    if (forms[0].weight, forms[0].key) < (forms[1].weight, forms[1].key):
+    for middle, side in sandwiches(context, matrix):
+        yield context.first("rank-of-congruent", middle, side)
+    if is_plainer_transposed(context, matrix):
         yield transposed
 
 

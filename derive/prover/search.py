@@ -123,6 +123,7 @@ def _search(context: Context, statements: dict[int, Translation]) -> Fact | None
                 assuming.assume(context, [fact])
         if context.level:
             context.notice(list(context.noticed))
+            assuming.notice_inverses(context)
             context.rewriter.merges_sums = context.level > 1
             context.rewriter.forget()
             context.rewriter.refresh()

@@ -8,8 +8,6 @@ from derive.algebra.claims import Kind
 from derive.algebra.functions import inverse
 from derive.algebra.integers import at_least
 from derive.algebra.poly import (
-    Atom,
-    Known,
     Poly,
     Word,
     constant,
@@ -242,7 +240,7 @@ def _tactics(kind: Kind) -> list[Tactic]:
     def gram(context: Context, poly: Poly, depth: int) -> Fact | None:
         """A squared norm, or a projection."""
         if poly.is_scalar:
-            for side in context.written.squares:
+            for side in context.written.squares if len(poly) > 1 else ():
                 if content(square := trace(side.T * side))[2] == content(poly)[2]:
                     ratio = quotient(content(poly)[1], content(square)[1]).scaled(
                         content(poly)[0] / content(square)[0]

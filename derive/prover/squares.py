@@ -3,27 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 
 from derive.algebra.claims import Kind
 from derive.algebra.functions import inverse
 from derive.algebra.poly import (
     UNIT,
     Atom,
-    Known,
     Monomial,
     Poly,
     Rational,
     Word,
     add,
-    exponent,
     flip,
-    identity,
     of_parts,
     of_term,
     turns,
     zero,
 )
-from derive.algebra.structure import trace
 from derive.expr.sizes import ONE, SCALAR, Shape
 from derive.prover.context import Context
 from derive.prover.factors import piece
@@ -34,6 +31,7 @@ from derive.prover.signs import mirrored, summed, traced
 MAX_VARIABLES = 4
 MAX_CENTRES = 5
 MAX_PIVOTS = 3
+Reading = tuple[Rational, Monomial, list[Word]]
 
 
 def _square(context: Context, middle: Poly, side: Poly, like: Poly, depth: int = 0) -> Fact | None:
@@ -41,7 +39,7 @@ def _square(context: Context, middle: Poly, side: Poly, like: Poly, depth: int =
     return traced(fact) if like.is_scalar else fact
 
 
-def readings(poly: Poly) -> Iterator[tuple[Rational, Monomial, list[Word]]]:
+def readings(poly: Poly) -> Iterator[Reading]:
     """Each term as a coefficient and the words that it is, or is the trace of."""
     for c, monomial, word in poly:
         traces = [(atom, k) for atom, k in monomial if atom.kind == "trace" and k >= 1]
@@ -124,49 +122,65 @@ def _centres(context: Context, x: Atom, middle: Poly, row: Poly) -> Iterator[Pol
     if not row:
         yield zero(x.shape)
     written = [each for poly in context.written.polys for each in (poly, poly.T)]
+    words = dict.fromkeys(word for poly in written for _, _, word in poly if len(word) > 2)
+    written += [of_term((), word[k:]) for word in words for k in range(1, len(word) - 1)]
+    if context.level and context.equations and ONE not in x.shape:
+        # The least solution of a constraint such as CX = I.
+        written += [
+            inverse(each) for each in written if each.atom and each.shape == x.shape.transposed
+        ]
     others = [
         each for each in dict.fromkeys(written) if each.shape == x.shape and not _mentions(each, x)
     ]
-    yield from (
-        sorted(others, key=lambda each: -each.weight)[:MAX_CENTRES] if x.shape != SCALAR else ()
-    )
+    others = [each for each in others if x.names.isdisjoint(n for a in each.atoms for n in a.names)]
+    if x.shape != SCALAR:
+        yield from sorted(others, key=lambda each: -each.weight)[:MAX_CENTRES]
     if row and (context.injective(middle) or context.level):
         yield -inverse(middle) * row.T
 
 
 def pivoting(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
     """Take out the square that absorbs one squared term and all the terms that share its half."""
-    terms = list(readings(poly))
-    squares = [c > 0 and bool(context.semidefinite(of_parts(poly.shape, m, w))) for c, m, w in poly]
-    tried = 0
-    for (c, monomial, words), is_square in zip(terms, squares, strict=True):
-        word = max(words, key=mirrored)
-        k = mirrored(word)
-        half = tuple((a, exponent(p // 2)) for a, p in monomial if p >= 2)
-        if not is_square or not (k or half):
-            continue
-        weight = quotient(monomial, half + half).scaled(c)
-        front, size = word[: len(word) - k], word[-k].shape.rows if k else poly.shape.rows
-        if not k and word:
-            continue
-        needed = next(iter(weight * of_term(half)))[1]
-        side = of_term(half) * piece(word[len(word) - k :], size)
-        others = []
-        for (d, other, candidates), skip in zip(terms, squares, strict=True):
-            match = next((w for w in candidates if w[: len(front)] == front), None)
-            if match is not None and not skip and divides(without_units(needed), other):
-                if k or not match:
-                    share = d / c / (2 if poly.is_scalar or not k else 1)
-                    others.append(
-                        quotient(other, needed).scaled(share) * piece(match[len(front) :], size)
-                    )
-        if not others:
-            continue
-        middle = weight * piece(word[k : len(word) - k], size)
-        square = _square(context, middle, add(side.shape, [side, *others]), poly)
-        if square and len(rest := poly - square.poly) < len(poly) + 2:
-            if fact := context.prove(kind, rest, depth if len(rest) < len(poly) else depth - 1):
-                return summed([fact, square])
-            if (tried := tried + 1) == MAX_PIVOTS:
-                break
+    squares, others = [], []
+    for (c, monomial, word), reading in zip(poly, readings(poly), strict=True):
+        is_square = c > 0 and context.semidefinite(of_parts(poly.shape, monomial, word))
+        (squares if is_square else others).append(reading)
+    completed = filter(None, (_completed(context, poly, pivot, others) for pivot in squares))
+    for square in islice(
+        (each for each in completed if len(poly - each.poly) < len(poly) + 2), MAX_PIVOTS
+    ):
+        rest = poly - square.poly
+        if fact := context.prove(kind, rest, depth if len(rest) < len(poly) else depth - 1):
+            return summed([fact, square])
     return None
+
+
+def _completed(context: Context, poly: Poly, pivot: Reading, others: list[Reading]) -> Fact | None:
+    """The square (H + R)^T C (H + R) for a pivot H^T C H and other terms H^T C R."""
+    c, monomial, words = pivot
+    word = max(words, key=mirrored)
+    k = mirrored(word)
+    half = tuple((atom, power // 2) for atom, power in monomial if power >= 2)
+    if not (k or half or (word and not poly.is_scalar)):
+        return None
+    size = word[-k].shape.rows if k else word[0].shape.rows if word else poly.shape.rows
+    centre, front = piece(word[k : len(word) - k], size), word[: len(word) - k]
+    weight = quotient(monomial, half + half).scaled(c)
+    needed = next(iter(weight * of_term(half)))[1]
+    side = [of_term(half) * piece(word[len(word) - k :], size)]
+    for d, other, candidates in others:
+        if not divides(without_units(needed), other):
+            continue
+        match = next((each for each in candidates if each[: len(front)] == front), None)
+        if match is not None and (front or not match):
+            rest = piece(match[len(front) :], size)
+        elif not k and word and not poly.is_scalar and context.injective(centre):
+            match = candidates[0]
+            rest = inverse(centre) * piece(match, size)
+        else:
+            continue
+        # A matrix has each cross term and its transpose; a trace or a palindrome holds both.
+        both = poly.is_scalar or match == flip(match)
+        if rest.shape == side[0].shape:
+            side.append(quotient(other, needed).scaled(d / c / (2 if both else 1)) * rest)
+    return _square(context, weight * centre, add(side[0].shape, side), poly) if side[1:] else None

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 
 from derive.algebra.claims import Kind
 from derive.algebra.functions import inverse
-from derive.algebra.integers import as_size, at_least, fresh, of_size
+from derive.algebra.integers import as_size, at_least, fresh
 from derive.algebra.poly import Atom, Poly, Word, add, of_parts, of_term
 from derive.algebra.structure import basis, parts, trace
 from derive.algebra.substitution import renamed, substitute
 from derive.algebra.sums import flatten, total
-from derive.expr.sizes import ONE
 from derive.prover.context import Context
 from derive.prover.facts import Fact, by_rule
 from derive.prover.rewriting import quotient
@@ -24,21 +23,15 @@ def _letters(poly: Poly) -> list[Atom]:
 
 
 def _ranges(context: Context, poly: Poly) -> list[Poly]:
+    """Those of its sums, and then its sizes for which something is known of every index."""
     letters = _letters(poly)
-    ranges = [i.args[0] for atom in letters if atom.kind == "sum" for i in atom.bound]
     sizes = {size for atom in letters for size in atom.shape}
-    for fact in context.general:
-        bounds = [i.args[0] for i in sorted(fact.poly.free) if i.args]
-        ranges += bounds + [
-            of_size(a.T.shape.rows) for a in letters if a.kind == "family" and not a.flipped
-        ]
-    ranges = [
-        r
-        for r in ranges
-        if not r.free
-        and (as_size(r) in sizes or any(r == i.args[0] for a in letters for i in a.bound))
-    ]
-    return list(dict.fromkeys(ranges))[:MAX_RANGES]
+    ranges = [i.args[0] for atom in letters if atom.kind == "sum" for i in atom.bound]
+    if context.general:
+        stated = [i.args[0] for fact in context.general for i in sorted(fact.poly.free) if i.args]
+        ranges += [upper for upper in stated if as_size(upper) in sizes]
+        ranges += [atom.bound[0].args[0] for atom in letters if atom.kind == "family"]
+    return [upper for upper in dict.fromkeys(ranges) if not upper.free][:MAX_RANGES]
 
 
 def _opened(atom: Atom, i: Atom) -> Poly | None:
@@ -66,7 +59,7 @@ def _cut(word: Word, i: Atom, cyclic: bool = False) -> Poly | None:
     return of_term((), word[:k]) * unit * (unit.T * of_term((), word[k:]))
 
 
-def _summands(context: Context, poly: Poly) -> Iterator[tuple[Atom, Poly]]:
+def summands(context: Context, poly: Poly) -> Iterator[tuple[Atom, Poly]]:
     for upper in _ranges(context, poly):
         if not at_least(upper, 1) or len(upper) > 1:
             continue
@@ -87,7 +80,7 @@ def _summands(context: Context, poly: Poly) -> Iterator[tuple[Atom, Poly]]:
 
 
 def termwise(context: Context, kind: Kind, poly: Poly, depth: int) -> Fact | None:
-    for i, summand in _summands(context, poly):
+    for i, summand in summands(context, poly):
         context.notice([i])
         if fact := context.prove(kind, summand, depth):
             whole = by_rule("sum_over", [fact], i.poly)

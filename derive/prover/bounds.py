@@ -1,0 +1,203 @@
+"""The known inequalities, and the instances of classical ones, that may bear on a goal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations, combinations_with_replacement, permutations
+
+from derive.algebra.claims import Kind
+from derive.algebra.functions import inverse
+from derive.algebra.integers import as_size
+from derive.algebra.poly import Atom, Poly, Word, flip, identity, of_parts, of_term, product
+from derive.algebra.structure import basis
+from derive.algebra.sums import diag, total
+from derive.expr import nodes
+from derive.expr.sizes import ONE
+from derive.kernel.axioms import NORMS
+from derive.prover.context import Context
+from derive.prover.factors import piece, positive_part
+from derive.prover.facts import Fact, by_axiom
+from derive.prover.ranks import rank_bounds
+from derive.prover.signs import mirrored, times, traced
+from derive.prover.squares import readings
+
+MAX_MULTIPLIED = 8  # known inequalities, up to which their products in pairs are tried
+MAX_VECTORS = 6  # of the problem's own, between which Cauchy-Schwarz is tried
+MAX_CUT = 8  # letters in a trace that is cut in every way
+Bounds = Iterator[Fact | None]
+
+
+def relevant_bounds(context: Context, poly: Poly) -> Bounds:
+    strict = {fact.poly for fact in context.facts(Kind.DEFINITE)}
+    known = [
+        fact
+        for fact in context.facts(Kind.DEFINITE, Kind.SEMIDEFINITE)
+        if fact.kind == Kind.DEFINITE or fact.poly not in strict
+        if fact.poly.free <= poly.free
+    ]
+    scalars = [fact for fact in known if fact.poly.is_scalar]
+    yield from scalars
+    is_nonlinear = any(sum(k for _, k in m) > 1 for _, m, _ in poly)
+    if len(scalars) <= MAX_MULTIPLIED and is_nonlinear:
+        yield from (times(*pair) for pair in combinations_with_replacement(scalars, 2))
+    for atom in poly.atoms:
+        if atom.kind == "norm" and atom.data == ("2",):
+            bound, below_trace = by_axiom("spectral-norm", atom.args[0])
+            known.append(bound)
+            yield below_trace
+    matrices = [fact for fact in known if len(fact.poly) > 1 and not fact.poly.is_scalar]
+    for fact in [*matrices, *_complements(context, poly)]:
+        yield from _in_context(context, fact, poly)
+    if not poly.is_scalar:
+        for c, _, word in poly if any(atom.kind == "trace" for atom in poly.atoms) else ():
+            yield from (
+                context.use("semidefiniteness", of_term((), word))[4:] if c < 0 and word else ()
+            )
+        return
+    atoms = list(dict.fromkeys([*poly.atoms, *(a for fact in scalars for a in fact.poly.atoms)]))
+    if ranks := [atom for atom in atoms if atom.kind == "rank"]:
+        yield from rank_bounds(context, ranks)
+    for atom in atoms:
+        yield from _on_atom(context, atom)
+    for fact in matrices if any(atom.kind == "det" for atom in atoms) else ():
+        yield context.first("det-is-monotone", positive_part(-fact.poly), fact.poly)
+    yield from _on_products(context, poly)
+    yield from _on_logarithms(context, poly)
+    for side in context.written.squares if len(poly) > 2 else ():
+        if side.free <= poly.free and 1 < len(side) < MAX_CUT:
+            yield traced(context.first("congruent", identity(side.shape.rows), side))
+
+
+def _complements(context: Context, poly: Poly) -> Iterator[Fact]:
+    """I - P, for each projection P in the middle of a term that is subtracted."""
+    for c, _, words in readings(poly) if context.rewriter.rules and context.level else ():
+        word = max(words, key=mirrored)
+        for k in range(1, mirrored(word) + 1) if c < 0 else ():
+            if len(word) > 2 * k + 1:
+                middle = of_term((), word[k:-k])
+                if not context.normal(middle * middle - middle)[0]:
+                    yield from filter(
+                        None, [context.semidefinite(identity(middle.shape.rows) - middle)]
+                    )
+
+
+def _in_context(context: Context, fact: Fact, poly: Poly) -> Bounds:
+    """A known matrix inequality, between the letters that surround one of its words in a goal."""
+    if fact.poly.shape == poly.shape:
+        yield fact
+    own, seen = {word for _, _, word in fact.poly}, set()
+    if poly.is_scalar:
+        yield traced(fact)
+    for _, _, words in readings(poly):
+        for word in words:
+            for k in range(1, mirrored(word) + 1):
+                side = word[-k:]
+                if (
+                    word[k:-k] in own
+                    and side[0].shape.rows is fact.poly.shape.rows
+                    and side not in seen
+                ):
+                    seen.add(side)
+                    inner = context.first("congruent", fact.poly, of_term((), side))
+                    yield traced(inner) if poly.is_scalar else inner
+            for k in range(1, len(word)) if poly.is_scalar else ():
+                if word[:k] in own and word[0].shape.rows is not ONE:
+                    yield context.first("trace-of-product", fact.poly, of_term((), word[k:]))
+
+
+def _on_atom(context: Context, atom: Atom) -> Bounds:
+    inner = atom.args[0] if atom.args else atom.poly
+    match atom.kind:
+        case "abs":
+            yield from by_axiom("absolute-value", inner)[1:]
+        case "exp":
+            yield from (by_axiom("exp-is-convex", each)[0] for each in (inner, -inner))
+        case "symbol" | "size" | "member" if atom.integer and atom.sign:
+            yield context.semidefinite(atom.poly - 1)
+            yield (
+                context.semidefinite(inner - atom.poly)
+                if atom.kind == "symbol" and atom.args
+                else None
+            )
+        case "norm":
+            choice = NORMS.index(atom.data[0])
+            for pair in context.written.splits(inner):
+                yield by_axiom("norm-of-product", *pair)[choice]
+            for part in context.written.polys if len(inner) > 1 else ():
+                if part.shape == inner.shape and part != inner:
+                    yield by_axiom("triangle-inequality", part, inner - part)[choice]
+        case "det" if len(inner) > 1:
+            for c, monomial, word in inner:
+                part = of_parts(inner.shape, monomial, word, c)
+                yield context.first("det-is-monotone", part, inner - part)
+
+
+def _on_products(context: Context, poly: Poly) -> Bounds:
+    """Cauchy-Schwarz and its kin, for a goal in which traces or sums are multiplied."""
+    is_quartic = any(sum(k for a, k in m if a.kind in ("trace", "sum")) > 1 for _, m, _ in poly)
+    if not is_quartic:
+        return
+    pairs = []
+    for c, monomial, _ in poly:
+        for atom, count in monomial:
+            if atom.kind == "trace" and c < 0 and len(atom.word) < MAX_CUT:
+                pairs += _halves(atom.word) if count >= 2 else []
+                yield from _between_factors(context, atom.word)
+            elif atom.kind == "sum" and count >= 2 and (size := as_size(atom.bound[0].args[0])):
+                i, others, ((_, factors, _),) = atom.bound[0], atom.bound[1:], atom.args[0]
+                unit = basis(i.poly, size)
+                for k in range(len(factors)) if not others else ():
+                    pairs.append(
+                        tuple(total([i], of_term(f) * unit) for f in (factors[:k], factors[k:]))
+                    )
+                terms = diag(total(atom.bound, atom.args[0] * unit))
+                yield from context.use("trace-of-product", terms, terms)[1:]
+    vectors = [each for each in context.written.squares if each.shape.rows is not ONE]
+    pairs += combinations([each for each in vectors if each.free <= poly.free][:MAX_VECTORS], 2)
+    for u, v in dict.fromkeys(pair for pair in pairs if pair[0].shape == pair[1].shape):
+        yield context.first("cauchy-schwarz", identity(u.shape.rows), u, v)
+        for weight in (fact.poly for fact in context.facts(Kind.SEMIDEFINITE)):
+            if weight.shape.rows is u.shape.rows:
+                yield context.first("cauchy-schwarz", weight, u, v)
+                if context.injective(weight):
+                    yield context.first("cauchy-schwarz", weight, u, inverse(weight) * v)
+                    yield context.first("cauchy-schwarz", weight, inverse(weight) * u, v)
+
+
+def _halves(word: Word) -> list[tuple[Poly, ...]]:
+    """The pairs U and V for which the word is U^T V, or that with one letter between them."""
+    rows, cuts = word[0].shape.rows, range(len(word) + 1)
+    places = [(start, end) for start in cuts for end in cuts[start : start + 2]]
+    places = [(a, b) for a, b in places if rows is not ONE or 0 < a <= b < len(word)]
+    return [(piece(flip(word[:a]), rows), piece(word[b:], rows)) for a, b in places]
+
+
+def _between_factors(context: Context, word: Word) -> Bounds:
+    """tr(MN) <= tr M tr N, for each way to read the trace so."""
+    for turn in dict.fromkeys(word[k:] + word[:k] for k in range(len(word))):
+        for k in range(1, len(turn)):
+            if turn[:k] == flip(turn[:k]) and turn[k:] == flip(turn[k:]):
+                left, right = (product(a.poly for a in part) for part in (turn[:k], turn[k:]))
+                yield from context.use("trace-of-product", left, right)[1:]
+
+
+def _on_logarithms(context: Context, poly: Poly) -> Bounds:
+    """log x <= x - 1, for what the problem takes logarithms of and for ratios of those."""
+    if not any(atom.kind == "log" for atom in poly.atoms):
+        return
+    inner = [atom.args[0] for atom in poly.atoms if atom.kind == "log"]
+    inner += [
+        scope(expr.operand)
+        for expr, _, scope in context.written.parts
+        if isinstance(expr, nodes.Call) and expr.function == "log" and expr.is_scalar
+    ]
+    values = [
+        each.atom.args[0] if each.atom and each.atom.kind == "det" else each for each in inner
+    ]
+    values = [each for each in dict.fromkeys(values) if each.free <= poly.free][:4]
+    for value in values:
+        for each in (value, inverse(value)):
+            yield context.first("log-det-bound", each, identity(value.shape.rows))
+    for left, right in permutations(values, 2):
+        if left.shape == right.shape:
+            yield context.first("log-det-bound", inverse(left), right)
