@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import numeric
+from numeric.arithmetic import BALL, RATIONAL, working_precision
+from numeric.linalg.rigorous import eigen_proof
 from numeric.testing import random_matrix
 
 seeded = settings(
@@ -123,6 +125,26 @@ def test_repeated_irrational_eigenvalues_have_one_basis_at_every_precision(oracl
 def test_that_basis_does_not_depend_on_precision_when_b_has_unlike_scales(oracle):
     A, B = np.ones((4, 4), int), np.diag([1, 2.0**-200, 2.0**150, 3])
     oracle.keeps_promise(numeric.eigh(A, B, digits=15)[1], numeric.eigh(A, B, digits=200)[1], 15)
+
+
+@pytest.mark.parametrize("spoiled", [0, 1], ids=["values", "vectors"])
+def test_the_proof_encloses_the_truth_however_poor_the_search(spoiled, monkeypatch):
+    search = eigen_proof.approximate_eigenpairs
+
+    def careless(A, bits):
+        found = list(search(A, bits))
+        errors = np.random.default_rng(0).integers(-99, 99, found[spoiled].shape)
+        found[spoiled] = found[spoiled] + errors.astype(object) * 2 ** (bits - 40)
+        return found
+
+    monkeypatch.setattr(eigen_proof, "approximate_eigenpairs", careless)
+    values = RATIONAL.lift(np.array([-3, 1, Fraction(10001, 10000), 7]))
+    Q = RATIONAL.lift(reflector(1, 2, 3, 5))
+    with working_precision(200):
+        found, V, clusters = eigen_proof.enclose_eigenpairs(BALL.lift(Q * values @ Q.T))
+        assert len(clusters) == 4
+        pairs = zip([*found, *np.abs(V).flat], [*values, *np.abs(Q).flat], strict=True)
+        assert all(ball.contains(truth) for ball, truth in pairs)
 
 
 def test_rational_factors_are_exact():
