@@ -28,6 +28,7 @@ Progress = Callable[[float, str], None]
 
 
 class _Judged(NamedTuple):
+    name: str
     steps: list[Step]
     error: str | None = None
 
@@ -68,10 +69,11 @@ def check_project(
         if judged.error:
             errors.append(judged.error)
         else:
-            files.append(str(project.files[at]))
+            files.append(judged.name)
         done += sizes[at]
-        progress(done / total, str(project.files[at]))
-    files = list(dict.fromkeys([*files, *(step.place.file for step in collected.steps)]))
+        progress(done / total, judged.name)
+    included = (s.place.file for s in collected.steps if not s.place.file.endswith(".toml"))
+    files = list(dict.fromkeys([*files, *included]))
     return Outcome(collected.steps, [*project.errors, *errors], files, documents)
 
 
@@ -129,7 +131,7 @@ def _judge(
     name: str, items: Sequence[Item] | ReadError, progress: Progress | None = None
 ) -> _Judged:
     if isinstance(items, ReadError):
-        return _Judged([], str(items))
+        return _Judged(name, [], str(items))
     from derive.judge.steps import judge_document
 
     formulas = (item for item in items if isinstance(item, Formula))
@@ -143,8 +145,8 @@ def _judge(
                     progress(min(len(steps) / expected, 1), name)
     except Exception as error:  # a fault of ours in one file must not lose the others
         where = f" after line {steps[-1].place.end_line}" if steps else ""
-        return _Judged(steps, f"{name}: internal error{where}, a fault in derive: {error!r}")
-    return _Judged(steps)
+        return _Judged(name, steps, f"{name}: internal error{where}, a fault in derive: {error!r}")
+    return _Judged(name, steps)
 
 
 class _Steps:

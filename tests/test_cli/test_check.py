@@ -53,6 +53,8 @@ def test_a_fault_of_ours_in_one_file_does_not_lose_the_others(run, monkeypatch):
 def test_standard_input(run):
     result = run("check", "-", "--format", "json", input=Path("wrong.md").read_text())
     assert places(result) == [("<stdin>", 3, "refuted")]
+    named = run("check", "-", "--stdin-name", "a.tex", input="% $1 = 2$\nWe have $1 + 1 = 2$.")
+    assert named.stdout == "Checked 1 of 1 claim: 1 proved.\n"
 
 
 def test_a_file_that_is_reached_twice_is_reported_once(run):
