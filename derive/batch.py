@@ -19,7 +19,7 @@ from derive.read.sources import real
 from derive.report.outcome import Outcome
 
 # Each worker must import SymPy, which costs about as much as checking this much text.
-_BYTES_PER_WORKER = 100_000
+_BYTES_PER_WORKER = 25_000
 
 # FLINT's precision is global, so the threads of one process, as in a Dask worker, take turns.
 _ONE_AT_A_TIME = threading.Lock()
@@ -80,7 +80,7 @@ def check_project(
 def _size(file: Path) -> int:
     size = os.path.getsize(file) if os.path.isfile(file) else 0
     # A notebook is mostly code and pictures.
-    return 1 + (min(size, _BYTES_PER_WORKER // 4) if file.suffix == ".ipynb" else size)
+    return 1 + (min(size, _BYTES_PER_WORKER) if file.suffix == ".ipynb" else size)
 
 
 def _workers(jobs: int | None, sizes: list[int]) -> int:

@@ -44,6 +44,17 @@ def test_a_chapter_has_what_the_preamble_assumes(tree):
     assert read("one.tex") == "‹assume ⟨a>0⟩›⟨a⟩"
 
 
+def test_a_class_gives_its_notation_but_not_its_typesetting(tree):
+    journal = r"""
+        \input{size10.clo}
+        \def\j@box#1{\hbox{#1}} \def\hat{\j@box}
+        \def\j@t{^T} \def\t{\j@t}
+        \renewenvironment{eqnarray}{\halign}{\egroup}
+    """
+    main = root(r"\begin{eqnarray}\hat A\t\end{eqnarray}").replace("book", "journal")
+    assert tree({"journal.cls": journal, "main.tex": main})("main.tex") == r"⟦\hatA^T⟧"
+
+
 def test_a_root_that_does_not_include_a_file_lends_it_nothing(tree):
     assert tree({**BOOK, "other.tex": r"$A\t$"})("other.tex") == r"⟨A\t⟩"
 

@@ -24,8 +24,10 @@ from derive.read.stream import MacroError, Stream, spell, tokenize
 # A style file may restyle these, but they mean what they always did.
 _FIXED = re.compile(
     r"""\\(?: part | chapter | (?:sub)*section | paragraph | item | par | label | (?:eq)?ref | input
-           | include | usepackage | begin | end | left | right | [][()\\]
-           | (?:begin|end)\{(?:document|proof|equation|align|[pb]matrix)\*?\} )""",
+           | include | usepackage | begin | end | left | right | [][()\\] | csname | frac
+           | nonumber | cite | caption | footnote | maketitle
+           | (?:begin|end)\{(?: document | proof | equation | eqnarray | align | gather | multline
+                              | split | aligned | array | [pb]matrix )\*?\} )""",
     re.VERBOSE,
 )
 

@@ -15,6 +15,7 @@ from derive.read.maths import DISPLAYS, Maths, environment, trimmed
 from derive.read.stream import PARAGRAPH, MacroError, Stream, spell
 from derive.read.tex.formulas import read_formula
 from derive.read.tex.includes import Includes
+from derive.read.tex.styles import STANDARD, forget_typesetting
 from derive.read.tex.vocabulary import (
     BREAKS,
     CLOSERS,
@@ -244,26 +245,32 @@ class _File:
         try:
             self._include(name.strip('"'), ".tex")
         except ReadError as error:
-            self._add([Unreadable(span, str(error))])
+            if not self.source.file.endswith((".sty", ".cls")):  # those load files of TeX's own
+                self._add([Unreadable(span, str(error))])
 
     def _packages(self, command: str) -> None:
         document = self.document
         self.stream.optional()
         names = self._expanded_argument().split(",")
         was_in_preamble, document.in_preamble = document.in_preamble, True
-        for name in names:
+        for name in map(str.strip, names):
             # Most are not in the project but come with TeX.
             with suppress(ReadError):
-                self._include(name.strip(), PACKAGES[command])
+                if not STANDARD.fullmatch(name):
+                    self._include(name, PACKAGES[command])
         has_body = command == r"\documentclass" and r"\begin{document}" in self.source.text
         document.in_preamble = was_in_preamble or has_body
 
     def _include(self, name: str, suffix: str) -> None:
         document = self.document
         with document.includes.open(name, suffix, lenient=document.in_preamble) as source:
-            if source is not None:
-                document.on_include(source)
-                _File(document, source, included=True).read()
+            if source is None:
+                return
+            document.on_include(source)
+            before = dict(self.table.macros)
+            _File(document, source, included=True).read()
+            if suffix != ".tex":
+                forget_typesetting(self.table, before)
 
     def _formula(self, opener: Token) -> None:
         items = read_formula(self.source, self.expander, opener)
