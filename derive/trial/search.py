@@ -16,8 +16,9 @@ from derive.trial import plans
 from derive.trial.descent import descend, margin
 from derive.trial.limits import Meter, NoValue, OutOfSteps, TooLarge, Unsupported
 from derive.trial.outcome import Agreement, Effort, Inconclusive, Outcome
+from derive.trial.samples.mend import Unmet
 from derive.trial.samples.sample import Plan
-from derive.trial.samples.sampler import Sampler, Unmet
+from derive.trial.samples.sampler import Sampler
 from derive.trial.samples.survey import Survey, body_of
 from derive.trial.samples.traits import is_zero
 from derive.trial.shrink import shrink
@@ -43,6 +44,7 @@ _LARGE_SAMPLE_STEPS = 6_000
 _DESCENT_STEPS = 25_000
 _DESCENTS = 4
 _SHRINKING_STEPS = 9_000
+_FEW = 3
 _REFUSALS = 6  # samples past a limit, with none within it, before giving up
 
 
@@ -60,18 +62,31 @@ class _Search:
     def __init__(self, problem: Problem, survey: Survey, effort: Effort) -> None:
         self.problem, self.survey, self.effort = problem, survey, effort
         self.budget = _BUDGETS[effort]
+        # With an opaque term, more trials can neither refute a claim nor vouch for it.
+        self.thorough = effort is Effort.THOROUGH and not survey.opaque
+        if effort is Effort.THOROUGH and survey.opaque:
+            self.budget = _BUDGETS[Effort.QUICK]
         self.meter = Meter(self.budget.limit)
         self.rng = Random(effort.value)
         self.sampler = Sampler(survey, self.rng, self.meter)
         self.held: list[Trial] = []
-        self.fruitful: list[Plan] = []  # the plan of each sample that was not degenerate
+        self.fruitful: list[Plan] = []  # to draw the like of each sample that was not degenerate
+        self.dear = False  # whether a sample has cost so much that sizes should stay small
+        self.iterating = 0  # steps on plans that allow Newton's method, which must leave a share
         self.failure: Trial | None = None
         self.obstacles: Counter[tuple[type[NoValue], str]] = Counter()
 
     def run(self) -> Outcome:
         for plan in self.schedule():
-            self.attempt(plan, self.budget.limit)
-        if self.effort is Effort.THOROUGH and self.held:
+            before = self.meter.used
+            # Where sizes can be made smaller, one sample must not take the whole budget.
+            flexible = self.survey.sizes and not self.dear
+            self.attempt(plan, before + self.budget.limit // 4 if flexible else self.budget.limit)
+            if plan.iterate:
+                self.iterating += self.meter.used - before
+            else:
+                self.dear |= self.meter.used - before > self.budget.limit // 8
+        if self.thorough and self.held:
             self.probe()
         if self.failure is None:
             return self.agreement() if self.held else Inconclusive(self.obstacle())
@@ -90,7 +105,7 @@ class _Search:
         return self.failure is not None and (self.failure.refutes or self.survey.opaque)
 
     def schedule(self) -> Iterator[Plan]:
-        budget, thorough = self.budget, self.effort is Effort.THOROUGH
+        budget, thorough = self.budget, self.thorough
         standard = plans.standard(self.survey.constants if thorough else None)
         for attempts in count():
             convinced = len(self.fruitful) >= budget.telling
@@ -101,8 +116,10 @@ class _Search:
             # Few plans suit some problems, such as those full of logarithms.
             scarce = self.fruitful and 2 * len(self.fruitful) < attempts
             plan = self.rng.choice(self.fruitful) if scarce and attempts % 2 else next(standard)
-            starved = not convinced and attempts >= 3 and attempts % 3 != 2
-            yield replace(plan, iterate=starved or (thorough and attempts % 7 == 0))
+            if self.dear and attempts % 4:
+                plan = replace(plan, sizes=[min(size, 2) for size in plan.sizes], preset={})
+            wanted = attempts >= 3 and (not convinced or (thorough and attempts % 7 == 0))
+            yield replace(plan, iterate=wanted and self.iterating <= self.meter.used * 3 // 4)
 
     def is_stuck(self, attempts: int) -> bool:
         last = self.budget.patience if self.held else self.budget.limit
@@ -125,7 +142,7 @@ class _Search:
             return
         self.held.append(trial)
         if not trial.vanishing and not trial.is_scalar_case:
-            self.fruitful.append(plan)
+            self.fruitful.append(replace(plan, preset=trial.sample.sizes()))
 
     def probe(self) -> None:
         """Go where random samples do not: large sizes, edges, and the least of an inequality."""
@@ -168,7 +185,11 @@ class _Search:
                 for zero, other in ((goal.left, goal.right), (goal.right, goal.left))
             )
         )
-        telling = self.fruitful or (says_zero and not all(t.is_scalar_case for t in self.held))
+        # One lucky sample among many that missed the hypotheses is too narrow a view of them.
+        narrow = self.thorough and len(self.fruitful) < _FEW < self.obstacles[Unmet, ""]
+        telling = (self.fruitful and not narrow) or (
+            says_zero and not all(t.is_scalar_case for t in self.held)
+        )
         return Agreement(len(self.held), self.survey.opaque, degenerate=not telling)
 
     def obstacle(self) -> str:

@@ -90,15 +90,11 @@ class _Shrinker:
 
     def offer_afresh(self, changes: Mapping[Slot, Matrix], tries: int) -> bool:
         """Keep only the sizes, and draw plain matrices."""
-        preset = {slot: self.best.sample.values[slot] for slot in self.size_slots()} | dict(changes)
+        preset = self.best.sample.sizes() | dict(changes)
         return any(self.attempt(preset, list(changes)) for _ in range(tries))
 
-    def size_slots(self) -> list[Slot]:
-        return [slot for slot, kind in self.best.sample.integers.items() if kind is Domain.SIZE]
-
     def smaller_sizes(self) -> list[dict[Slot, int]]:
-        values = self.best.sample.values
-        sizes = {slot: int(values[slot][0, 0].p) for slot in self.size_slots()}
+        sizes = {slot: int(x[0, 0].p) for slot, x in self.best.sample.sizes().items()}
         # Several sizes may have to fall together, to keep their order.
         distinct = sorted(set(sizes.values()))
         moves = [dict.fromkeys(sizes, 1), {slot: min(size, 2) for slot, size in sizes.items()}]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from derive.expr.nodes import Domain
 from derive.expr.statements import Statement
 from derive.trial.evaluate import OutOfRange, Scope
 from derive.trial.limits import Imprecise, Undefined
@@ -49,8 +48,7 @@ class Trial:
     def is_scalar_case(self) -> bool:
         """Whether every size is 1, though no hypothesis says so outright."""
         sample = self.sample
-        sizes = [s for s, domain in sample.integers.items() if domain is Domain.SIZE]
-        free = [sample.values[slot][0, 0] for slot in sizes if slot not in sample.assigned]
+        free = [x[0, 0] for slot, x in sample.sizes().items() if slot not in sample.assigned]
         return max(free, default=0) == 1
 
 

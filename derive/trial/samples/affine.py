@@ -62,7 +62,7 @@ def assign(system: System) -> bool:
             value, slot = scope.value(other), scope.slot(symbol)
             alone = slot not in scope.reads and len(system.involving([slot])) == 1
             if alone and slot in system.candidates and system.admits({slot: value}):
-                system.adopt({slot: value}, [equation])
+                system.adopt({slot: value}, () if is_exact(value) else [equation])
                 sample.assigned.add(slot)
                 return True
     return False

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -45,10 +45,10 @@ class Condition:
         return self.statement, tuple(position for _, position in self.bindings)
 
     @cached_property
-    def reads(self) -> list[Slot]:
+    def reads(self) -> Collection[Slot]:
         scope = Scope(self.sample)
         self.residual(scope)
-        return list(scope.reads)
+        return scope.reads
 
     def truth(self, scope: Scope) -> Truth:
         try:
@@ -123,15 +123,15 @@ class System:
 
     sample: Sample
     failing: Condition
-    held: Sequence[Condition]
+    readers: Mapping[Slot, Sequence[Condition]]  # the equations that hold, by what they read
     guards: Mapping[Slot, Sequence[Condition]]  # the traits that each slot must keep
     candidates: list[Slot]  # the slots that may change, most promising first
     nonlinear: set[Any]  # choices of unknowns found not to be affine, shared between samples
 
     def involving(self, slots: Sequence[Slot]) -> list[Condition]:
-        touched = [each for each in self.held if any(slot in each.reads for slot in slots)]
-        self.sample.meter.charge(len(self.held))
-        return [self.failing, *touched]
+        touched = [each for slot in slots for each in self.readers.get(slot, ())]
+        self.sample.meter.charge(1 + len(touched) // 4)
+        return list(dict.fromkeys([self.failing, *touched]))
 
     def admits(self, values: Mapping[Slot, Matrix]) -> bool:
         scope = Scope(self.sample).bind(values)

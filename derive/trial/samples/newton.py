@@ -94,7 +94,9 @@ class _Root:
     def jacobian(self, x: list[Real], moving: Sequence[int], residual: Matrix) -> Matrix:
         step = _power(0.45)
         stepped = (self.residual([*x[:k], x[k] + step, *x[k + 1 :]]) for k in moving)
-        return arb_mat([((r - residual) / step).entries() for r in stepped]).mid().transpose()
+        return (
+            arb_mat([(arb_mat(r - residual) / step).entries() for r in stepped]).mid().transpose()
+        )
 
     def converge(self, start: list[Real], moving: Sequence[int], goal: arb) -> list[Real] | None:
         """Levenberg and Marquardt's iteration, on the coordinates in `moving`."""

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
 from flint import arb, fmpq
 
-from derive.expr.nodes import Domain, Entry, Expr, Var
+from derive.expr.nodes import Apply, Domain, Entry, Expr, Opacity, Var
 from derive.trial.evaluate import Scope
 from derive.trial.limits import Meter, Undefined
 from derive.trial.samples import textures
@@ -42,7 +42,7 @@ class Sample(Point):
         self.integers: dict[Slot, Domain] = {}
         self.assigned: set[Slot] = set()  # given outright by an equation, such as `n = 1`
         # Equations that hold by construction though balls cannot show it, and what they read.
-        self.certified: dict[Hashable, Sequence[Slot]] = {}
+        self.certified: dict[Hashable, Collection[Slot]] = {}
         self.window = range(1, 1)  # stands for all the integers, in a `ForAll` without bounds
         self._deal: list[int] = []
 
@@ -52,6 +52,9 @@ class Sample(Point):
             self.fill(slot, Var(name), Scope(self))
         return int(self.values[slot][0, 0].p)
 
+    def sizes(self) -> dict[Slot, Matrix]:
+        return {s: self.values[s] for s, kind in self.integers.items() if kind is Domain.SIZE}
+
     def integer_values(self, domain: Domain) -> list[int]:
         return [int(self.values[s][0, 0].p) for s, kind in self.integers.items() if kind is domain]
 
@@ -60,6 +63,7 @@ class Sample(Point):
         if slot in self.integers:
             self.lengths.clear()
         if self.certified:
+            self.meter.charge(len(self.certified) // 8)
             self.certified = {k: reads for k, reads in self.certified.items() if slot not in reads}
 
     def fill(self, slot: Slot, leaf: Expr, scope: Scope) -> Matrix:
@@ -71,7 +75,7 @@ class Sample(Point):
         else:
             rows, columns = scope.dimensions(leaf.shape)
             if value is None or value.nrows() < rows or value.ncols() < columns:
-                value = self.draw(self.traits.get(slot), rows, columns)
+                value = self.draw(self.traits.get(slot), rows, columns, _textures_for(leaf))
             elif value.nrows() > rows or value.ncols() > columns:
                 kept = [x for row in value.tolist()[:rows] for x in row[:columns]]
                 value = matrix(rows, columns, kept)
@@ -79,8 +83,10 @@ class Sample(Point):
         self.values[slot], self.leaves[slot] = value, leaf
         return value
 
-    def draw(self, traits: Traits | None, rows: int, columns: int) -> Matrix:
-        choices = self.plan.textures
+    def draw(
+        self, traits: Traits | None, rows: int, columns: int, choices: Sequence[Texture] = ()
+    ) -> Matrix:
+        choices = choices or self.plan.textures
         texture = self.rng.choice(choices)
         if traits is not None:
             return self.builder.build(traits, rows, columns, texture)
@@ -134,6 +140,12 @@ class Sample(Point):
         slot = scope.slot(subject)
         add_trait(self.traits.setdefault(slot, Traits()), clue, scope, position)
         return slot
+
+
+def _textures_for(leaf: Expr) -> Sequence[Texture]:
+    """An unknown term is most often a density or a variance, whose logarithm must exist."""
+    unknown = isinstance(leaf, Apply) and leaf.opacity is not Opacity.ARBITRARY
+    return (textures.definite,) if unknown else ()
 
 
 def add_trait(

@@ -1,43 +1,25 @@
-"""Draw a sample, then mend it until it meets every hypothesis.
-
-A property of one symbol is built in as the symbol is drawn. Any other hypothesis that fails
-becomes an equation and is solved: `A ⪰ B`, for one, becomes `A - B = S` for some drawn `S ⪰ 0`.
-"""
+"""Draw a sample: first the integers, which fix the shapes and the ranges, then the matrices."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from random import Random
 from typing import Any
 
-from flint import fmpq
-
 from derive.expr.nodes import Domain, Member
 from derive.expr.statements import Relation, Sign, Statement
-from derive.trial.evaluate import OutOfRange, Scope
-from derive.trial.limits import Imprecise, Meter, NoValue, Undefined
-from derive.trial.samples import affine, newton
-from derive.trial.samples.equations import Condition, System
-from derive.trial.samples.sample import Plan, Sample, add_trait
+from derive.trial.evaluate import Scope
+from derive.trial.limits import Meter, Undefined
+from derive.trial.samples.equations import Condition
+from derive.trial.samples.mend import Mender, Unmet
+from derive.trial.samples.sample import Plan, Sample
 from derive.trial.samples.survey import Survey
-from derive.trial.samples.traits import ATOMS, Kind, Traits
-from derive.trial.symbols import Slot
-from derive.trial.truth import Truth, inside, instances, is_open_ended, sign_of
+from derive.trial.samples.traits import ATOMS
+from derive.trial.truth import Truth, inside, instances, is_open_ended
 from derive.trial.values.elementary import as_integer
-from derive.trial.values.matrices import Matrix, is_exact, scalar
+from derive.trial.values.matrices import scalar
 
 _INTEGER_ROUNDS = 12
-_REAL_ROUNDS = 4
-_FACTORS = (fmpq(1, 4), 4, -1, fmpq(1, 30), 30, fmpq(1, 1000))
-_LINEAR = (Kind.SYMMETRY, Kind.PATTERN)
-
-
-class Unmet(NoValue):
-    """The sample could not be made to meet a hypothesis."""
-
-    def __init__(self, hypothesis: Statement) -> None:
-        self.hypothesis = hypothesis
 
 
 class Sampler:
@@ -55,7 +37,8 @@ class Sampler:
         scope = Scope(sample)
         for clue in self.survey.needed:
             sample.note(clue, scope)
-        return sample, self._fix_reals(sample, self._conditions(sample, self.survey.on_reals))
+        conditions = self._conditions(sample, self.survey.on_reals)
+        return sample, Mender(sample, conditions, self.survey, self.nonlinear).run()
 
     def _conditions(self, sample: Sample, statements: Sequence[Statement]) -> list[Condition]:
         scope, conditions = Scope(sample), []
@@ -102,7 +85,7 @@ class Sampler:
             if failing is None:
                 return
             self._raise_integer(sample, failing)
-        raise Unmet(failing.statement if failing else survey.on_integers[0])
+        raise Unmet
 
     def _raise_integer(self, sample: Sample, failing: Condition) -> None:
         """Set one side to the other, or add to an integer on the side that is too small."""
@@ -128,113 +111,4 @@ class Sampler:
                     return sample.change(slot, scalar(whole))
             elif value <= wanted[0, 0]:
                 return sample.change(slot, sample.values[slot] + scalar(1))
-        raise Unmet(failing.statement)
-
-    def _fix_reals(self, sample: Sample, conditions: list[Condition]) -> Scope:
-        held: list[Condition] = []
-        for _ in range(_REAL_ROUNDS):
-            scope, mended = Scope(sample), None
-            sample.doubtful = self.survey.endless
-            for condition in conditions:
-                found = condition.truth(scope)
-                if found is Truth.CLOSE:
-                    sample.doubt()
-                if found < Truth.CLOSE:
-                    self._mend(sample, condition, held, conditions)
-                    scope, mended = Scope(sample), condition
-                if _is_equation(condition) and condition not in held:
-                    held.append(condition)
-            if mended is None:
-                return scope
-        raise Unmet(mended.statement if mended else conditions[0].statement)
-
-    def _mend(
-        self, sample: Sample, failing: Condition, held: list[Condition], every: list[Condition]
-    ) -> None:
-        if not _is_equation(failing) or (
-            failing.clue and failing.clue.kind is Kind.ORTHONORMAL and failing.slot is None
-        ):
-            self._aim(sample, failing)
-        guards: dict[Slot, list[Condition]] = {}
-        for condition in every:
-            if condition.slot is not None:
-                guards.setdefault(condition.slot, []).append(condition)
-        held[:] = [each for each in held if each is not failing and _exists(each)]
-        system = System(sample, failing, held, guards, [], self.nonlinear)
-        movable = [s for s in failing.reads if s not in sample.integers]
-        movable = [s for s in movable if s not in sample.plan.frozen]
-
-        def reluctance(slot: Slot) -> float:
-            traits = sample.traits.get(slot)
-            fragile = traits is not None and bool(traits.definite or traits.rank or traits.bounds)
-            shared = len(system.involving([slot])) > 1
-            return (
-                self.rng.random() + 0.6 * fragile + 0.5 * shared + (slot[0] in self.survey.pinned)
-            )
-
-        system.candidates = sorted(movable, key=reluctance)
-        if affine.assign(system):
-            return
-        # Where zero is the only solution in one unknown, another unknown may offer more.
-        trivial = None
-        for values in affine.solutions(system, self.survey.inverted):
-            if not _collapsed(sample, values):
-                return system.adopt(values)
-            trivial = trivial or values
-        system.candidates = [s for s in system.candidates if s[0] not in self.survey.pinned]
-        if failing.target is not None and _rescale(system):
-            return
-        if sample.plan.iterate and newton.solve(system, _collapsed(sample, trivial or {})):
-            return
-        trivial = trivial or affine.zero_solution(system)
-        if trivial is None:
-            raise Unmet(failing.statement)
-        system.adopt(trivial)
-
-    def _aim(self, sample: Sample, failing: Condition) -> None:
-        """Draw a value for the clue's subject that has the trait."""
-        if failing.clue is None or failing.slot is not None:
-            raise Unmet(failing.statement)
-        scope, traits = inside(Scope(sample), failing.bindings), Traits()
-        add_trait(traits, failing.clue, scope)
-        failing.target = sample.draw(traits, *scope.dimensions(failing.clue.subject.shape))
-
-
-def _collapsed(sample: Sample, values: Mapping[Slot, Matrix]) -> list[Slot]:
-    """The slots that the new values would make zero."""
-    return [
-        slot for slot, x in values.items() if is_exact(x) and not x and x != sample.values[slot]
-    ]
-
-
-def _rescale(system: System) -> bool:
-    """Meet an inequality, such as a bound on a norm, by making one symbol smaller or larger."""
-    for slot in system.candidates[:3]:
-        for factor in _FACTORS if len(system.involving([slot])) == 1 else ():
-            values = {slot: system.sample.values[slot] * factor}
-            with suppress(Undefined, Imprecise):
-                found = system.failing.truth(Scope(system.sample).bind(values))
-                if found is Truth.HOLDS and system.admits(values):
-                    system.failing.target = None
-                    system.adopt(values)
-                    return True
-    return False
-
-
-def _is_equation(condition: Condition) -> bool:
-    """Whether solving must keep it. Symmetry and patterns of a slot keep themselves."""
-    if condition.target is not None:
-        return True
-    if sign_of(condition.statement) is not Sign.EQ:
-        return False
-    if condition.clue is None:
-        return True
-    kind = condition.clue.kind
-    return kind is not Kind.RANK and (condition.slot is None or kind not in _LINEAR)
-
-
-def _exists(condition: Condition) -> bool:
-    try:
-        return bool(condition.reads)
-    except OutOfRange:
-        return False
+        raise Unmet

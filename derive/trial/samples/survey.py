@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from flint import fmpq
@@ -12,10 +13,11 @@ from derive.expr.statements import ForAll, Relation, Sign, Statement, positive, 
 from derive.expr.walk import free_vars, walk
 from derive.trial.samples.traits import ATOMS, Clue, Kind, Tier, clue_of, tier
 from derive.trial.symbols import label, needs
-from derive.trial.truth import is_open_ended
+from derive.trial.truth import is_open_ended, sign_of
 
 _BASE_PRECISION = 256
 _MAX_PRECISION = 8192
+_EQUATION, _INEQUALITY = (2, 0), (2, 1)
 
 
 class Survey:
@@ -45,11 +47,30 @@ class Survey:
                 self._look_through(binder)
         self.clues = {body: clue_of(body) for body in map(body_of, hypotheses)}
         implied = [each for clue in self.clues.values() if clue for each in _size_limits(clue)]
+        implied += [each for node in self.nodes for each in _inner_sizes(node)]
         self.clues.update((each, None) for each in implied if each not in self.clues)
         ordered = sorted(dict.fromkeys([*hypotheses, *implied]), key=self._order)
         self.on_integers = [each for each in ordered if self._is_integral(each)]
         self.quantified = any(isinstance(each, ForAll) for each in self.on_integers)
-        self.on_reals = [each for each in ordered if not self._is_integral(each)]
+        on_reals = [each for each in ordered if not self._is_integral(each)]
+        equations = [each for each in on_reals if self._order(each) == _EQUATION]
+        solved = iter(self._triangular(equations))
+        self.on_reals = [next(solved) if each in equations else each for each in on_reals]
+
+    def _triangular(self, equations: list[Statement]) -> list[Statement]:
+        """An order in which, if possible, each equation has a symbol that no earlier one has.
+        Of those left over, which often restate each other, the most explicit go first."""
+        fixed = self.pinned | self.domains.keys() | {label(None)}
+        symbols = {each: needs(each)[0] - fixed for each in equations}
+        rest = sorted(equations, key=lambda each: (not _is_explicit(each), needs(each)[1]))
+        last: list[Statement] = []
+        while True:
+            uses = Counter(name for each in rest for name in symbols[each])
+            loose = [each for each in rest if any(uses[name] == 1 for name in symbols[each])]
+            if not loose:
+                return rest + last
+            rest.remove(loose[0])
+            last.insert(0, loose[0])
 
     def _is_integral(self, statement: Statement) -> bool:
         body = body_of(statement)
@@ -66,7 +87,7 @@ class Survey:
         clue = self.clues[body]
         if clue and isinstance(clue.subject, (*ATOMS, n.Entry)):
             return int(isinstance(clue.subject, n.Apply)), tier(statement)
-        return 2, int(isinstance(body, Relation) and body.sign is not Sign.EQ)
+        return _EQUATION if sign_of(body) is Sign.EQ else _INEQUALITY
 
     def _look_at(self, node: Node) -> None:
         match node:
@@ -151,6 +172,11 @@ def body_of(statement: Statement) -> Statement:
     return body_of(statement.body) if isinstance(statement, ForAll) else statement
 
 
+def _is_explicit(statement: Statement) -> bool:
+    body = body_of(statement)
+    return isinstance(body, Relation) and any(isinstance(x, ATOMS) for x in body.children)
+
+
 def _is_fraction(exponent: n.Expr) -> bool:
     match exponent:
         case n.Neg(operand):
@@ -193,3 +219,13 @@ def _size_limits(clue: Clue) -> Iterator[Statement]:
         for size in dict.fromkeys((rows, columns)):
             if size != least and tier(least) <= Tier.SIZE and least != n.number(1):
                 yield Relation(Sign.GE, size, least)
+
+
+def _inner_sizes(node: Node) -> Iterator[Statement]:
+    """A product has an inverse only if no factor is narrower than the whole."""
+    if isinstance(node, n.Inverse) and isinstance(node.operand, n.Mul) and not node.is_scalar:
+        whole = node.shape.rows
+        factors = [factor for factor in node.operand.factors if not factor.is_scalar]
+        for size in dict.fromkeys(factor.shape.columns for factor in factors):
+            if size is not whole and size.names:
+                yield Relation(Sign.GE, n.size_expr(size), n.size_expr(whole))

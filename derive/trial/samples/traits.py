@@ -95,6 +95,8 @@ def clue_of(statement: Statement) -> Clue | None:
     if sign in SEMIDEFINITE_ORDERS and not left.is_scalar:
         if is_zero(left):
             return Clue(right, Kind.DEFINITE, (-1, strict))
+        if is_zero(right) and isinstance(left, n.Inverse):
+            return Clue(left.operand, Kind.DEFINITE, (1, True))
         return Clue(left if is_zero(right) else _minus(left, right), Kind.DEFINITE, (1, strict))
     for subject, other, detail in (
         (left, right, (right, None, strict)),
