@@ -93,9 +93,6 @@ _given = click.option(
     "--given", metavar="G", multiple=True, help="A declaration or hypothesis. May be repeated."
 )
 _wrt = click.option("--wrt", metavar="X", required=True, help="The variable.")
-_subject_to = click.option(
-    "--subject-to", metavar="EQ", multiple=True, help="A constraint. May be repeated."
-)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -206,34 +203,25 @@ def grad(expr: str, wrt: str, given: tuple[str, ...], hessian: bool, **how: Any)
     _write(lambda: api.grad(expr, wrt, given, hessian=hessian), **how)
 
 
-@main.command(cls=FormulaCommand)
-@click.argument("expr")
-@_wrt
-@_subject_to
-@_given
-@_writes()
-def minimize(
-    expr: str, wrt: str, subject_to: tuple[str, ...], given: tuple[str, ...], **how: Any
-) -> None:
-    """Derive the minimiser of a scalar."""
-    from derive import api
+def _optimiser(name: str, noun: str) -> None:
+    @main.command(name, cls=FormulaCommand, help=f"Derive the {noun} of a scalar.")
+    @click.argument("expr")
+    @_wrt
+    @click.option(
+        "--subject-to", metavar="EQ", multiple=True, help="A constraint. May be repeated."
+    )
+    @_given
+    @_writes()
+    def optimise(
+        expr: str, wrt: str, subject_to: tuple[str, ...], given: tuple[str, ...], **how: Any
+    ) -> None:
+        from derive import api
 
-    _write(lambda: api.minimize(expr, wrt, subject_to, given), **how)
+        _write(lambda: getattr(api, name)(expr, wrt, subject_to, given), **how)
 
 
-@main.command(cls=FormulaCommand)
-@click.argument("expr")
-@_wrt
-@_subject_to
-@_given
-@_writes()
-def maximize(
-    expr: str, wrt: str, subject_to: tuple[str, ...], given: tuple[str, ...], **how: Any
-) -> None:
-    """Derive the maximiser of a scalar."""
-    from derive import api
-
-    _write(lambda: api.maximize(expr, wrt, subject_to, given), **how)
+_optimiser("minimize", "minimiser")
+_optimiser("maximize", "maximiser")
 
 
 @main.command()

@@ -76,9 +76,9 @@ class _Writer:
             yield f"This presumes what it needs to exist: {self._several(step.requires)}."
         if step.verdict is Verdict.PROVED and step.proof:
             lines = (
-                self._sentence(line.reason, ":" if line.latex else ".")
-                + (f"\n{self._display(line.latex)}" if line.latex else "")
-                for line in step.proof.lines
+                self._sentence(reason, ":" if formula else ".")
+                + (f"\n{self._display(formula, number)}" if formula else "")
+                for number, formula, reason in wording.proof_lines(step.proof)
             )
             yield f"{bold('Proof.')} " + "\n".join(lines)
             yield self.language.text(f"Axioms used: {', '.join(step.axioms) or 'none'}.")
@@ -111,9 +111,11 @@ class _Writer:
         core = _core(formula)
         return f"${core}$" if core else self.language.code(wording.printable(formula))
 
-    def _display(self, formula: str) -> str:
+    def _display(self, formula: str, number: str = "") -> str:
         core = _core(formula)
-        return self.language.display.format(core) if core else self._inline(formula)
+        if not core:
+            return self._inline(formula) + (f" ({number})" if number else "")
+        return self.language.display.format(core + (rf" \tag{{{number}}}" if number else ""))
 
 
 def _core(formula: str) -> str:

@@ -111,10 +111,12 @@ def _notes(step: Step, verbose: bool, proof: bool) -> Iterator[list[str]]:
     if proof and step.proof:
         if step.proof.hypotheses:
             yield _listed("given:", step.proof.hypotheses)
-        reasons = ((line.latex, line.reason.replace("$", "`")) for line in step.proof.lines)
-        yield _listed(
-            "proof:", [f"{f}    ({why})" if f and why else f or why for f, why in reasons]
-        )
+        lines = []
+        for number, formula, reason in wording.proof_lines(step.proof):
+            label = f"({number})" if number else ""
+            lines += [f"{label:4} {formula}"] * bool(formula)
+            lines.append(" " * 7 * bool(formula) + reason.replace("$", "`"))
+        yield _listed("proof:", lines)
     if (verbose or proof) and step.requires:
         yield _listed("requires:", step.requires)
     if (verbose or proof) and step.axioms:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from derive.judge.verdict import Place, Step, Value, Verdict
+from derive.judge.verdict import Place, Proof, Step, Value, Verdict
 from derive.report.outcome import Outcome
 
 MEANINGS = {
@@ -70,6 +70,16 @@ def advice(step: Step) -> list[str]:
         lines.append(f"to settle it, add the comment ``{remark}``")
     elif step.hint is not None and step.hint.startswith("assume "):
         lines.append(f"to settle it, add the given ``{step.hint.removeprefix('assume ')}``")
+    return lines
+
+
+def proof_lines(proof: Proof) -> list[tuple[str, str, str]]:
+    """Each line's number, by which later lines cite it, its formula and its reason."""
+    lines = []
+    for line in proof.lines:
+        numbered = re.fullmatch(r"\((\d+)\) (.*)", line.reason)
+        number, reason = numbered.groups() if numbered and line.latex else ("", line.reason)
+        lines.append((number, line.latex, reason))
     return lines
 
 

@@ -9,7 +9,7 @@ from derive.report import proofs
 
 @pytest.fixture
 def proved(make_step):
-    proof = Proof((r"A \succ 0",), (ProofLine("x = x", "cancel $A^{-1} A$, 100% of it"),))
+    proof = Proof((r"A \succ 0",), (ProofLine("x = x", "(1) cancel $A^{-1} A$, 100% of it"),))
     return make_step("proved", r"\norm{A⁻¹Ax} = \norm{x}", proof=proof, axioms=("spectral",))
 
 
@@ -18,6 +18,7 @@ def test_a_proof_has_its_hypotheses_and_axioms_in_core_latex(proved):
     assert r"Suppose that $A \succ 0$. Then" in written
     assert r"\left\| A^{-1}Ax \right\| = \left\| x \right\|" in written
     assert r"Cancel $A^{-1} A$, 100\% of it:" in written
+    assert r"x = x \tag{1}" in written
     assert written.endswith("Axioms used: spectral.\n")
 
 

@@ -62,7 +62,7 @@ class Typesetter:
             pieces += [text[done:start], kept, "\n\n" * text.endswith("\n", start, end)]
             done = end
         skeleton = _DIVISION.sub(_division_title, "".join([*pieces, text[done:]]))
-        page: str = _parser().render(_LAYOUT_TAG.sub("", skeleton))
+        page: str = _parser().render(_REFERENCE.sub(r"(\1)", _LAYOUT_TAG.sub("", skeleton)))
 
         def fill(slot: re.Match[str]) -> str:
             number = int(slot[1])  # an entity in the text can spell a slot, too

@@ -33,6 +33,8 @@ _SLOT = "\ue000"  # in `\text`, followed by a number: where a step's mark goes
 _SLOT_TEXT = re.compile(_SLOT + r"(\d+)")
 _UNBROKEN = 10  # symbols
 _BREAKS_BEFORE = {*"=+−<>≤≥≻⪰⇒⇔⟹⟺"}
+_SCRIPTED = ("mover", "msub", "msup", "msubsup")
+_BRACKETS = {*"()[]{}|‖"}
 _LONGEST = 4_000  # tokens
 
 _ROWS = ("aligned", "split", "alignedat", "gathered", "multlined", "align", "align*")
@@ -103,9 +105,31 @@ def _convert(tokens: Sequence[Token], display: bool) -> Element | None:
         return None
     try:
         latex = spell(_simplified(tokens))
-        return convert_to_element(latex, display="block" if display else "inline")
+        tree = convert_to_element(latex, display="block" if display else "inline")
     except Exception:  # the library has many errors of its own, with no common base
         return None
+    for element in list(tree.iter()):
+        _mend(element)
+    return tree
+
+
+def _mend(element: Element) -> None:
+    """Set an element as TeX would: only the brackets of a matrix and of `\\left` grow."""
+    text = html.unescape(element.text or "")
+    if element.tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":
+        element.attrib.setdefault("mathvariant", "normal")
+    elif element.tag == "mi" and text == "~":
+        element.tag, element.text = "mo", "∼"
+    elif element.tag == "mo" and text in _BRACKETS and "fence" not in element.attrib:
+        element.attrib.setdefault("stretchy", "false")
+    for at in reversed(range(len(element) - 2)):
+        matrix = element[at : at + 3]
+        brackets = [html.unescape(each.text or "") in _BRACKETS for each in matrix[::2]]
+        if brackets == [True, True] and matrix[1].tag == "mtable":
+            for bracket in matrix[::2]:
+                bracket.set("stretchy", "true")
+            element[at : at + 3] = [Element("mrow")]
+            element[at].extend(matrix)
 
 
 def _simplified(tokens: Sequence[Token]) -> list[Token]:
@@ -142,7 +166,8 @@ def _written(tree: Element, mark: Callable[[int], Markup]) -> Markup:
     if tree.get("display") == "inline" and len(tree) == 1 and len(tree[0]) > _UNBROKEN:
         pieces, depth = [Element("math")], 0
         for child in _with_marks_above(tree[0]):
-            sign = html.unescape(next(child.itertext(), "")) if child.tag in ("mo", "mover") else ""
+            base = child[0] if child.tag in _SCRIPTED and len(child) else child
+            sign = html.unescape(base.text or "") if base.tag == "mo" else ""
             depth += (sign in ("(", "[", "{")) - (sign in (")", "]", "}"))
             if depth == 0 and sign in _BREAKS_BEFORE and len(pieces[-1]) > 1:
                 pieces.append(Element("math"))
@@ -157,10 +182,6 @@ def _write(element: Element, mark: Callable[[int], Markup]) -> Iterator[str]:
     if slot := _SLOT_TEXT.fullmatch(element.text or ""):
         yield f"<mtext>{mark(int(slot[1]))}</mtext>"
         return
-    if tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":
-        element.set("mathvariant", element.get("mathvariant", "normal"))
-    if tag == "mo" and text in "()[]|‖{}" and not {"fence", "stretchy"} & set(element.attrib):
-        element.set("stretchy", "false")
     attributes = "".join(
         f' {name}="{setting}"'
         for name, setting in element.attrib.items()
