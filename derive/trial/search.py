@@ -40,6 +40,7 @@ _BUDGETS = {
     Effort.QUICK: Budget(trials=16, steps=1_500, telling=2, patience=12_000, limit=50_000),
     Effort.THOROUGH: Budget(trials=300, steps=50_000, telling=30, patience=200_000, limit=300_000),
 }
+_OPAQUE_BUDGET = Budget(trials=8, steps=1_000, telling=1, patience=5_000, limit=30_000)
 _LARGE_SAMPLE_STEPS = 6_000
 _DESCENT_STEPS = 25_000
 _DESCENTS = 4
@@ -64,8 +65,8 @@ class _Search:
         self.budget = _BUDGETS[effort]
         # With an opaque term, more trials can neither refute a claim nor vouch for it.
         self.thorough = effort is Effort.THOROUGH and not survey.opaque
-        if effort is Effort.THOROUGH and survey.opaque:
-            self.budget = _BUDGETS[Effort.QUICK]
+        if effort is not Effort.GLANCE and survey.opaque:
+            self.budget = _OPAQUE_BUDGET
         self.meter = Meter(self.budget.limit)
         self.rng = Random(effort.value)
         self.sampler = Sampler(survey, self.rng, self.meter)

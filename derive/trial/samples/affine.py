@@ -6,12 +6,15 @@ checks every solution afterwards.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
+from operator import methodcaller, neg
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat
 
+from derive.expr import nodes as n
 from derive.expr.statements import Relation
 from derive.trial.evaluate import Scope
 from derive.trial.limits import Imprecise, Undefined
@@ -19,7 +22,8 @@ from derive.trial.samples.equations import Condition, System, Unknown, values_at
 from derive.trial.samples.traits import ATOMS
 from derive.trial.symbols import Slot
 from derive.trial.truth import Truth, inside, vanishes
-from derive.trial.values.duals import times
+from derive.trial.values.duals import inverse, times
+from derive.trial.values.elementary import call
 from derive.trial.values.matrices import Matrix, Real, diagonal_matrix, is_exact, matrix
 
 # Small enough to stay where things exist, and odd enough to miss the poles.
@@ -51,21 +55,43 @@ class _Irrational(Exception):
 
 
 def assign(system: System) -> bool:
-    """Meet `symbol = value` by setting the symbol."""
+    """Meet `symbol = value`, or `log(symbol) = value` and the like, by setting the symbol."""
     sample, equation = system.sample, system.failing
     if equation.target is not None or not isinstance(equation.statement, Relation):
         return False
     left, right = equation.statement.left, equation.statement.right
-    for symbol, other in ((left, right), (right, left)):
+    for side, other in ((left, right), (right, left)):
+        symbol, undoing = _isolated(side)
         if isinstance(symbol, ATOMS):
             scope = inside(Scope(sample), equation.bindings)
-            value, slot = scope.value(other), scope.slot(symbol)
-            alone = slot not in scope.reads and len(system.involving([slot])) == 1
-            if alone and slot in system.candidates and system.admits({slot: value}):
-                system.adopt({slot: value}, () if is_exact(value) else [equation])
-                sample.assigned.add(slot)
-                return True
+            with suppress(Undefined, Imprecise):
+                value, slot = scope.value(other), scope.slot(symbol)
+                for undo in undoing:
+                    value = undo(value)
+                alone = slot not in scope.reads and len(system.involving([slot])) == 1
+                if alone and slot in system.candidates and system.admits({slot: value}):
+                    system.adopt({slot: value}, () if is_exact(value) else [equation])
+                    sample.assigned.add(slot)
+                    return True
     return False
+
+
+def _isolated(side: n.Expr) -> tuple[n.Expr, list[Callable[[Matrix], Matrix]]]:
+    """What is left inside one-to-one operations, and the operations that undo them."""
+    undo: Callable[[Matrix], Matrix]
+    match side:
+        case n.Neg(inner):
+            undo = neg
+        case n.Transpose(inner):
+            undo = methodcaller("transpose")
+        case n.Inverse(inner):
+            undo = inverse
+        case n.Call("log" | "exp" as function, inner):
+            undo = partial(call, "exp" if function == "log" else "log")
+        case _:
+            return side, []
+    core, rest = _isolated(inner)
+    return core, [undo, *rest]
 
 
 def solutions(system: System, inverted: frozenset[str]) -> Iterator[dict[Slot, Matrix]]:

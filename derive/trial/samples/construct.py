@@ -50,11 +50,11 @@ class Builder:
         least, greatest = (traits.rank or Interval()).integers(0, full)
         if traits.definite and traits.definite[1]:
             least = full
-        greatest = min(greatest, full)
+        least, greatest = max(least, 0), min(greatest, full)
         if least > greatest:
             raise Undefined("no matrix of this size has the rank")
         if greatest < full or (traits.definite and least < full and self.rng.random() < 0.4):
-            rank = self.rng.choice([self.rng.randint(max(least, 0), greatest), greatest])
+            rank = self.rng.choice([self.rng.randint(least, greatest), greatest])
             return self._of_rank(rank, traits, rows, columns, texture)
         result = self._patterned(traits, rows, columns, texture)
         if least > 0 and result.rank() < least:

@@ -14,7 +14,7 @@ from flint import arb, arb_mat, ctx, fmpq
 from derive.trial.evaluate import Scope
 from derive.trial.limits import Imprecise, Undefined, Unsupported
 from derive.trial.samples.equations import Condition, Ray, System, Unknown, values_at
-from derive.trial.samples.sample import Sample, rational
+from derive.trial.samples.sample import rational
 from derive.trial.symbols import Slot
 from derive.trial.values.duals import Dual, split
 from derive.trial.values.matrices import (
@@ -43,7 +43,7 @@ def solve(system: System, anchored: Sequence[Slot]) -> bool:
     wholes = [slot for slot in system.candidates if len(sample.values[slot].entries()) > 1]
     if wholes and len(system.failing.residual(scope).entries()) == 1 and not anchored:
         # One number is often put right by scaling a symbol, which most other facts survive.
-        slot = min(wholes, key=lambda slot: _effort(sample, slot))
+        slot = min(wholes, key=lambda slot: _effort(system, slot))
         if _find(system, [Ray(sample, slot)], [0]):
             return True
     unknowns: list[Unknown] = []
@@ -51,7 +51,7 @@ def solve(system: System, anchored: Sequence[Slot]) -> bool:
     count, eigen = 0, sample.rng.random() < 0.7
     for slot in sorted(
         system.candidates,
-        key=lambda slot: 0 if eigen and slot in anchored else _effort(sample, slot),
+        key=lambda slot: 0 if eigen and slot in anchored else _effort(system, slot),
     ):
         unknowns.append(Unknown(sample, slot))
         sizes = [abs(float(x)) for x in unknowns[-1].start]
@@ -65,10 +65,10 @@ def solve(system: System, anchored: Sequence[Slot]) -> bool:
     return 0 < len(moving) <= _MAX_COORDINATES and _find(system, unknowns, moving)
 
 
-def _effort(sample: Sample, slot: Slot) -> float:
-    """Small symbols are the cheapest to solve for. Chance gives the others a turn."""
-    value = sample.values[slot]
-    return float(value.nrows() * value.ncols() * (0.1 + sample.rng.random()))
+def _effort(system: System, slot: Slot) -> float:
+    """Small symbols in few equations are the cheapest. Chance gives the others a turn."""
+    value, equations = system.sample.values[slot], len(system.involving([slot]))
+    return float(value.nrows() * value.ncols() * equations**2 * (0.1 + system.sample.rng.random()))
 
 
 def _find(system: System, unknowns: list[Unknown], moving: Sequence[int]) -> bool:

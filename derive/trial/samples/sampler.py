@@ -106,7 +106,7 @@ class Sampler:
                 if relation.sign is Sign.EQ:
                     sample.assigned.add(slot)
                 else:
-                    whole += self.rng.randrange(2) + (relation.sign is not Sign.GE)
+                    whole += self.rng.choice((0, 1, 1, 2)) + (relation.sign is not Sign.GE)
                 if whole >= 1 or sample.integers[slot] is Domain.INDEX:
                     return sample.change(slot, scalar(whole))
             elif value <= wanted[0, 0]:
