@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from derive.algebra.poly import (
     CACHE,
+    MAX_WORD,
     Atom,
     Known,
     Poly,
@@ -32,14 +33,10 @@ def of_size(size: Size) -> Poly:
 def as_size(poly: Poly) -> Size | None:
     if not is_integer(poly) or any(atom.kind != "size" for atom in poly.atoms):
         return None
-    return Size(
-        {
-            tuple(sorted(atom.data[0] for atom, power in monomial for _ in range(int(power)))): int(
-                c.numerator
-            )
-            for c, monomial, _ in poly
-        }
-    )
+    if any(count > MAX_WORD for _, monomial, _ in poly for _, count in monomial):
+        return None
+    names = ([a.data[0] for a, count in m for _ in range(int(count))] for _, m, _ in poly)
+    return Size({tuple(sorted(each)): int(c) for each, (c, _, _) in zip(names, poly, strict=True)})
 
 
 def is_integer(poly: Poly) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from derive.algebra.poly import Poly
+
 
 class OutOfSteps(Exception):
     """The search has used its whole budget."""
@@ -15,3 +17,7 @@ class Budget:
         self.left -= steps
         if self.left < 0:
             raise OutOfSteps
+
+    def spend_on(self, poly: Poly) -> None:
+        """Charge for handling a term, by how many factors it has in all."""
+        self.spend(sum(1 + len(monomial) + len(word) for monomial, word in poly.terms) // 4)

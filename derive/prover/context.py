@@ -99,6 +99,7 @@ class Context:
         for atom in fresh:
             if self.noticed.get(atom, -1) == self.level:
                 continue
+            self.budget.spend()
             self.noticed[atom] = self.noticed[atom.T] = self.level
             self.notice([*atom.bound, *atom.word, *(a for arg in atom.args for a in arg.atoms)])
             lemma = self.strategy.lemmas.get(atom.kind)
@@ -122,7 +123,8 @@ class Context:
         if self._failed.get(claim, -1) >= depth or self._nesting > MAX_NESTING:
             return None
         self._failed[claim] = depth  # which also stops a goal from being its own subgoal
-        self.budget.spend(GOAL_COST + len(poly) // 2)
+        self.budget.spend(GOAL_COST)
+        self.budget.spend_on(poly)
         if not poly:
             axiom = {Kind.ZERO: "reflexivity", Kind.SEMIDEFINITE: "evident-order"}.get(kind)
             self._failed.pop(claim)
@@ -172,7 +174,9 @@ class Context:
     def use(self, axiom: str, *terms: Any, depth: int = 0) -> list[Fact]:
         """The conclusions of an axiom, or none if its premises cannot be proved."""
         needed, conclusions = AXIOMS[axiom](*terms)
-        self.budget.spend(2 * len(conclusions))
+        for claim in conclusions:
+            self.budget.spend(2)
+            self.budget.spend_on(claim.poly)
         given = []
         for claim in needed:
             if (fact := self.prove(*claim, depth)) is None:

@@ -62,7 +62,9 @@ def _squaring(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | No
     greater = roots or add(poly.shape, (term for _, term in terms))
     if not greater or greater == poly:
         return None
-    return context.first("order-of-squares", greater, greater - poly, depth=depth - 1)
+    # Squaring two roots removes them both, which is progress and so costs no depth.
+    is_free = len(poly) == 2 and any(k.denominator == 2 for _, m, _ in poly for _, k in m)
+    return context.first("order-of-squares", greater, greater - poly, depth=depth - (not is_free))
 
 
 def _by_monotony(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:

@@ -22,8 +22,11 @@ def _absolute_value(context: Context, atom: Atom) -> None:
         rest = product(polynomial_factors(inner)[:-1])
         if context.define(atom, by_axiom("absolute-value-of-product", rest, factors[-1])[0]):
             return
+    if atom not in context.rewriter.reduce(atom.poly)[0].atoms:
+        return
     signed = found(
-        context.first("absolute-value-of-nonnegative", each, depth=depth)
+        context.first("absolute-value-of-nonnegative", each, depth=effort)
+        for effort in range(depth + 1)
         for each in (inner, -inner)
     )
     context.rewriter.add(signed or by_axiom("absolute-value", inner)[0])

@@ -213,7 +213,7 @@ def relate_ranks(context: Context) -> list[Poly]:
     sides = []
     for fact in list(context.equations):
         poly = fact.poly
-        if len(poly) > 2 or poly.is_scalar:
+        if len(poly) > 2 or poly.is_scalar or (ONE in poly.shape and context.level < 2):
             continue
         for c, monomial, word in poly:
             sides.append(of_parts(poly.shape, monomial, word))
@@ -226,7 +226,9 @@ def relate_ranks(context: Context) -> list[Poly]:
 
 def rank_bounds(context: Context, ranks: list[Atom]) -> Iterator[Fact]:
     """Inequalities between the ranks of these matrices, of their factors and of their sums."""
-    matrices = list(dict.fromkeys([atom.args[0] for atom in ranks] + relate_ranks(context)))
+    written = [a for poly in context.written.polys for a in poly.atoms if a.kind == "rank"]
+    matrices = list(dict.fromkeys([a.args[0] for a in written + ranks]))
+    matrices += [side for side in relate_ranks(context) if side not in matrices]
     stated = list(matrices)
     for matrix in matrices:
         pairs = list(context.written.splits(matrix))
@@ -240,16 +242,18 @@ def rank_bounds(context: Context, ranks: list[Atom]) -> Iterator[Fact]:
         for pair in pairs:
             yield from by_axiom("rank-of-product", *pair)
             yield from by_axiom("sylvester-rank", *pair)
-        for kernel in _dependencies(context, matrix):
+        for kernel in (
+            _dependencies(context, matrix) if context.level or matrix not in stated else ()
+        ):
             yield from by_axiom("sylvester-rank", matrix, kernel)
-        for kernel in _dependencies(context, matrix.T):
+        for kernel in _dependencies(context, matrix.T) if context.level else ():
             yield from by_axiom("sylvester-rank", kernel.T, matrix)
-        if 1 < len(matrix) < 5 and matrix in stated:
+        if 1 < len(matrix) < 3 + 2 * context.level and matrix in stated:
             c, monomial, word = next(iter(matrix))
             first = of_parts(matrix.shape, monomial, word, c)
             yield from by_axiom("rank-of-sum", first, matrix - first)
             matrices += [each for each in (first, matrix - first) if each not in matrices]
-    for left, right in permutations(stated[:5], 2):
+    for left, right in permutations([m for m in stated if context.level or len(m) == 1][:4], 2):
         if left.shape == right.shape:
             yield from by_axiom("rank-of-sum", left, right)
             yield from by_axiom("rank-of-sum", left, -right)
@@ -262,14 +266,15 @@ def _dependencies(context: Context, matrix: Poly) -> Iterator[Poly]:
     size = matrix.shape.columns
     if size is ONE:
         return
-    candidates = [ones(size), *(p for p in context.written.polys if p.shape == (size, ONE))]
+    written = (p for p in context.written.polys if p.shape == (size, ONE) and len(p) == 1)
+    candidates = [ones(size), *written]
     candidates += [
         atom.poly.T
         for atom in context.noticed
         if atom.kind == "family" and atom.shape == (ONE, size)
     ]
     for column in list(dict.fromkeys(candidates))[:6]:
-        if not column.free and (equation := context.zero(matrix * column, 1)):
+        if not column.free and (equation := context.zero(matrix * column)):
             if (atom := rank(matrix * column).atom) and atom.kind == "rank":
                 scale = constant(1 / content(equation.poly)[0])
                 context.rewriter.define(

@@ -122,6 +122,7 @@ class Rewriter:
         multiples: list[Multiple] = []
         rest = poly
         for _ in range(MAX_ROUNDS):
+            self.budget.spend(len(rest) // 4)
             steps = [step for c, m, word in rest if (step := self._step(rest, c, m, word))]
             if not steps:
                 break

@@ -64,15 +64,13 @@ def _quadratic(poly: Poly, x: Atom) -> tuple[Poly, Poly] | None:
     size = x.shape.rows
     squares, rows = [], []
     for c, monomial, word in poly:
-        holders = [
-            a for a, k in monomial if x in a.word or x.T in a.word for _ in range(max(int(k), 0))
-        ]
-        scale = quotient(monomial, tuple((a, 1) for a in holders)).scaled(c)
-        words = [
-            next(w for w in turns(a.word) if w[-1] == x)
-            for a in holders
-            if any(w[-1] == x for w in turns(a.word))
-        ]
+        powers = [(a, k) for a, k in monomial if x in a.word or x.T in a.word]
+        if any(k not in (1, 2) for _, k in powers):
+            return None
+        holders = [atom for atom, k in powers for _ in range(int(k))]
+        scale = quotient(monomial, tuple(powers)).scaled(c)
+        endings = (next((w for w in turns(a.word) if w[-1] == x), None) for a in holders)
+        words = list(filter(None, endings))
         if len(words) < len(holders) or len(words) > 2 or (words and not poly.is_scalar):
             return None
         if len(words) == 2 and x.shape.columns is ONE:
