@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from flint import ctx
 
-from derive.expr.statements import Problem, Relation, Sign, equal
+from derive.expr.statements import Problem, Relation, Sign, Statement, equal
 from derive.trial import plans
 from derive.trial.descent import descend, margin
 from derive.trial.limits import Meter, NoValue, OutOfSteps, TooLarge, Unsupported
@@ -20,7 +20,7 @@ from derive.trial.samples.mend import Unmet
 from derive.trial.samples.sample import Plan
 from derive.trial.samples.sampler import Sampler
 from derive.trial.samples.survey import Survey, body_of
-from derive.trial.samples.traits import is_zero
+from derive.trial.samples.traits import ATOMS, is_zero
 from derive.trial.shrink import shrink
 from derive.trial.trial import Trial, run
 from derive.trial.truth import STRICT, Truth, sign_of
@@ -46,6 +46,7 @@ _DESCENT_STEPS = 25_000
 _DESCENTS = 4
 _SHRINKING_STEPS = 9_000
 _FEW = 3
+_REFUSED = (TooLarge, OutOfSteps, Unsupported)
 _REFUSALS = 6  # samples past a limit, with none within it, before giving up
 
 
@@ -126,8 +127,7 @@ class _Search:
         last = self.budget.patience if self.held else self.budget.limit
         if self.meter.used >= last or (attempts and self.survey.is_constant):
             return True
-        refusals = (TooLarge, OutOfSteps, Unsupported)
-        refused = sum(n for (kind, _), n in self.obstacles.items() if kind in refusals)
+        refused = sum(n for (kind, _), n in self.obstacles.items() if kind in _REFUSED)
         return refused >= _REFUSALS and refused == attempts
 
     def attempt(self, plan: Plan, limit: int, sampler: Sampler | None = None) -> None:
@@ -158,10 +158,8 @@ class _Search:
             return
         if isinstance(goal, Relation) and (sign is Sign.NE or sign in STRICT):
             survey = Survey(goal, [*self.problem.hypotheses, equal(goal.left, goal.right)])
-            edge, last = (
-                Sampler(survey, self.rng, self.meter),
-                self.meter.used + _DESCENT_STEPS // 3,
-            )
+            edge = Sampler(survey, self.rng, self.meter)
+            last = self.meter.used + _DESCENT_STEPS // 3
             for plan in self.fruitful[:8]:
                 if not self.is_settled:
                     self.attempt(replace(plan, iterate=True), last, edge)
@@ -176,30 +174,25 @@ class _Search:
                     self.failure = found or self.failure
 
     def agreement(self) -> Agreement:
-        goal = body_of(self.problem.goal)
-        # That a symbol is zero in every sample is the very point of a claim that it is.
-        says_zero = (
-            isinstance(goal, Relation)
-            and goal.sign is Sign.EQ
-            and any(
-                is_zero(zero) and not other.children
-                for zero, other in ((goal.left, goal.right), (goal.right, goal.left))
-            )
-        )
         # One lucky sample among many that missed the hypotheses is too narrow a view of them.
         narrow = self.thorough and len(self.fruitful) < _FEW < self.obstacles[Unmet, ""]
-        telling = (self.fruitful and not narrow) or (
-            says_zero and not all(t.is_scalar_case for t in self.held)
-        )
+        telling = bool(self.fruitful) and not narrow
+        # That a symbol is zero in every sample is the very point of a claim that it is.
+        if _says_a_symbol_is_zero(body_of(self.problem.goal)):
+            telling |= not all(trial.is_scalar_case for trial in self.held)
         return Agreement(len(self.held), self.survey.opaque, degenerate=not telling)
 
     def obstacle(self) -> str:
         """Why no sample could be judged. A limit explains more than bad luck does."""
-        for kinds in ((TooLarge, Unsupported), (NoValue,)):
-            for (kind, reason), _ in self.obstacles.most_common():
-                if kind is Unmet and NoValue in kinds:
-                    return "no sample was found that meets the hypotheses"
-                if issubclass(kind, kinds):
-                    plain = kind in (TooLarge, Unsupported, OutOfSteps)
-                    return reason if plain else f"no sample could be evaluated: {reason}"
-        return "no sample was found"
+        met = [obstacle for obstacle, _ in self.obstacles.most_common()]
+        kind, reason = next((each for each in met if each[0] in (TooLarge, Unsupported)), met[0])
+        if kind is Unmet:
+            return "no sample was found that meets the hypotheses"
+        return reason if kind in _REFUSED else f"no sample could be evaluated: {reason}"
+
+
+def _says_a_symbol_is_zero(goal: Statement) -> bool:
+    if not isinstance(goal, Relation) or goal.sign is not Sign.EQ:
+        return False
+    pairs = ((goal.left, goal.right), (goal.right, goal.left))
+    return any(isinstance(symbol, ATOMS) and is_zero(other) for symbol, other in pairs)

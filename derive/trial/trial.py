@@ -20,16 +20,13 @@ class Trial:
     truth: Truth
     statement: Statement  # the goal, or the instance of it that fared worst
     bindings: Bindings
+    sides: tuple[Matrix, Matrix]
     scope: Scope
     reads: list[Slot]  # by the goal and the hypotheses
 
     @property
     def refutes(self) -> bool:
         return self.truth is Truth.FAILS and not self.sample.doubtful
-
-    @property
-    def sides(self) -> tuple[Matrix, Matrix]:
-        return sides(self.statement, inside(self.scope, self.bindings))
 
     @property
     def vanishing(self) -> list[Slot]:
@@ -57,16 +54,17 @@ def run(sampler: Sampler, goal: Statement, plan: Plan) -> Trial:
     sample, scope = sampler.sample(plan)
     if sampler.survey.open_ended:
         scope = Scope(sample)
-    worst: tuple[Truth, Statement, Bindings] | None = None
+    worst: tuple[Truth, Statement, Bindings, tuple[Matrix, Matrix]] | None = None
     for statement, bindings in instances(goal, scope, sample.window):
+        inner = inside(scope, bindings)
         try:
-            found = truth(statement, inside(scope, bindings))
+            found = truth(statement, inner)
         except OutOfRange:
             if any(is_open_ended(binder) for binder, _ in bindings):
                 continue
             raise
         if worst is None or found < worst[0]:
-            worst = found, statement, bindings
+            worst = found, statement, bindings, sides(statement, inner)
     if worst is None:
         raise Undefined("the claim's range of indices is empty")
     if worst[0] is Truth.UNSURE:

@@ -120,3 +120,11 @@ def test_a_hidden_term_may_depend_on_any_variable():
     hidden, unknown = (f(x, opacity=each) for each in (n.Opacity.HIDDEN, n.Opacity.UNKNOWN))
     assert outcome(equal(n.Derivative(hidden, y), zero)).disagreed
     assert isinstance(outcome(equal(n.Derivative(unknown, y), zero)), Agreement)
+
+
+def test_an_inequality_for_each_index_is_searched_downhill():
+    shifted = plus(a(i), n.Neg(n.Div(n.number(1000), n.number(731))))
+    goal = ForAll(
+        Relation(Sign.GE, times(shifted, shifted), n.Power(n.number(10), n.number(-9))), i, one, N
+    )
+    assert fails(goal)

@@ -54,7 +54,7 @@ def solve(system: System, anchored: Sequence[Slot]) -> bool:
         key=lambda slot: 0 if eigen and slot in anchored else _effort(system, slot),
     ):
         unknowns.append(Unknown(sample, slot))
-        sizes = [abs(float(x)) for x in unknowns[-1].start]
+        sizes = [abs(float(arb(x))) for x in unknowns[-1].start]
         anchor = sizes.index(max(sizes)) if sizes and slot in anchored else None
         moving += [count + k for k in range(len(sizes)) if k != anchor]
         count += len(sizes)
