@@ -9,7 +9,8 @@ from derive.expr.nodes import Apply, Opacity
 from derive.expr.statements import Problem, Statement
 from derive.expr.walk import walk
 from derive.judge.verdict import Proof, ProofLine, Value, Verdict
-from derive.kernel.replay import RuleError, replay
+from derive.kernel.certificate import RuleError
+from derive.kernel.replay import replay
 from derive.prover.narrate import narrate
 from derive.prover.search import Stuck, find_proof
 from derive.trial.outcome import Agreement, Counterexample, Effort, Inconclusive, Outcome
@@ -46,7 +47,7 @@ def try_to_prove(problem: Problem) -> Finding:
     if isinstance(certificate, Stuck):
         if _opaque_terms(problem.goal):  # no number of trials could make it `tested`
             return _unknown(problem)
-        return Finding(Verdict.UNCHECKED, certificate.reason, final=False)
+        return Finding(Verdict.UNCHECKED, certificate.reason, "no-proof", final=False)
     try:
         theorem = replay(problem, certificate)
     except RuleError as error:

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from derive.meaning.scope.usage import is_transposed
 from derive.read.document import Token
 from derive.read.formula.clauses import Side
-from derive.read.formula.syntax import Syntax
+from derive.read.formula.syntax import Syntax, spell
+from derive.read.stream import tokenize
 
-# A slice of the side's tokens, or new tokens separated by spaces.
+# A slice of the side's tokens, or new LaTeX.
 Part = tuple[int, int] | str
-_INVERSE = "^ { - 1 }"
-_HALF = r"\frac { 1 } { 2 }"
+_INVERSE = "^{-1}"
+_HALF = r"\frac{1}{2}"
 
 
 @dataclass(frozen=True)
@@ -21,19 +24,44 @@ class Edit:
 
     changes: tuple[tuple[int, int, tuple[Part, ...]], ...]
 
+    def parts(self, length: int) -> list[Part]:
+        parts: list[Part] = []
+        at = 0
+        for start, end, new in sorted(self.changes, key=lambda change: change[0]):
+            parts += [(at, start), *new]
+            at = end
+        return [
+            part for part in (*parts, (at, length)) if isinstance(part, str) or part[0] < part[1]
+        ]
+
     def apply(self, tokens: Sequence[Token]) -> list[Token]:
-        edited = list(tokens)
-        for start, end, parts in sorted(self.changes, key=lambda change: -change[0]):
-            new: list[Token] = []
-            for part in parts:
-                if isinstance(part, str):
-                    new += [Token(text, 0, 0) for text in part.split()]
-                else:
-                    new += tokens[part[0] : part[1]]
-            if new and start < len(tokens):
-                new[0] = new[0]._replace(spaced=tokens[start].spaced)
-            edited[start:end] = new
+        edited: list[Token] = []
+        for part in self.parts(len(tokens)):
+            edited += tokenize(part) if isinstance(part, str) else tokens[part[0] : part[1]]
         return edited
+
+    def spelled(self, side: Side) -> str:
+        """The edited side, with what the edit leaves alone as the author wrote it."""
+        parts = self.parts(len(side.tokens))
+        slices = [part for part in parts if not isinstance(part, str)]
+        verbatim = side.is_verbatim and all(_stands_alone(side.tokens, *each) for each in slices)
+        text = ""
+        for part in parts:
+            if isinstance(part, str):
+                piece = f" {part} " if part in "+-" and text and text[-1] not in "([{" else part
+            else:
+                tokens = side.tokens[part[0] : part[1]]
+                piece = replace(side, tokens=tokens).written if verbatim else spell(tokens)
+                piece = " " * (tokens[0].spaced and text[-1:] not in "([{-") + piece
+            glued = re.search(r"\\[A-Za-z]+$", text) and piece[:1].isalpha()
+            text += " " * bool(glued) + piece
+        return " ".join(text.split())
+
+
+def _stands_alone(tokens: Sequence[Token], start: int, end: int) -> bool:
+    """Whether no macro call is only partly in a slice."""
+    first, last = min(t.start for t in tokens[start:end]), max(t.end for t in tokens[start:end])
+    return not any(t.start < last and first < t.end for t in (*tokens[:start], *tokens[end:]))
 
 
 def _replace(node: Syntax, *parts: Part) -> Edit:
@@ -51,11 +79,11 @@ def _wrapped(node: Syntax) -> tuple[Part, ...]:
 
 
 class Editor:
-    def __init__(self, side: Side, other: Side, names: Sequence[Sequence[Token]]) -> None:
+    def __init__(self, side: Side, other: Side, names: Sequence[str]) -> None:
         assert side.syntax is not None
         self.root, self.tokens, self.names = side.syntax, side.tokens, names
         self.nodes = list(_visible(self.root))
-        self.transpose = _transpose_mark((*side.tokens, *other.tokens))
+        self.transpose = _transpose_mark(side, other)
         self.terms = [term for node in self.nodes if node.kind == "add" for term in node.args]
         self.indices = list(
             dict.fromkeys(
@@ -71,8 +99,8 @@ class Editor:
     def rounds(self) -> list[Iterator[Edit]]:
         return [
             self.signs(),
-            self.marks(),
             self.orders(),
+            self.marks(),
             self.factors(),
             self.subscripts(),
             self.symbols(),
@@ -87,7 +115,7 @@ class Editor:
         exponents = [n.args[1] for n in self.nodes if n.kind == "power" and n.args[1].end]
         inner = [n.args[0] for n in self.nodes if n.kind == "group" and n.args[0].kind == "neg"]
         cells = [c for n in self.nodes if n.kind == "matrix" for row in n.args for c in row.args]
-        for node in (self.root, *inner, *cells, *(e for e in exponents if e.kind != "number")):
+        for node in (self.root, *inner, *cells, *(e for e in exponents if any(e.symbols()))):
             if node.kind == "add":
                 yield Edit(tuple(c for term in node.args for c in self._negated(term).changes))
             elif node.kind != "number" or node.text != "0":
@@ -115,7 +143,7 @@ class Editor:
                 if node.kind == "power" and node.args[1].kind == "neg":
                     yield _replace(node, "(", _slice(node), ")", self.transpose)
             elif (node.symbol or node.kind == "group") and id(node) not in marked:
-                for mark in (self.transpose, _INVERSE, "^ 2"):
+                for mark in (self.transpose, _INVERSE, "^2"):
                     yield _replace(node, _slice(node), mark)
         if self.root.kind in ("add", "mul"):
             yield _replace(self.root, *_wrapped(self.root), self.transpose)
@@ -138,7 +166,7 @@ class Editor:
                 yield _replace(lead)
                 continue
             body = _wrapped(term) if term.kind == "add" else (_slice(term),)
-            for factor in ("2", _HALF, *(("- 2",) if term is self.root else ())):
+            for factor in ("2", _HALF, *(("-2",) if term is self.root else ())):
                 if lead.kind != "number":
                     yield _replace(term, factor, *body)
 
@@ -163,7 +191,7 @@ class Editor:
         for node in self.nodes:
             if node.symbol:
                 for name in self.names:
-                    yield _replace(node, " ".join(token.text for token in name))
+                    yield _replace(node, name)
 
 
 def _visible(node: Syntax) -> Iterator[Syntax]:
@@ -176,7 +204,11 @@ def _visible(node: Syntax) -> Iterator[Syntax]:
             yield from _visible(child)
 
 
-def _transpose_mark(tokens: Sequence[Token]) -> str:
-    texts = " ".join(token.text for token in tokens)
-    known = (r"^ { \mathsf { T } }", r"^ { \mathrm { T } }", r"^ \mathrm { T }", "^ T", "^ { T }")
-    return next((mark for mark in known if mark in texts), r"^ \top")
+def _transpose_mark(side: Side, other: Side) -> Part:
+    """As this side writes it, else as the other does."""
+    for each in (side, other):
+        for node in each.syntax.walk() if each.syntax else ():
+            start, end = node.args[0].end if is_transposed(node) else 0, node.end
+            if is_transposed(node) and start < end and "_" not in spell(each.tokens[start:end]):
+                return (start, end) if each is side else spell(each.tokens[start:end])
+    return r"^\top"

@@ -12,18 +12,18 @@ from derive.expr.sizes import ONE
 from derive.expr.statements import ForAll, Problem, Statement
 from derive.expr.walk import free_vars
 from derive.judge.decide import decide
-from derive.judge.edits import Editor
+from derive.judge.edits import Edit, Editor
 from derive.judge.verdict import Verdict
 from derive.meaning.claims import Claim
 from derive.meaning.errors import Clash, Unsupported
-from derive.meaning.readings import Obligation, Reader
-from derive.read.document import Token
+from derive.meaning.shapes.readings import Obligation, Reader
 from derive.read.formula.clauses import Side
-from derive.read.formula.syntax import Syntax, spell
+from derive.read.formula.syntax import Syntax
 from derive.trial.outcome import Agreement, Effort
 from derive.trial.search import try_out
 
-MAX_EDITS = 160
+MAX_EDITS = 300
+MAX_WELL_FORMED_EDITS = 100
 MAX_EDITED_TOKENS = 400
 _CHECKS = (Verdict.PROVED, Verdict.TESTED)
 
@@ -44,45 +44,42 @@ def find_repair(claim: Claim, obligation: Obligation) -> Repair | None:
     site, goal = claim.site, obligation.goal
     if (site.left.syntax, site.right.syntax) != goal.sides:
         return None
-    trivial = None
-    for which, side in islice(_edited_sides(claim), MAX_EDITS):
-        assert side.syntax is not None
-        edited = replace(goal, **{which: side.syntax})  # type: ignore[arg-type]
-        repair = Repair(which, spell(side.tokens), edited.left == edited.right)
-        if repair.trivial:
-            trivial = trivial or repair
+    trivial, tried = None, 0
+    for which, edit, syntax in islice(_edited_sides(claim), MAX_EDITS):
+        edited = replace(goal, left=syntax) if which == "left" else replace(goal, right=syntax)
+        side = site.left if which == "left" else site.right
+        if edited.left == edited.right:
+            trivial = trivial or Repair(which, edit.spelled(side), trivial=True)
             continue
         try:
-            problem = Reader(replace(obligation, goal=edited), claim.context).likeliest().problem
+            problem = Reader(replace(obligation, goal=edited), claim.context).read({}).problem
         except (Clash, Unsupported):
             continue
         if holds_at_a_glance(problem) and decide(problem).verdict in _CHECKS:
-            return repair
+            return Repair(which, edit.spelled(side), trivial=False)
+        if (tried := tried + 1) == MAX_WELL_FORMED_EDITS:
+            break
     return trivial
 
 
-def _edited_sides(claim: Claim) -> Iterator[tuple[str, Side]]:
-    left, right = claim.site.left, claim.site.right
-    if len(left.tokens) + len(right.tokens) > MAX_EDITED_TOKENS:
+def _edited_sides(claim: Claim) -> Iterator[tuple[str, Edit, Syntax]]:
+    sides = {"right": claim.site.right, "left": claim.site.left}
+    if sum(len(side.tokens) for side in sides.values()) > MAX_EDITED_TOKENS:
         return
-    names = _names(claim)
-    editors = {"right": Editor(right, left, names), "left": Editor(left, right, names)}
-    seen: set[tuple[str, Syntax | None]] = {("left", left.syntax), ("right", right.syntax)}
-    for rounds in zip(*(editor.rounds() for editor in editors.values()), strict=True):
-        for which, side, edits in zip(editors, (right, left), rounds, strict=True):
+    # The symbols that one might have been meant for another are the defined ones.
+    names = [key for key in claim.context.definitions if claim.context.is_name(key)][-3:]
+    editors = (
+        Editor(sides["right"], sides["left"], names),
+        Editor(sides["left"], sides["right"], names),
+    )
+    seen = {(which, side.syntax) for which, side in sides.items()}
+    for rounds in zip(*(editor.rounds() for editor in editors), strict=True):
+        for (which, side), edits in zip(sides.items(), rounds, strict=True):
             for edit in edits:
-                edited = Side.read(edit.apply(side.tokens), side.source, claim.habits)
-                if edited.syntax is not None and (which, edited.syntax) not in seen:
-                    seen.add((which, edited.syntax))
-                    yield which, edited
-
-
-def _names(claim: Claim) -> list[Sequence[Token]]:
-    """The symbols that one might have been meant for another: the defined ones."""
-    from derive.read.stream import tokenize
-
-    defined = [key for key in claim.context.definitions if not key.endswith(("*", ")"))]
-    return [list(tokenize(name)) for name in defined[-3:]]
+                syntax = Side.read(edit.apply(side.tokens), side.source, claim.habits).syntax
+                if syntax is not None and (which, syntax) not in seen:
+                    seen.add((which, syntax))
+                    yield which, edit, syntax
 
 
 def plain_assumptions(symbol: Expr) -> Iterator[Statement]:

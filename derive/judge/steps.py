@@ -8,11 +8,13 @@ from typing import Any
 
 from derive.expr.latex import latex
 from derive.expr.statements import Problem
-from derive.judge.claims import Ruling, declared, weigh
+from derive.judge.alarms import declared
+from derive.judge.claims import weigh
 from derive.judge.decide import Finding, decide
+from derive.judge.ruling import Ruling
 from derive.judge.verdict import Place, Step, Verdict
 from derive.meaning.claims import Claim, Outcome, Site
-from derive.meaning.discourse import Discourse
+from derive.meaning.discourse.document import Discourse
 from derive.meaning.standalone import put_forward
 from derive.read.document import Item
 
@@ -53,7 +55,7 @@ class _Record:
             ruling = Ruling(Finding(Verdict.UNCHECKED, why, "internal-error"))
         site = claim.site
         step = _step(ruling.finding, site.latex, _place(site))
-        if (witness := ruling.finding.witness) and not ruling.backward:
+        if (witness := ruling.finding.witness) and not ruling.goal_is_elsewhere:
             step = replace(
                 step, sides=((site.left.latex, witness.left), (site.right.latex, witness.right))
             )

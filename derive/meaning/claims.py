@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from derive.meaning.context import Context
-from derive.meaning.readings import Obligation
+from derive.meaning.scope.context import Context, Fact
+from derive.meaning.shapes.readings import Obligation
 from derive.read.document import Span
 from derive.read.formula.clauses import Side
 from derive.read.formula.parser import Habits
@@ -24,6 +24,10 @@ class Site:
     premise: str = ""  # LaTeX of what stands before an arrow, and the arrow
 
     @property
+    def line(self) -> int:
+        return self.span.source.locate(self.span.start)[0]
+
+    @property
     def latex(self) -> str:
         return " ".join(filter(None, (self.premise, self.left.latex, self.sign, self.right.latex)))
 
@@ -36,18 +40,26 @@ class Confidence(IntEnum):
     SURE = auto()
 
 
+class Shield(NamedTuple):
+    """A counterexample must be one to this too. If it is not, `why` says so."""
+
+    obligation: Obligation
+    why: str
+
+
 @dataclass(frozen=True)
 class Claim:
     site: Site
     context: Context
     habits: Habits
     routes: tuple[Obligation, ...]  # it holds if any of these does; the plainest comes first
-    # A counterexample must survive these too. Each comes with what to say if it does not.
-    shields: tuple[tuple[Obligation, str], ...] = ()
+    shortcuts: tuple[Obligation, ...] = ()  # stronger statements, of which a proof will do
+    shields: tuple[Shield, ...] = ()
     confidence: Confidence = Confidence.SURE
     why_unsure: str = ""
     else_assumed: str = ""  # if it does not hold, it is assumed, for this reason
-    shortcuts: tuple[Obligation, ...] = ()  # stronger statements: a proof of one will do
+    nearest_premises: tuple[Fact, ...] = ()
+    defines: bool = False  # it is a definition, of which only the shapes can be wrong
     after_wrong: bool = False  # its left side is the right side of a step that raised an alarm
     converse: Claim | None = None  # the other direction of an equivalence
 

@@ -2,30 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from derive.expr.nodes import Expr, Var
-from derive.expr.sizes import ShapeError
-from derive.expr.statements import Problem, Statement, equal
+from derive.expr.statements import Problem, Statement
 from derive.meaning.claims import Claim, Judge, Outcome, Site
-from derive.meaning.context import Fact
-from derive.meaning.discourse import Discourse
-from derive.meaning.elaborate import Elaborator, Survey, Variant
+from derive.meaning.discourse.document import Discourse
 from derive.meaning.errors import Clash, InputError, Unsupported
-from derive.meaning.facts import SIGNS, elaborate_fact
-from derive.meaning.prose.sentences import Sentence, split_sentences
-from derive.meaning.readings import (
-    Choices,
-    Reader,
-    build_hypotheses,
-    definitions_of,
-    elaborate_hypotheses,
-    search,
-)
-from derive.meaning.usage import role_key
-from derive.read.document import Formula, Item, Prose, ReadError
+from derive.meaning.prose.sentences import split_sentences
+from derive.meaning.scope.context import Fact
+from derive.meaning.scope.usage import role_key
+from derive.meaning.shapes import hypotheses
+from derive.meaning.shapes.elaborate import Elaborator
+from derive.meaning.shapes.facts import SIGNS, elaborate_fact
+from derive.meaning.shapes.guessing import Guesser
+from derive.meaning.shapes.readings import Reader
+from derive.meaning.shapes.survey import Survey, Variant
+from derive.read.document import Formula, Item, ReadError
 from derive.read.files import read_formula, read_given
 from derive.read.formula.clauses import Chain
 from derive.read.formula.syntax import Syntax
@@ -85,27 +80,17 @@ def setting(
     discourse = Discourse(items, _Collector())
     discourse.open_section(items)
     for text, comment in zip(given, comments, strict=True):
-        clauses = [
-            c
-            for item in comment.items
-            if isinstance(item, Formula)
-            for c in discourse.clauses[id(item)]
+        stream = discourse.stream_of(comment)
+        chains = [
+            c for each in stream if not isinstance(each, str) for c in each if isinstance(c, Chain)
         ]
-        has_words = any(isinstance(item, Prose) and item.text.strip() for item in comment.items)
-        if not has_words and all(isinstance(c, Chain) and not c.links for c in clauses):
-            if not any(isinstance(c, Chain) and r"\times" in c.first.latex for c in clauses):
-                raise InputError(
-                    f"the given `{text}` states nothing: write a relation, or words with `$...$` formulas"
-                )
-    stream: list[Any] = ["suppose "]
-    for comment in comments:
-        stream += [
-            i.text if isinstance(i, Prose) else discourse.clauses[id(i)] for i in comment.items
-        ]
-        stream.append("; suppose ")
-    pieces = [piece for sentence in split_sentences(stream) for piece in (*sentence.pieces, "; ")]
-    discourse.sentence(Sentence(pieces), supplied=True)
-    discourse.judge = discourse.roles.judge = judge
+        has_words = any(isinstance(each, str) and each.strip() for each in stream)
+        if not has_words and not any(c.links or r"\times" in c.first.latex for c in chains):
+            raise InputError(
+                f"the given `{text}` states nothing: write a relation, or words with `$...$` formulas"
+            )
+    discourse.suppose([piece for each in comments for piece in (*discourse.stream_of(each), ". ")])
+    discourse.chains.judge = judge
     return discourse, read
 
 
@@ -113,13 +98,13 @@ def put_forward(claim: Any, given: Sequence[Any], judge: Judge) -> None:
     """Hand each relation of a claim to the judge."""
     formulas, written = _as_latex([claim], given)
     discourse, (formula,) = setting(formulas, written, judge)
-    clauses = discourse.clauses[id(formula)]
+    clauses = discourse.clauses(formula)
     if not any(isinstance(each, Chain) and each.links for each in clauses):
         fault = next(
             (c.first.fault for c in clauses if isinstance(c, Chain) and c.first.fault), None
         )
         raise InputError(f"`{formulas[0]}` is no claim: {fault or 'it has no relation sign'}")
-    discourse.roles.forced = True
+    discourse.state.forced = True
     for sentence in split_sentences(["then ", clauses]):
         discourse.sentence(sentence)
 
@@ -145,7 +130,7 @@ def read_together(
         key, why = next(iter(context.unread.items()))
         raise InputError(f"a given on `{key}` cannot be used: {why.replace('line 1', 'it')}")
     parts = [
-        _one_part(discourse.clauses[id(each)], text) for each, text in zip(read, texts, strict=True)
+        _one_part(discourse.clauses(each), text) for each, text in zip(read, texts, strict=True)
     ]
     roots = [root for part in parts for root in (part.sides if isinstance(part, Fact) else (part,))]
     if objective and len(roots) > 1 and roots[1].symbol:  # the variable is no mere factor
@@ -155,24 +140,25 @@ def read_together(
         roots, [side for fact in facts for side in (*fact.sides, *fact.ranges)], context
     )
 
-    def attempt(choices: Choices) -> Reading:
-        owner = Elaborator(context, survey, Variant(), choices)
-        with owner.counting_options():
-            terms = [
-                elaborate_fact(owner, p) if isinstance(p, Fact) else owner.term(p) for p in parts
-            ]
-            if objective and not isinstance(parts[0], Fact):
-                owner.shapes.need_scalar(terms[0], "the objective")  # type: ignore[arg-type]
-            pending = elaborate_hypotheses(owner, facts, lenient=False)
-        owner.settle()
-        built = tuple(t.body() if hasattr(t, "body") else t.build() for t in terms)
-        hypotheses = build_hypotheses(owner, pending)
-        hypotheses += [equal(variable.build(), value.build()) for variable, value in owner.ties]
-        return Reading(built, tuple(hypotheses), definitions_of(owner))
+    def read_all(owner: Elaborator) -> Reading:
+        builders: list[Callable[[], Expr | Statement]] = []
+        for part in parts:
+            if isinstance(part, Fact):
+                builders.append(elaborate_fact(owner, part).body)
+                continue
+            term = owner.term(part)
+            if objective and not builders:
+                owner.shapes.need_scalar(term, "the objective")
+            builders.append(term.build)
+        pending = hypotheses.elaborate_hypotheses(owner, facts, lenient=False)
+        owner.extents.settle()
+        built = tuple(build() for build in builders)
+        given = (*hypotheses.build_hypotheses(owner, pending), *hypotheses.ties(owner))
+        return Reading(built, given, hypotheses.definitions_of(owner))
 
     try:
-        return search(attempt, scalars_early=not survey.shows_matrices)
-    except (Clash, Unsupported, ShapeError) as error:
+        return Guesser(context, survey, Variant()).search(read_all)
+    except (Clash, Unsupported) as error:
         raise InputError(f"`{texts[0]}`: {error}") from None
 
 
@@ -180,7 +166,7 @@ def _one_part(clauses: Sequence[object], text: str) -> Syntax | Fact:
     chain = clauses[0] if len(clauses) == 1 else None
     if not isinstance(chain, Chain) or len(chain.links) > 1:
         raise InputError(f"`{text}` must be one expression or one relation")
-    sides = [chain.first, *(link.side for link in chain.links)]
+    sides = chain.sides
     for side in sides:
         if side.syntax is None:
             raise InputError(f"cannot read `{text}`: {side.fault}")

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from derive.meaning.prose import lexicon
 from derive.meaning.prose.sentences import HYPOTHESIS_CUES, Mention, Sentence
-from derive.meaning.sets import read_set, read_shape
+from derive.meaning.scope.sets import read_set, read_shape
 from derive.read.formula.syntax import Syntax
 
 _REST = rf"(?P<formula>{lexicon.FORMULA})|(?P<comma>[,，])|(?P<stop>[;:：；()（）—–]|--)|(?P<word>\\?[^\W_](?:(?<=[a-z])[a-z'’-]*)?)"
 _SCANNER = lexicon.scanner(lexicon.DESCRIPTIONS, _REST)
 _NOUNS = frozenset({"row", "vector", "matrix", "integer", "scalar", "function", "square"})
 _SIZES = frozenset({"by_size", "length", "shape", "set", "rank"})
-_GRAMMAR = frozenset({"verb", "article", "and", "preposition", "filler", "comma"})
+_GRAMMAR = frozenset({"verb", "article", "and", "preposition", "filler", "comma", "arbitrary"})
 _OTHERS = frozenset({"formula", "stop", "word", "cue", "role", "negation", "exception"})
 _PROPERTIES = frozenset(lexicon.DESCRIPTIONS) - _NOUNS - _SIZES - _GRAMMAR - _OTHERS
 # After "with" or "of", only these still speak of the subject itself.
@@ -37,12 +37,14 @@ class _Word(NamedTuple):
 class Description:
     subjects: list[Syntax]
     cue: str
-    qualifies: bool
     line: int
     noun: str = ""
     sizes: tuple[Syntax, ...] = ()
     rank: Syntax | None = None
     properties: list[str] = field(default_factory=list)
+    negated: list[str] = field(default_factory=list)  # properties that it need not have
+    prepositions: list[str] = field(default_factory=list)
+    arbitrary: bool = False
     role: bool = False  # a word such as "weights" was used
     unknown: list[str] = field(default_factory=list)  # words that may constrain it
 
@@ -147,7 +149,8 @@ def _attribute(words: Sequence[_Word], at: int, hypothesis: bool) -> list[_Word]
     if not phrase or phrase[-1].kind in _GRAMMAR:
         return []
     if any(
-        word.kind in _NOUNS or word.kind in _SIZES or word.kind in _PROPERTIES for word in phrase
+        word.kind in _NOUNS or word.kind in _SIZES or word.kind in (*_PROPERTIES, "arbitrary")
+        for word in phrase
     ):
         return phrase
     # "the minimiser x" describes x, and "minimise x" does not.
@@ -206,8 +209,7 @@ def _read(phrase: list[_Word], group: list[Mention], mentions: dict[str, Mention
         if mention.chain.first.syntax is not None
         for subject in _subjects(mention)
     ]
-    line = first.chain.formula.span.source.locate(first.chain.formula.span.start)[0]
-    found = Description(subjects, first.under, first.qualifies, line)
+    found = Description(subjects, first.under, first.chain.line)
     negated = aside = False
     for at, word in enumerate(phrase):
         inside = [
@@ -222,10 +224,18 @@ def _read(phrase: list[_Word], group: list[Mention], mentions: dict[str, Mention
             negated = False
         elif word.kind == "preposition" and word.text.isascii() or word.text == "with":
             aside = True
+            found.prepositions.append(word.text)
+        elif word.kind == "arbitrary":
+            found.arbitrary = not aside
         elif word.kind in _SIZES:
             _note_size(found, word, sizes)
         elif word.kind in _NOUNS:
-            if not aside and not negated and found.noun != "square":
+            is_adjective = (
+                word.text == "constant"
+                and at + 1 < len(phrase)
+                and phrase[at + 1].kind in ("role", "word")
+            )
+            if not aside and not is_adjective and not negated and found.noun != "square":
                 found.noun = word.kind
         elif word.kind in _PROPERTIES:
             modified = at > 0 and phrase[at - 1].kind == "word" and phrase[at - 1].text.isascii()
@@ -237,6 +247,7 @@ def _read(phrase: list[_Word], group: list[Mention], mentions: dict[str, Mention
                     "未必",
                     "be",
                 )
+                found.negated.append(word.kind)
                 found.unknown += [] if necessarily else [f"not {word.text}"]
             elif (aside and word.kind not in _OF_THE_SUBJECT) or (
                 modified and word.kind != "covariance"

@@ -34,8 +34,9 @@ def scanner(table: Mapping[str, Words], rest: str = "") -> re.Pattern[str]:
 
 # What the words before a formula make of it. The last cue before the formula decides.
 CUES = {
+    "so_that": Words("so that"),
     "either": Words(
-        r"such that|so that|i\.e\.?|that is|namely|in other words|meaning|means|since|because|using"
+        r"such that|i\.e\.?|that is|namely|in other words|meaning|means|since|because|using"
         r"|by definition",
         "使得|即|也就是|由于|因为|意味着",
         "つまり|すなわち",
@@ -121,12 +122,21 @@ FLAGS = {
         "方程|约束|条件|当且仅当|特征值问题",
         "方程式",
     ),
+    "supposes": Words(r"assum(?:e|ing)|suppos(?:e|ing)", "假设|假定"),
+    "introduces": Words(r"let|for (?:all|any|every)", "设"),
+    "turns": Words(
+        r"now|next|instead|conversely|otherwise|other hand|alternatively|case", "反之|现在|若改"
+    ),
+    "adds": Words(
+        r"also|further(?:more)?|additionally|in addition|moreover|as well", "再|还|进一步"
+    ),
+    "model": Words("models?", "模型"),
+    "constrained": Words(r"subject to|s\.t\.?|such that|constraints?|among|over all", "约束|使得"),
     "respectively": Words("respectively", "分别", "それぞれ"),
     "throughout": Words(
         "throughout|from now on|henceforth|in what follows|hereafter", "以下|下文|本文"
     ),
     "general": Words(r"in general|general case|arbitrary|always", "一般情况|一般地"),
-    "by_property": Words(r"symmetry|orthogonality|orthonormality|definiteness", "对称性", "対称性"),
     "numerator": Words(r"numerator[- ]layout|jacobian (?:layout|formulation)", "分子布局"),
     "denominator": Words(r"denominator[- ]layout", "分母布局"),
 }
@@ -208,6 +218,7 @@ DESCRIPTIONS = {
     ),
     "function": Words(r"functions?|maps?|mappings?", "函数|映射", "関数"),
     "smooth": Words(r"(?:twice |continuously )*differentiable|smooth", "可微|可导|光滑"),
+    "arbitrary": Words("arbitrary|general|generic"),
     "verb": Words(
         r"be|is|are|has|have|having|being|denotes?|represents?|which is|whose",
         "分别是|都是|均为|是|为|表示",
@@ -220,7 +231,7 @@ DESCRIPTIONS = {
     "preposition": Words(r"of|to|in|on|between|by|from|at|across|into|about", "的", "の"),
     # Words that say nothing about a value.
     "filler": Words(
-        r"real|real-valued|valued|arbitrary|general|generic|fixed|given|known|unknown"
+        r"real|real-valued|valued|fixed|given|known|unknown"
         r"|also|both|now|again|still|respectively|necessarily|assumed|entries|elements"
         r"|components|columns|rows|with|as|above|before|small(?:er)?|larger?|greater|higher|lower|new|another|other|same|compatible"
         r"|conformable|appropriate|suitable|sizes?|dimensions|rectangular|thus|therefore|itself",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -19,6 +19,7 @@ _QUALIFIES = re.compile(r"\s*(?:where|Where|with|for|其中|这里|式中|ここ
 _CITATION = re.compile(r"\\(?:eq)?ref\{([^}]*)\}")
 HYPOTHESIS_CUES = frozenset({"assumes", "defines", "where", "local"})
 MAX_FORMULAS = 500
+Stream = list[str | list[Clause]]  # prose, and the clauses of each formula
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,14 @@ class Sentence:
             for piece in self.pieces
         )
         return " ".join("".join(parts).lower().split())
+
+    @property
+    def has_relations(self) -> bool:
+        return any(isinstance(piece, Chain) and piece.links for piece in self.pieces)
+
+    @property
+    def stream(self) -> Stream:
+        return [piece if isinstance(piece, str) else [piece] for piece in self.pieces]
 
     @cached_property
     def flags(self) -> frozenset[str]:
@@ -97,7 +106,7 @@ class Sentence:
             ):
                 continue
             since = at
-            cue, under = name, under if name == "either" else name
+            cue, under = name, under if name in ("either", "so_that") else name
         return cue, under
 
     @cached_property
@@ -111,20 +120,16 @@ class Sentence:
             chain = self._chain(at)
             before = self.text[places[number - 1] + 1 if number else 0 : place]
             cue, under = self.cue_at(place)
-            if chain.links and cue in ("local", "where", "either") and not stated:
-                opens_main_clause = number > 0 and before.strip() in (",", ":", "，", "：")
-                if (
-                    (opens_main_clause or before.rstrip().endswith((",", ":", "，")))
-                    and (at == relations[-1] or chain.formula.display)
-                    and not _is_declaration(chain)
-                ):
-                    cue = under = "states"
-                elif (
-                    mentions and mentions[-1].chain.formula is chain.formula and not before.strip()
-                ):
-                    cue, under = mentions[-1].cue, mentions[-1].under
-            elif mentions and mentions[-1].chain.formula is chain.formula and not before.strip():
+            same_formula = mentions and mentions[-1].chain.formula is chain.formula
+            if same_formula and not before.strip():
                 cue, under = mentions[-1].cue, mentions[-1].under
+            elif (
+                cue in ("local", "where", "either")
+                and not stated
+                and _is_main_clause(chain, before)
+            ):
+                if at == relations[-1] or chain.formula.display:
+                    cue = under = "states"
             if lexicon.TRAILING_DEFINES.match(self.text, place + 1):
                 cue = under = "defines"
             qualifies = stated and cue in ("where", "local")
@@ -149,21 +154,22 @@ class Sentence:
         return None
 
 
-def _is_declaration(chain: Chain) -> bool:
-    return chain.links[0].sign.text in (r"\in", r"\sim", ":")
+def _is_main_clause(chain: Chain, before: str) -> bool:
+    """In "For any A, [formula]", a comma is all that ends the hypothesis."""
+    states = chain.links and chain.links[0].sign.text not in (r"\in", r"\sim", ":")
+    return bool(states) and before.rstrip().endswith((",", ":", "，", "："))
 
 
-def split_sentences(stream: Iterable[str | list[Clause]]) -> Iterator[Sentence]:
-    """`stream` holds prose, and the clauses of each formula."""
+def split_sentences(stream: Stream) -> list[Sentence]:
     sentences = list(_sentences(stream))
     for sentence, following in zip(sentences, sentences[1:], strict=False):
         opening = re.split(lexicon.FORMULA, following.text)[0]
         if lexicon.LOOKS_BACK.match(opening) and _FLAGS["denies"].search(opening):
             sentence.retracted = True
-    return iter(sentences)
+    return sentences
 
 
-def _sentences(stream: Iterable[str | list[Clause]]) -> Iterator[Sentence]:
+def _sentences(stream: Stream) -> Iterator[Sentence]:
     sentence, previous = Sentence(), None
     pause = ""  # a full stop or a blank line, whose effect depends on what comes next
     after_display = False
@@ -196,7 +202,7 @@ class _Inner(str):
     """Words inside a formula. They end a sentence only with a full stop."""
 
 
-def _pieces(stream: Iterable[str | list[Clause]]) -> Iterator[str | Chain | Arrow]:
+def _pieces(stream: Stream) -> Iterator[str | Chain | Arrow]:
     for item in stream:
         if isinstance(item, str):
             yield from filter(None, _BOUNDARY.split(item))

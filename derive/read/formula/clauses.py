@@ -30,16 +30,20 @@ class Side:
             return Side(tuple(tokens), source, None, fault.with_traceback(None))
 
     @property
-    def latex(self) -> str:
-        """As the author wrote it, unless it runs over the rows of an alignment."""
-        if not self.tokens:
-            return ""
+    def written(self) -> str:
         start, end = min(t.start for t in self.tokens), max(t.end for t in self.tokens)
-        text = " ".join(self.source.text[start:end].split())
-        tangled = text.count("{") != text.count("}") or (
-            ("&" in text or r"\\" in text) and not any(map(environment, self.tokens))
-        )
-        return spell(self.tokens) if tangled else text
+        return " ".join(self.source.text[start:end].split())
+
+    @property
+    def is_verbatim(self) -> bool:
+        """Whether its source text stands alone, and does not run over the rows of an alignment."""
+        text = self.written if self.tokens else "&"
+        in_rows = ("&" in text or r"\\" in text) and not any(map(environment, self.tokens))
+        return text.count("{") == text.count("}") and not in_rows
+
+    @property
+    def latex(self) -> str:
+        return self.written if self.is_verbatim else spell(self.tokens)
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,17 @@ class Chain:
     formula: Formula
     labels: tuple[str, ...]
     new_row: bool
+
+    @property
+    def sides(self) -> list[Side]:
+        return [self.first, *(link.side for link in self.links)]
+
+    @property
+    def line(self) -> int:
+        span = self.formula.span
+        return span.source.locate(self.first.tokens[0].start if self.first.tokens else span.start)[
+            0
+        ]
 
 
 @dataclass(frozen=True)
@@ -246,7 +261,7 @@ def _in_list(last: _Run, pieces: list[_Run | Arrow | Words], at: int) -> bool:
         return True
     if last.tokens[-1].text == words.DOTS and len(last.tokens) > 1:
         return True
-    listed = []
+    listed: list[str] = []
     for piece in pieces[at : at + 12]:
         if not isinstance(piece, _Run) or not piece.after(","):
             break

@@ -13,6 +13,7 @@ LABEL = r"\label:"
 CITES = r"\cites:"
 IMPOSED = r"\imposed"
 DIFFERENTIAL = r"\mathrm{d}"
+DIFFERENTIALS = ("d", DIFFERENTIAL, r"\partial")
 
 _PAIRS = {(":", "="): ":=", ("=", ":"): "=:", (r"\not", "="): r"\neq", (r"\not", r"\in"): r"\notin"}
 _PAIRS |= {("<", "="): r"\le", (">", "="): r"\ge", ("=", "="): "=", (r"\arg", r"\min"): r"\argmin"}

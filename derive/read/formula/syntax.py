@@ -52,6 +52,20 @@ class Syntax:
             yield node
             pending.extend(reversed(node.args))
 
+    def symbols(self) -> Iterator[Syntax]:
+        """The names, each with its subscript, and not what is in the subscripts."""
+        if self.symbol is not None:
+            yield self
+        else:
+            for each in self.args:
+                yield from each.symbols()
+
+    @property
+    def outline(self) -> str:
+        """A string that is the same for equal trees, and only for them."""
+        inner = ", ".join(each.outline for each in self.args)
+        return f"{self.text or self.kind}({inner})" if inner else self.text or self.kind
+
     @property
     def bare(self) -> Syntax:
         """Without the brackets around it."""

@@ -141,3 +141,7 @@ CONNECTIVES = frozenset(
     """and or where with for if when then so thus hence since otherwise else while iff gives
     s.t. s.t i.e. e.g.""".split()
 )
+
+
+def is_letter(text: str) -> bool:
+    return (len(text) == 1 and text.isalpha()) or text in GREEK

@@ -8,26 +8,27 @@ from derive.expr.base import Node
 from derive.expr.nodes import Derivative, Domain, Entry, Member, Mul, Series, Var
 from derive.expr.statements import ForAll, Problem, Relation, Sign
 from derive.expr.walk import free_vars, symbol_names, walk
-from derive.meaning.context import Context, Fact
-from derive.meaning.elaborate import Elaborator
-from derive.read.formula.syntax import Syntax
+from derive.meaning.scope.context import shown
+from derive.meaning.shapes.elaborate import Elaborator
 
 
 def find_doubts(owner: Elaborator, problem: Problem, made_up: Sequence[str]) -> Iterator[str]:
     context, goal = owner.context, problem.goal
     for key in sorted(owner.survey.keys & context.unread.keys()):
-        yield f"`{key.removesuffix('()').split('_{1}*')[0].split('_{2}*')[0]}`: {context.unread[key]}"
+        yield f"`{shown(key)}`: {context.unread[key]}"
     if context.unread_assumption:
         yield context.unread_assumption
     yield from _one_sided(owner, problem)
     yield from owner.doubts
     names = symbol_names(goal)
-    for part, whole in owner.related:
+    for part, whole in owner.subscripts.related:
         if whole in names and part in symbol_names(goal, *problem.hypotheses):
             yield f"the text does not say how `{part}` and `{whole}` are related"
     if made_up and (counted := counted_sizes(goal)):
         yield f"the text does not say of what `{counted[0]}` is the size"
-    if len(owner.sets) > 1 and _sides_differ_in(goal, {f"|{title}|" for title in owner.sets}):
+    if len(owner.series.sets) > 1 and _sides_differ_in(
+        goal, {f"|{title}|" for title in owner.series.sets}
+    ):
         yield "the text does not say how the sets that it sums over are related"
     free = set(free_vars(goal))
     if isinstance(goal, Relation):
@@ -98,50 +99,3 @@ def _one_sided(owner: Elaborator, problem: Problem) -> Iterator[str]:
         if (name in left) != (name in right) and name not in tied:
             if name in owner.symbols.undeclared and not (name in sizes and name in shaped):
                 yield f"`{name}` is not declared or defined, and occurs on one side only"
-
-
-def unbound_index(goal: Fact, premises: Sequence[Fact], context: Context) -> str | None:
-    """An index that is free inside a sum on one side only, where it can only be a slip: another
-    sum beside it binds the same letter, or the sum around it never uses its own index."""
-    stated = {limits.args[0].text for limits in goal.ranges}
-    for premise in premises:
-        stated.update(
-            name for side in premise.sides for name, _ in _free_indices(side, (), context)
-        )
-    for side, other in (goal.sides, goal.sides[::-1]):
-        elsewhere = stated | {name for name, _ in _free_indices(other, (), context)}
-        bound_beside = {node.args[0].text for node in side.walk() if node.kind == "range"}
-        for name, sums in _free_indices(side, (), context):
-            if name in elsewhere or context.knows(name) or name in context.sizes or not sums:
-                continue
-            if name in bound_beside or _ignores_its_index(sums[-1]):
-                return name
-    return None
-
-
-def _ignores_its_index(series: Syntax) -> bool:
-    written = {each.text for each in series.args[0].walk()}
-    return all(
-        limits.text == "=" and limits.args[0].text not in written for limits in series.args[1:]
-    )
-
-
-def _free_indices(
-    node: Syntax, sums: tuple[Syntax, ...], context: Context
-) -> Iterator[tuple[str, tuple[Syntax, ...]]]:
-    """Each subscript letter that no sum binds, with the sums around it."""
-    if node.kind == "sub" and not context.knows(node.symbol or ""):
-        bound = {limits.args[0].text for each in sums for limits in each.args[1:]}
-        for index in node.args[1:]:
-            for each in index.walk():
-                if (
-                    each.kind == "name"
-                    and each.text not in bound
-                    and context.usage.is_index(each.text)
-                ):
-                    yield each.text, sums
-    if node.kind == "series":
-        yield from _free_indices(node.args[0], (*sums, node), context)
-    else:
-        for child in node.args[:1] if node.kind == "sub" else node.args:
-            yield from _free_indices(child, sums, context)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal
 
-from derive.meaning.letters import letter, wholes_of
-from derive.meaning.usage import Usage, is_argument_list
+from derive.meaning.scope.letters import letter, wholes_of
+from derive.meaning.scope.usage import Usage, is_argument_list
 from derive.read.formula.syntax import ZERO, Syntax
 
 Kind = Literal["scalar", "size", "index", "vector", "row", "matrix", "square", "function"]
@@ -57,6 +58,15 @@ def family_key(symbol: Syntax) -> str:
     return f"{symbol.head}_{{{len(symbol.args) - 1}}}*"
 
 
+def function_key(name: Syntax) -> str:
+    return f"{name.symbol}()"
+
+
+def shown(key: str) -> str:
+    """A key, for a message."""
+    return key.removesuffix("()").rsplit("_{", 1)[0] if key.endswith(("}*", "()")) else key
+
+
 @dataclass
 class Context:
     """Symbols are keyed by their LaTeX, and families also by `family_key`."""
@@ -69,6 +79,7 @@ class Context:
     vague: set[str] = field(default_factory=set)  # described by their role, as in "the weights"
     random: set[str] = field(default_factory=set)
     dependent: set[str] = field(default_factory=set)  # tied to others by more than a definition
+    borrowed: set[str] = field(default_factory=set)  # given another shape in passing
     sizes: set[str] = field(default_factory=set)
     layout: Literal["numerator", "denominator"] | None = None
     unread_assumption: str | None = None  # one that names no symbol
@@ -80,6 +91,19 @@ class Context:
     def copy(self) -> Context:
         copied = {name: v.copy() for name, v in vars(self).items() if isinstance(v, dict | set)}
         return replace(self, **copied)  # type: ignore[arg-type]
+
+    def enter_section(self, number: int, usage: Usage, closed: set[int]) -> None:
+        known: list[Declaration | Definition] = [
+            *self.declarations.values(),
+            *self.definitions.values(),
+        ]
+        self.closed = frozenset({each.section for each in known} & (self.closed | closed))
+        self.section, self.usage, self.unread_assumption = number, usage, None
+
+    def is_name(self, key: str) -> bool:
+        """Whether a key is defined, and neither as a function nor as a family."""
+        definition = self.definitions.get(key)
+        return definition is not None and definition.parameters is None and not definition.indices
 
     def knows(self, key: str) -> bool:
         return key in self.declarations or key in self.definitions
@@ -143,9 +167,17 @@ class Context:
     def _forms(self, key: str) -> tuple[Syntax, ...]:
         return self.definitions[key].forms
 
-    def is_opaque(self, root: Syntax) -> bool:
+    def definitions_in(self, *roots: Syntax) -> list[Definition]:
+        return [self.definitions[k] for k in sorted(self.reach(*roots) & self.definitions.keys())]
+
+    def undefined(self, *roots: Syntax) -> set[str]:
+        """The keys of the values that these formulas come down to."""
+        defined = self.definitions
+        return {k for k in self.values(*roots) if k not in defined and f"{k}()" not in defined}
+
+    def is_opaque(self, *roots: Syntax) -> bool:
         """Whether a formula plainly holds something unknown."""
-        for node in root.walk():
+        for node in (each for root in roots for each in root.walk()):
             if node.kind in ("opaque", "optimum") and node.text:
                 return True
             for name, group in pairwise(node.args if node.kind == "mul" else ()):
@@ -191,7 +223,7 @@ class Context:
         self.declarations.pop(key, None)
         self.definitions.pop(key, None)
         self.unread.pop(key, None)
-        for marks in (self.vague, self.random, self.dependent):
+        for marks in (self.vague, self.random, self.dependent, self.borrowed):
             marks.discard(key)
         for fact, sentence in list(self.hypotheses.items()):
             if sentence != keep_sentence and key in self.keys(*fact.sides):
@@ -206,6 +238,12 @@ class Context:
         for key in keys:
             if not self.usage.is_index(key) or self.knows(key):
                 self.unread.setdefault(key, why)
+
+    def mark_letters_unread(self, latex: str, why: str) -> None:
+        """For text that could not even be parsed: any symbol spelled with one of its letters."""
+        written = set(re.findall(r"\\[A-Za-z]+|[A-Za-z]", latex[:2000]))
+        known = self.declarations.keys() | self.usage.wholes
+        self.mark_unread(sorted(key for key in known if letter(key) in written), why)
 
     def without_stale(self, roots: Iterable[Syntax]) -> Context | None:
         """As if those of these symbols that a closed section introduced meant something new."""

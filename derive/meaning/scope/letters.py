@@ -7,6 +7,7 @@ from functools import cache
 
 _FONT = re.compile(r"\\(?:mathbf|boldsymbol|vec|mathsf)\{([^{}]*)\}")
 _LETTER = re.compile(r"(\\?[A-Za-z]+|\d)\}*(?:$|[_^'])")
+_STATISTICS = frozenset("p q E P Pr Var var V Cov cov Corr KL H h I MSE Bias".split())
 INDEX_LETTERS = frozenset([*"ijkl", r"\ell"])
 
 
@@ -20,6 +21,20 @@ def letter(name: str) -> str:
 @cache
 def unbold(name: str) -> str:
     return _FONT.sub(r"\1", name)
+
+
+def is_builtin(name: str) -> bool:
+    """Whether it is spelled as the identity, the zero or the ones are."""
+    return letter(name) in ("I", "0", "1")
+
+
+def is_decorated(name: str) -> bool:
+    return name.startswith((r"\bar{", r"\hat{", r"\tilde{")) or "^*" in name or name.endswith("'")
+
+
+def is_statistic(name: str) -> bool:
+    """A function of a whole distribution, and not of the value of its argument."""
+    return letter(name) in _STATISTICS
 
 
 def is_bold(name: str) -> bool:

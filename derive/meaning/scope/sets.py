@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from derive.meaning.context import Declaration
+from derive.meaning.scope.context import Declaration
 from derive.read.formula.syntax import Syntax
 
 _SET = re.compile(r"\\(?:mathbb|mathbf|mathcal|mathrm|boldsymbol)\{([RSNZ])\}|(R)|\\(R|Re|reals)")
@@ -34,6 +34,18 @@ def read_shape(node: Syntax) -> tuple[Syntax, Syntax] | None:
         if all(each.kind in plain for each in node.walk()):
             return node.args[0], node.args[1]
     return None
+
+
+def interval(members: Syntax) -> tuple[Syntax, Syntax] | None:
+    """The bounds of `1, \\dots, n` or `[n]`."""
+    items = members.items
+    if members.kind == "group" and members.text == "[" and len(items) == 1:
+        return Syntax("number", "1"), items[0]
+    if len(items) not in (3, 4) or items[-2].kind != "dots":
+        return None
+    if len(items) == 4 and (items[0].text, items[1].text) not in (("1", "2"), ("0", "1")):
+        return None
+    return items[0], items[-1]
 
 
 def declaration_of(sizes: tuple[Syntax, ...]) -> Declaration:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 
-from derive.meaning.letters import INDEX_LETTERS, is_bold, is_capital, is_word
+from derive.meaning.scope.letters import INDEX_LETTERS, is_bold, is_capital, is_word
 from derive.read.formula.syntax import Syntax
 
 _MATRIX_FUNCTIONS = frozenset({"trace", "det", "logdet", "rank", "diag", "vec"})
@@ -37,7 +37,7 @@ def is_argument_list(group: Syntax) -> bool:
 
 
 class Usage:
-    def __init__(self, formulas: Iterable[Syntax] = ()) -> None:
+    def __init__(self, formulas: Sequence[Syntax] = ()) -> None:
         self.vectors: Counter[str] = Counter()  # votes by `role_key`
         self.scalars: Counter[str] = Counter()
         self.wholes: set[str] = set()  # names that occur without a subscript
@@ -48,6 +48,7 @@ class Usage:
         self.bounds: set[str] = set()
         self.upper_bounds: dict[str, Syntax] = {}  # for an index, where some sum says it ends
         self.last_factors: set[str] = set()  # so `d` and `\Delta` are values, not increments
+        self._has_matrices = any(shows_matrices(node) for each in formulas for node in each.walk())
         for formula in formulas:
             self._note(formula, alone=True)
 
@@ -105,7 +106,7 @@ class Usage:
                 self.functions.add(factor.symbol)
             self._note(factor, applied=applied, last=after is None)
         # Scalars are written in front, so what ends a product of matrices is a vector.
-        if _looks_like_a_matrix(factors[-2]) and any(map(shows_matrices, _outline(factors))):
+        if self._has_matrices and _looks_like_a_matrix(factors[-2]):
             self._vote_vector(factors[-1])
 
     def _vote_vector(self, node: Syntax) -> None:
@@ -119,15 +120,11 @@ class Usage:
             self._vote_vector(node.args[-1])
 
 
-def _outline(factors: tuple[Syntax, ...]) -> Iterable[Syntax]:
-    return (node for factor in factors for node in factor.walk())
-
-
 def _looks_like_a_matrix(node: Syntax) -> bool:
     if node.kind in ("power", "group", "add"):
         return _looks_like_a_matrix(node.args[0])
     if node.kind == "mul":
         return _looks_like_a_matrix(node.args[-1])
     if node.symbol:
-        return is_capital(node.head) and not is_word(node.head)
+        return is_capital(node.head) and not is_word(node.head) and len(node.args) < 3
     return node.kind in ("postfix", "matrix")

@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from derive.expr import nodes
 from derive.expr.nodes import Expr
 from derive.expr.sizes import ONE, Shape, Size
-from derive.meaning.dimensions import Dimensions
 from derive.meaning.errors import Clash
+from derive.meaning.shapes.dimensions import Dimensions
 
 Parts = tuple[Size, ...]
 
@@ -45,6 +45,10 @@ def flipped(node: Callable[[Expr], Expr], term: Term) -> Term:
     """An operation that transposes the shape."""
     parts = term.column_parts, term.row_parts
     return Term(term.columns, term.rows, lambda: node(term.build()), term.guesses, *parts)
+
+
+def transposed(term: Term) -> Term:
+    return flipped(nodes.Transpose, term)
 
 
 def guesses_of(terms: Sequence[Term]) -> frozenset[str]:

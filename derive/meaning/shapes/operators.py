@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Literal, cast
 from derive.expr import nodes
 from derive.expr.nodes import Expr, Opacity
 from derive.expr.sizes import ONE
-from derive.meaning import letters
 from derive.meaning.errors import Misfit, Unsupported
-from derive.meaning.series import line_up
-from derive.meaning.symbols import transposed
-from derive.meaning.terms import Term, apply, flipped, guesses_of, scalar
+from derive.meaning.scope import letters
+from derive.meaning.shapes.arrays import block_diagonal, from_tuple, line_up
+from derive.meaning.shapes.opaque import entrywise
+from derive.meaning.shapes.terms import Term, apply, flipped, guesses_of, scalar, transposed
 from derive.read.formula.syntax import Syntax
 
 if TYPE_CHECKING:
-    from derive.meaning.elaborate import Elaborator
+    from derive.meaning.shapes.elaborate import Elaborator
 
 _NORMS: dict[str, Literal["F", "1", "2", "inf", "nuclear"]] = {
     "F": "F",
@@ -38,11 +38,13 @@ def function(owner: Elaborator, node: Syntax) -> Term:
     if name in ("min", "max"):
         return _extreme(owner, cast(Literal["min", "max"], name), items)
     if name == "diag" and len(items) > 1:
-        return _diag(owner, line_up(owner, items, vertical=True), blocks=items)
+        if any(item.kind == "dots" for item in items):
+            return _diag(owner, line_up(owner, items, vertical=True))
+        return block_diagonal(owner, [owner.term(item) for item in items])
     if name == "rank" and len(items) > 1:
         term = line_up(owner, items, vertical=False)
     elif len(items) > 1:
-        return owner.opaque(name, items, Opacity.UNKNOWN)
+        return owner.opaque.applied(name, items, Opacity.UNKNOWN)
     else:
         term = owner.term(operand)
     if name in ("trace", "det", "logdet"):
@@ -56,32 +58,31 @@ def function(owner: Elaborator, node: Syntax) -> Term:
     if name == "vec":
         return Term(term.rows * term.columns, ONE, lambda: nodes.Vec(term.build()), term.guesses)
     if not (shapes.is_one(term.rows) or shapes.is_one(term.columns) or shapes.try_scalar(term)):
-        if term.guesses and not owner.shows_matrices:
+        if term.guesses and not owner.survey.shows_matrices:
             raise Misfit(f"`{name}` of a matrix", term.guesses)
         # Of a matrix, this may be the matrix function or the entrywise one.
-        return owner.like(term, name)
+        return entrywise(term, name)
     return apply(lambda value: nodes.Call(cast(nodes.Elementary, name), value), term)
 
 
 def _extreme(owner: Elaborator, which: Literal["min", "max"], items: tuple[Syntax, ...]) -> Term:
     if len(items) == 1 or any(item.kind == "dots" for item in items):
-        return owner.opaque(which, [i for i in items if i.kind != "dots"], Opacity.HIDDEN)
+        return owner.opaque.applied(which, [i for i in items if i.kind != "dots"], Opacity.HIDDEN)
     terms = [owner.term(item) for item in items]
     for term in terms:
         if not owner.shapes.is_scalar(term) and any(item.kind == "number" for item in items):
-            return owner.like(term, f"{which} {items}")  # entry by entry, as in a rectifier
+            name = f"{which} {Syntax('list', '', items).outline}"
+            return entrywise(term, name)  # entry by entry, as in a rectifier
         owner.shapes.need_scalar(term, f"an argument of `{which}`")
     return scalar(lambda: nodes.Extreme(which, tuple(term.build() for term in terms)))
 
 
-def _diag(owner: Elaborator, term: Term, blocks: tuple[Syntax, ...] = ()) -> Term:
+def _diag(owner: Elaborator, term: Term) -> Term:
     shapes = owner.shapes
     if shapes.is_one(term.rows):
         term = transposed(term)
     if shapes.is_one(term.columns):
         return Term(term.rows, term.rows, lambda: nodes.Diag(term.build()), term.guesses)
-    if blocks:
-        raise Unsupported("a block diagonal matrix written with `diag`")
     shapes.need_square(term, "`diag`")
     reading, guesses = owner.guess("diag of a matrix", ("column", "matrix"))
     column = Term(term.rows, ONE, lambda: nodes.Diagonal(term.build()), term.guesses | guesses)
@@ -102,8 +103,7 @@ def norm(owner: Elaborator, node: Syntax) -> Term:
             weight = owner.term(Syntax("name", node.text))
             form = shapes.multiply([transposed(term), weight, term])
             return apply(lambda square: nodes.Call("sqrt", square), form)
-        parts = [node.args[0], Syntax("name", node.text)]
-        return owner.opaque(f"norm {node.text}", parts[:1], Opacity.HIDDEN, scalar_valued=True)
+        return owner.opaque.applied(f"norm {node.text}", node.args, scalar_valued=True)
     if is_vector and shapes.is_one(term.rows):
         term = transposed(term) if kind in ("1", "inf") else term
     chosen = "F" if is_vector and kind == "2" else kind
@@ -113,8 +113,8 @@ def norm(owner: Elaborator, node: Syntax) -> Term:
 def bars(owner: Elaborator, node: Syntax) -> Term:
     """The size of a set, a determinant, a length or an absolute value."""
     inner, shapes = node.args[0], owner.shapes
-    if inner.symbol and (inner.head in owner.summed_sets or r"\mathcal" in inner.head):
-        return owner.set_size(inner)
+    if inner.symbol and (inner.head in owner.survey.sets or r"\mathcal" in inner.head):
+        return owner.series.count(inner)
     term = owner.term(inner)
     if shapes.is_scalar(term):
         return apply(lambda value: nodes.Call("abs", value), term)
@@ -122,12 +122,16 @@ def bars(owner: Elaborator, node: Syntax) -> Term:
         owner.doubt("bars around a vector may mean its length or its absolute entries")
         return scalar(lambda: nodes.Norm(term.build()))
     if not shapes.unify(term.rows, term.columns) and not term.guesses:
-        return owner.like(term, "abs")
+        return entrywise(term, "abs")
     shapes.need_square(term, "a determinant")
     return scalar(lambda: nodes.Det(term.build()))
 
 
-def inner_product(owner: Elaborator, left: Term, right: Term) -> Term:
+def inner(owner: Elaborator, node: Syntax) -> Term:
+    return _inner_product(owner, *map(owner.term, node.args))
+
+
+def _inner_product(owner: Elaborator, left: Term, right: Term) -> Term:
     shapes = owner.shapes
     shapes.need_alike(left, right, "the two halves of an inner product")
     product = shapes.multiply([transposed(left), right])
@@ -155,7 +159,7 @@ def binary(owner: Elaborator, node: Syntax) -> Term:
     if all(columns_of_entries):
         if node.text != r"\cdot":
             raise Unsupported(f"`{node.text}` between two vectors")
-        return inner_product(owner, left, right)
+        return _inner_product(owner, left, right)
     if node.text == "*" and not (shapes.is_scalar(left) or shapes.is_scalar(right)):
         raise Unsupported("`*` between two matrices")
     return shapes.multiply([left, right])
@@ -163,9 +167,10 @@ def binary(owner: Elaborator, node: Syntax) -> Term:
 
 def fraction(owner: Elaborator, node: Syntax) -> Term:
     top, low = owner.term(node.args[0]), owner.term(node.args[1])
-    if not owner.shapes.is_scalar(low) and not low.guesses and not owner.shapes.try_scalar(low):
-        if owner.shapes.is_scalar(top) or owner.shapes.of(top) == owner.shapes.of(low):
-            raise Unsupported("a division by a vector or matrix, perhaps entry by entry")
+    shapes = owner.shapes
+    entry_by_entry = shapes.is_scalar(top) or shapes.of(top) == shapes.of(low)
+    if entry_by_entry and not low.guesses and not shapes.try_scalar(low):
+        raise Unsupported("a division by a vector or matrix, perhaps entry by entry")
     owner.shapes.need_scalar(low, "a denominator")
     return apply(lambda value: nodes.Div(value, low.build()), top)
 
@@ -173,7 +178,7 @@ def fraction(owner: Elaborator, node: Syntax) -> Term:
 def power(owner: Elaborator, node: Syntax) -> Term:
     base_syntax, exponent_syntax = node.args
     shapes = owner.shapes
-    if base_syntax.text == "e" and base_syntax.kind == "name" and owner.is_euler(exponent_syntax):
+    if base_syntax.text == "e" and base_syntax.kind == "name" and _is_euler(owner, exponent_syntax):
         return function(owner, Syntax("function", "exp", (exponent_syntax,)))
     inverts = exponent_syntax.kind == "neg" and exponent_syntax.args[0].text == "1"
     base = owner.term(base_syntax)
@@ -184,32 +189,37 @@ def power(owner: Elaborator, node: Syntax) -> Term:
     if not base.guesses and shapes.is_one(base.columns) != shapes.is_one(base.rows):
         raise Unsupported("a power of a vector, perhaps entry by entry, or an index written above")
     shapes.need_square(base, "a power")
-    if exponent_syntax.symbol and not owner.context.knows(exponent_syntax.symbol):
-        if base_syntax.symbol and not shapes.is_scalar(base):
-            owner.doubt(f"the superscript `{exponent_syntax.symbol}` may be a label")
+    label = exponent_syntax.symbol if base_syntax.symbol and not shapes.is_scalar(base) else None
+    if label and not owner.context.knows(label):
+        owner.doubt(f"the superscript `{label}` may be a label")
     if not shapes.is_scalar(base) and not any(e.kind == "frac" for e in exponent_syntax.walk()):
-        owner.mark_sizes(exponent_syntax)
+        owner.extents.mark_sizes(exponent_syntax)
     exponent = shapes.need_scalar(owner.term(exponent_syntax), "an exponent")
     return apply(lambda value: nodes.Power(value, exponent.build()), base)
+
+
+def _is_euler(owner: Elaborator, exponent: Syntax) -> bool:
+    known = owner.context.knows("e") or "e" in owner.symbols.bound
+    return not known and not owner.context.usage.vectors["e"] and exponent.text != "2"
 
 
 def postfix(owner: Elaborator, node: Syntax) -> Term:
     operand = node.args[0]
     if node.text == "T" and operand.kind == "group" and operand.args[0].kind == "list":
-        return transposed(owner.tuple(operand, ("row",)))
+        return transposed(from_tuple(owner, operand, ("row",)))
     term = owner.term(operand)
     if node.text == "+":
         if owner.shapes.is_scalar(term):
             raise Unsupported("`^+` of a scalar may be its positive part")
         return flipped(nodes.PseudoInverse, term)
-    if (
-        owner.shapes.is_scalar(term)
-        and "T" in owner.context.usage.values | owner.context.usage.bounds
-    ):
-        if not any(each.kind == "postfix" for each in operand.walk()):
-            exponent = owner.shapes.need_scalar(owner.term(Syntax("name", "T")), "an exponent")
-            owner.doubt("`^T` on a scalar may be a power or a transpose")
-            return apply(lambda value: nodes.Power(value, exponent.build()), term)
+    usage = owner.context.usage
+    is_plain_scalar = owner.shapes.is_scalar(term) and all(
+        n.kind != "postfix" for n in operand.walk()
+    )
+    if is_plain_scalar and ("T" in usage.values or "T" in usage.bounds):
+        exponent = owner.shapes.need_scalar(owner.term(Syntax("name", "T")), "an exponent")
+        owner.doubt("`^T` on a scalar may be a power or a transpose")
+        return apply(lambda value: nodes.Power(value, exponent.build()), term)
     if operand.kind == "sub" and len(operand.args) == 3 and owner.shapes.is_scalar(term):
         return apply(_entry_of_transpose, term)
     return transposed(term)
@@ -217,10 +227,8 @@ def postfix(owner: Elaborator, node: Syntax) -> Term:
 
 def _entry_of_transpose(expr: Expr) -> Expr:
     """`A^T_{ij}`: nobody transposes one entry."""
-    if isinstance(expr, nodes.Entry):
-        return (
-            nodes.Entry(nodes.Transpose(expr.matrix), expr.row, expr.column)
-            if (expr.matrix.shape.columns is not ONE)
-            else expr
-        )
-    raise Unsupported("it is not plain what is transposed")
+    if not isinstance(expr, nodes.Entry):
+        raise Unsupported("it is not plain what is transposed")
+    if ONE in expr.matrix.shape:
+        return expr
+    return nodes.Entry(nodes.Transpose(expr.matrix), expr.row, expr.column)

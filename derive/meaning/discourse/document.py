@@ -1,0 +1,177 @@
+"""Reads a document sentence by sentence, and hands every step to the judge."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+
+from derive.meaning.claims import Judge, Site
+from derive.meaning.discourse import properties
+from derive.meaning.discourse.chains import Chains
+from derive.meaning.discourse.declarations import declare, index_range
+from derive.meaning.discourse.habits import habits_of, with_comments
+from derive.meaning.discourse.knowledge import Knowledge
+from derive.meaning.discourse.scopes import Scopes
+from derive.meaning.discourse.utterance import State
+from derive.meaning.prose.descriptions import describe
+from derive.meaning.prose.sentences import HYPOTHESIS_CUES, Sentence, Stream, split_sentences
+from derive.meaning.scope.context import Context
+from derive.meaning.scope.usage import Usage
+from derive.read.document import Assume, Begin, End, Formula, Heading, Item, Prose, Skip, Unreadable
+from derive.read.formula.clauses import Chain, Clause, Side, read_clauses
+
+
+class Discourse:
+    def __init__(self, items: Sequence[Item], judge: Judge) -> None:
+        self.items = items
+        self.state = State(Knowledge(Context()), habits_of(items))
+        self.scopes = Scopes(self.state)
+        self.chains = Chains(self.state, judge)
+        self._clauses: dict[int, list[Clause]] = {}  # of each formula in the section
+
+    @property
+    def context(self) -> Context:
+        return self.state.knowledge.context
+
+    def read(self) -> Iterator[None]:
+        """Yields after each sentence, so that results can stream."""
+        sections: list[list[Item]] = [[]]
+        for item in self.items:
+            if isinstance(item, Heading):
+                sections.append([])
+            sections[-1].append(item)
+        for section in sections:
+            self.open_section(section)
+            yield from self._section(section)
+
+    def open_section(self, items: Sequence[Item]) -> None:
+        formulas = [item for item in with_comments(items) if isinstance(item, Formula)]
+        self._clauses = {id(each): read_clauses(each, self.state.habits) for each in formulas}
+        chains = [c for clauses in self._clauses.values() for c in clauses if isinstance(c, Chain)]
+        written = [side.syntax for chain in chains for side in chain.sides if side.syntax]
+        usage = Usage(
+            [*written, *(f for d in self.context.definitions_in(*written) for f in d.forms)]
+        )
+        usage.indices.update(
+            limits.args[0].text for chain in chains for limits in index_range(chain)
+        )
+        heading = items[0] if items and isinstance(items[0], Heading) else None
+        self.scopes.open_section(heading, usage)
+
+    def clauses(self, formula: Formula) -> list[Clause]:
+        return self._clauses[id(formula)]
+
+    def stream_of(self, comment: Assume) -> Stream:
+        return [i.text if isinstance(i, Prose) else self.clauses(i) for i in comment.items]
+
+    def _section(self, items: Sequence[Item]) -> Iterator[None]:
+        stream: Stream = []
+        skipping = False
+        for item in items:
+            if isinstance(item, Prose):
+                stream.append(item.text)
+            elif isinstance(item, Formula):
+                if skipping:
+                    self.chains.skip(self.clauses(item))
+                stream.append(" " if skipping else self.clauses(item))
+                skipping = False
+            elif isinstance(item, Skip):
+                skipping = True
+            else:
+                sentences, stream = split_sentences(stream), []
+                # A comment takes effect before the words that it interrupts.
+                if isinstance(item, Assume) and sentences and not sentences[-1].has_relations:
+                    stream = sentences.pop().stream
+                yield from map(self.sentence, sentences)
+                self._structure(item)
+        yield from map(self.sentence, split_sentences(stream))
+        yield None
+
+    def _structure(self, item: Item) -> None:
+        if isinstance(item, Assume):
+            self.suppose(self.stream_of(item))
+        elif isinstance(item, Begin):
+            self.scopes.begin(item.kind)
+        elif isinstance(item, End):
+            self.scopes.end()
+        elif isinstance(item, Unreadable):
+            nothing = Side((), item.span.source, None)
+            site = Site(item.span, nothing, item.span.text[:80], nothing)
+            self.chains.judge.unchecked(site, item.reason, "unreadable")
+            self.context.mark_letters_unread(item.span.text, "a formula with it could not be read")
+
+    def suppose(self, stream: Stream) -> None:
+        """Add givens or a `derive: assume` comment to what is known, as one sentence."""
+        pieces = [p for each in split_sentences(stream) for p in ("; suppose ", *each.pieces)]
+        self.scopes.lasting.add(self.context.section)
+        self.sentence(Sentence(pieces), supplied=True)
+
+    def sentence(self, sentence: Sentence, *, supplied: bool = False) -> None:
+        state = self.state
+        state.zeroing = "zeroes" in sentence.flags or (
+            state.zeroing and not state.sentence.has_relations
+        )
+        state.sentence, state.supplied = sentence, supplied
+        state.knowledge.sentence += 1
+        self.scopes.lead_in(sentence.text)
+        self._note_flags(sentence)
+        local = not state.in_statement and any(m.under == "local" for m in sentence.mentions)
+        with self.scopes.condition() if local else nullcontext():
+            self._formulas(sentence)
+
+    def _note_flags(self, sentence: Sentence) -> None:
+        flags, context, history = sentence.flags, self.context, self.state.history
+        layouts = flags & {"numerator", "denominator"}
+        if len(layouts) == 1:
+            context.layout = "numerator" if "numerator" in layouts else "denominator"
+        if "throughout" in flags:
+            self.scopes.lasting.add(context.section)
+        if "general" in flags:
+            history.equations = [each for each in history.equations if not each.temporary]
+        if "supposes" in flags and not sentence.mentions and not layouts and "denies" not in flags:
+            said = sentence.text[:60]
+            context.unread_assumption = f'an assumption in words was not understood ("{said}")'
+        if "supposes" in flags and "turns" in flags and "adds" not in flags:
+            self._end_case(sentence)
+
+    def _end_case(self, sentence: Sentence) -> None:
+        """ "Now suppose ..." ends what was last supposed of the same symbols."""
+        context = self.context
+        sides = [side.syntax for m in sentence.mentions for side in m.chain.sides if side.syntax]
+        keys = context.values(*sides)
+        for fact in list(context.hypotheses):
+            if (own := context.values(*fact.sides)) and own <= keys:
+                del context.hypotheses[fact]
+                self.state.history.excuse(fact)
+
+    def _formulas(self, sentence: Sentence) -> None:
+        state, mentions = self.state, sentence.mentions
+        self.chains.begin_sentence()
+        for mention in mentions:
+            declare(mention, state.knowledge, anew=self._introduces(mention.under))
+        state.history.drop(state.knowledge)
+        # Hypotheses come first, also those in a "where ..." after the formula that they qualify.
+        main = [each for each in mentions if not each.qualifies]
+        claims = (
+            at for at, m in enumerate(main) if m.chain.links and m.under not in HYPOTHESIS_CUES
+        )
+        first_claim = next(claims, len(main))
+        self.chains.read([each for each in mentions if each.qualifies] + main[:first_claim])
+        self._descriptions(sentence)
+        self.chains.read(main[first_claim:])
+
+    def _introduces(self, cue: str) -> bool:
+        return cue in ("assumes", "local") and not self.state.supplied
+
+    def _descriptions(self, sentence: Sentence) -> None:
+        state = self.state
+        for found in describe(sentence):
+            if "denies" in sentence.flags:
+                properties.retract(found.subjects, found.properties + found.negated, self.context)
+                continue
+            # "Let A be a symmetric matrix" starts afresh, and "if A is a symmetric matrix" does not.
+            named = found.sizes or (found.noun and "introduces" in sentence.flags)
+            anew = found.arbitrary or (bool(named) and self._introduces(found.cue))
+            for fact in properties.record(found, state.knowledge, anew=anew and not state.supplied):
+                state.history.excuse(fact)
+        state.history.drop(state.knowledge)

@@ -1,0 +1,75 @@
+"""Searches for the most plausible guesses under which some formulas are well formed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from derive.expr.sizes import ShapeError
+from derive.meaning.errors import Clash, Misfit, Unsupported
+from derive.meaning.scope import letters
+from derive.meaning.scope.context import Context
+from derive.meaning.shapes.elaborate import SCALARS_ONLY, Choices, Elaborator
+from derive.meaning.shapes.survey import Survey, Variant
+
+MAX_GUESSES = 60
+T = TypeVar("T")
+
+
+class Guesser:
+    def __init__(self, context: Context, survey: Survey, variant: Variant) -> None:
+        self.context, self.survey, self.variant = context, survey, variant
+
+    def attempt(self, read: Callable[[Elaborator], T], choices: Choices) -> T:
+        owner = Elaborator(self.context, self.survey, self.variant, choices)
+        try:
+            return read(owner)
+        except Clash as clash:
+            if owner.shapes.may_be_related:
+                clash = Misfit(f"{clash}, and the text does not relate these sizes", clash.guesses)
+            clash.options = owner.options
+            raise clash from None
+        except ShapeError as error:
+            raise Unsupported(f"its shapes could not be settled: {error}") from None
+
+    def search(self, read: Callable[[Elaborator], T]) -> T:
+        """Try the likeliest guesses, then change those that each clash blames, fewest first."""
+        try:
+            return self.attempt(read, {})
+        except Clash as clash:
+            first = clash
+        scalars = [{SCALARS_ONLY: 1}] if first.guesses else []
+        queue = [*(() if self.survey.shows_matrices else scalars), *_changes({}, first)]
+        seen: set[frozenset[tuple[str, int]]] = set()
+        while queue and len(seen) < MAX_GUESSES:
+            queue.sort(key=_cost)
+            choices = queue.pop(0)
+            if (key := frozenset(choices.items())) not in seen:
+                seen.add(key)
+                try:
+                    return self.attempt(read, choices)
+                except Clash as clash:
+                    queue += _changes(choices, clash)
+                except Unsupported:
+                    continue
+        for choices in scalars:
+            with suppress(Clash, Unsupported):
+                return self.attempt(read, choices)
+        if queue:
+            raise Unsupported("no shapes were found under which it is well formed")
+        raise Unsupported(str(first)) if isinstance(first, Misfit) else first
+
+
+def _cost(choices: Choices) -> int:
+    """To take a capital for less than a matrix is the last resort: it proves too much."""
+    narrowed = sum(about.startswith("kind") and letters.is_capital(about[5:]) for about in choices)
+    return sum(choices.values()) + 3 * narrowed
+
+
+def _changes(choices: Choices, clash: Clash) -> list[dict[str, int]]:
+    return [
+        {**choices, about: option}
+        for about in sorted(clash.guesses - choices.keys())
+        for option in range(1, clash.options.get(about, 0))
+    ]
