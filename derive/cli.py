@@ -271,6 +271,7 @@ def _report(outcome: Outcome, form: str, strict: bool, verbose: bool, colour: bo
 def _write(
     derive: Callable[[], Derivation], form: str, standalone: bool, output: Path | None
 ) -> None:
+    from derive.expr.latex import latex
     from derive.report import data
     from derive.report.outcome import Outcome
 
@@ -282,7 +283,7 @@ def _write(
         "latex": lambda: derivation.latex(standalone=standalone),
         "markdown": derivation.markdown,
         "numpy": derivation.numpy,
-        "json": lambda: data.render(outcome),
+        "json": lambda: data.render(outcome, result=latex(derivation.formula)),
     }
     _emit(writers[form](), output)
     sys.exit(FAILED if outcome.failures() else PASSED)
