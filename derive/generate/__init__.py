@@ -1,0 +1,1 @@
+"""Derivations that we write ourselves. Nothing here is trusted: the judge checks every step."""

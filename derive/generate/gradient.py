@@ -1,0 +1,235 @@
+"""Gradients and Hessians, a rule at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from derive.expr import nodes as n
+from derive.expr.nodes import Expr
+from derive.expr.sizes import ONE
+from derive.expr.walk import free_vars, walk
+from derive.generate.derivation import Derivation
+from derive.generate.errors import GenerationError
+from derive.generate.page import Link, Page
+from derive.generate.request import open_request
+from derive.generate.symbolic.build import (
+    UNIT,
+    add,
+    depends,
+    inner,
+    mul,
+    neg,
+    replace,
+    summands,
+    zero,
+)
+from derive.generate.symbolic.calculus import Differentiator, chain_rule, gradient_of
+from derive.generate.symbolic.indices import by_matrices
+from derive.generate.symbolic.linear import NotLinear, coefficient, opened
+from derive.generate.symbolic.simplify import Simplifier
+from derive.generate.symbolic.terms import positive_first, written
+from derive.generate.symbolic.tidy import length, tidy
+
+_MAX_EXPANDED_TERMS = 5
+_MAX_LINES_OF_RULES = 5
+_MAX_GROWTH = 2  # past this, a line of half-done derivatives no longer helps a reader
+
+
+def grad(expr: Any, wrt: Any, given: Sequence[Any] = (), hessian: bool = False) -> Derivation:
+    """The gradient of a scalar, which has the variable's shape; with `hessian`, its Hessian."""
+    request = open_request("Hessian" if hessian else "Gradient", expr, wrt, (), given)
+    page, objective, variable = request.page, request.objective, request.variable
+    if hessian and variable.shape.columns is not ONE:
+        raise GenerationError("a Hessian needs a scalar or a column vector as its variable")
+    f = name_objective(page, request.fresh("f", "g", "h", r"\phi"), variable, objective)
+    formulas = {"value": objective, "gradient": write_gradient(page, f, variable)}
+    if hessian:
+        formulas["hessian"] = write_hessian(page, f, variable, formulas["gradient"])
+    formulas = {name: page.unfold(formula) for name, formula in formulas.items()}
+    return Derivation(
+        page, formulas["hessian" if hessian else "gradient"], request.inputs, formulas
+    )
+
+
+def name_objective(page: Page, name: str, variable: Expr, body: Expr) -> Expr:
+    if isinstance(variable, n.Var):
+        return page.function(name, variable, body)
+    named: Expr = page.define(name, body)
+    return named
+
+
+def write_gradient(page: Page, function: Expr, variable: Expr, lead: str = "Then") -> Expr:
+    """Differentiate a function that the page defines, step by step, and give the result."""
+    links = _links(page, page.unfold(function, function), variable)
+    return page.chain(lead, n.Derivative(function, variable), *links)
+
+
+def write_hessian(page: Page, function: Expr, variable: Expr, gradient: Expr) -> Expr:
+    simple, collected = hessian_of(gradient, variable, page.algebra())
+    return page.chain(
+        "Differentiating once more, the Hessian is",
+        n.Derivative(n.Derivative(function, variable), variable),
+        (n.Derivative(gradient, variable), "the gradient above"),
+        (simple, "differentiate each factor in turn"),
+        (collected, "collect factors"),
+    )
+
+
+def hessian_of(gradient: Expr, variable: Expr, algebra: Simplifier) -> tuple[Expr, Expr]:
+    """The Jacobian of a gradient, before and after its factors are collected."""
+    # The gradient of the slope in a general direction is the Hessian times that direction.
+    direction = n.Var("direction", variable.shape)
+    terms = opened(gradient_of(inner(direction, gradient), variable), direction, algebra)
+    shape = n.Derivative(gradient, variable).shape
+    try:
+        found = coefficient(terms, direction, algebra) if terms else zero(shape)
+    except NotLinear:
+        raise GenerationError("this Hessian has no form in matrix notation that we know") from None
+    simple = written(positive_first(algebra.terms(found)), shape)
+    return simple, _shortest(simple, tidy(simple, algebra))
+
+
+def _links(page: Page, body: Expr, variable: Expr) -> Iterator[Link]:
+    def pending(expr: Expr) -> list[n.Derivative]:
+        return [
+            part
+            for part in walk(expr)
+            if isinstance(part, n.Derivative) and part.variable == variable
+        ]
+
+    if isinstance(variable, n.Var) and (matrices := by_matrices(body)) != body:
+        if any(isinstance(p, n.Entry) and depends(p.matrix, variable) for p in walk(body)):
+            body = matrices
+            yield n.Derivative(body, variable), "in matrix notation"
+    algebra = page.algebra()
+    algebra.simplify(body)  # so that the author's brackets are the first that it sees
+    direct = tidy(gradient_of(body, variable), algebra)
+
+    line: Expr = n.Derivative(body, variable)
+    if (expanded := _expanded(page, body, variable)) is not None:
+        line = n.Derivative(expanded, variable)
+        yield line, "multiply out"
+    else:
+        for _ in range(_MAX_LINES_OF_RULES):
+            rules: dict[str, None] = {}
+            further = _with_rules(line, variable, rules)
+            if not rules or length(further) > _MAX_GROWTH * max(length(body), 6):
+                break
+            line = further
+            yield line, ", ".join(rules)
+
+    differentiator = Differentiator(variable)
+    values = {part: differentiator.gradient(part.body) for part in pending(line)}
+    plain = Simplifier()
+    plain.simplify(body)
+    line = replace(line, values)
+    rules = {rule: None for rule in differentiator.rules if not expanded}
+    if expanded:  # the expansion already took the hypotheses into account
+        plain = algebra
+    raw = plain.simplify(line)
+    routine = "differentiate term by term" if expanded else "gradient of a linear function"
+    yield raw, ", ".join(rules) or (routine if values else "simplify")
+    simple = algebra.simplify(raw)
+    if length(simple) < length(raw) or _transposes(simple) < _transposes(raw):
+        raw = simple
+        yield simple, "by symmetry"
+    yield _shortest(raw, direct, tidy(raw, algebra)), "collect factors"
+
+
+def _shortest(*forms: Expr) -> Expr:
+    return min(forms, key=length)
+
+
+def _transposes(expr: Expr) -> int:
+    return sum(isinstance(part, n.Transpose) for part in walk(expr))
+
+
+def _expanded(page: Page, body: Expr, variable: Expr) -> Expr | None:
+    """A short polynomial multiplied out, if it has brackets to open."""
+    polynomial = (n.Var, n.Add, n.Neg, n.Mul, n.Transpose, n.Trace)
+    varying = [part for part in walk(body) if depends(part, variable)]
+    brackets = [part for part in varying if isinstance(part, n.Add) and not part.is_scalar]
+    if not brackets or len(brackets) > 2 or any(isinstance(part, n.Series) for part in varying):
+        return None
+    # What is known of the variable holds at a point, and not under the derivative.
+    facts = [fact for fact in page.hypotheses if not depends(fact, variable)]
+    try:
+        terms = opened(body, variable, Simplifier(facts, page.definitions))
+    except GenerationError:
+        return None
+    expanded = written(terms, body.shape)
+    parts = (part for part in walk(expanded) if depends(part, variable))
+    fits = all(isinstance(part, (*polynomial, n.Div)) for part in parts)
+    fits &= not any(
+        isinstance(p, n.Div) and depends(p.denominator, variable) for p in walk(expanded)
+    )
+    return expanded if fits and len(terms) <= _MAX_EXPANDED_TERMS else None
+
+
+def _with_rules(line: Expr, variable: Expr, rules: dict[str, None]) -> Expr:
+    """Move each derivative one rule further in, noting the rules."""
+    if isinstance(line, n.Derivative) and line.variable == variable:
+        return _one_rule(line.body, variable, rules)
+    changed = line.map(lambda child: _with_rules(child, variable, rules))
+    match changed:
+        case _ if changed is line:
+            return line
+        case n.Mul(factors):
+            return mul(*factors)
+        case n.Add(terms):
+            return add(*terms)
+        case n.Neg(operand):
+            return neg(operand)
+    return changed
+
+
+def _one_rule(body: Expr, variable: Expr, rules: dict[str, None]) -> Expr:
+    def of(part: Expr) -> Expr:
+        return UNIT if part == variable else n.Derivative(part, variable)
+
+    linear = _by_linearity(body, variable)
+    if linear != n.Derivative(body, variable):
+        rules["linearity"] = None
+        return linear
+    if isinstance(body, n.Mul):
+        varying = [k for k, part in enumerate(body.factors) if depends(part, variable)]
+        if all(body.factors[k].is_scalar for k in varying):
+            rules["product rule"] = None
+            others = (mul(*body.factors[:k], *body.factors[k + 1 :]) for k in varying)
+            pairs = zip(others, varying, strict=True)
+            return add(*(mul(_weight(rest), of(body.factors[k])) for rest, k in pairs))
+    if slopes := chain_rule(body, variable):
+        rules["quotient rule" if isinstance(body, n.Div) and len(slopes) > 1 else "chain rule"] = (
+            None
+        )
+        return add(*(mul(_weight(slope), _by_linearity(part, variable)) for slope, part in slopes))
+    return n.Derivative(body, variable)
+
+
+def _weight(scalar: Expr) -> Expr:
+    return Simplifier().simplify(scalar)
+
+
+def _by_linearity(body: Expr, variable: Expr) -> Expr:
+    def of(part: Expr) -> Expr:
+        return _by_linearity(part, variable)
+
+    if not depends(body, variable):
+        return zero(variable.shape)
+    match body:
+        case _ if body == variable:
+            return UNIT
+        case n.Add():
+            return add(*map(of, summands(body)))
+        case n.Neg(operand):
+            return neg(of(operand))
+        case n.Div(above, below) if not depends(below, variable):
+            return mul(n.Div(UNIT, below), of(above))
+        case n.Sum(inside, index, lower, upper) if index not in free_vars(variable):
+            return n.Sum(of(inside), index, lower, upper)
+        case n.Mul(factors):
+            fixed = [each for each in factors if each.is_scalar and not depends(each, variable)]
+            if fixed:
+                return mul(*fixed, of(mul(*(each for each in factors if each not in fixed))))
+    return n.Derivative(body, variable)

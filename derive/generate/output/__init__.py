@@ -1,0 +1,1 @@
+"""A derivation as LaTeX, Markdown, plain text and NumPy code."""

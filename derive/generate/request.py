@@ -1,0 +1,94 @@
+"""Reads what the user asked for, and opens the page with it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from derive.expr import nodes as n
+from derive.expr.base import Node
+from derive.expr.latex import latex
+from derive.expr.nodes import Domain, Expr
+from derive.expr.statements import Relation, Sign
+from derive.expr.walk import free_vars, walk
+from derive.generate.errors import GenerationError
+from derive.generate.page import Page
+from derive.generate.symbolic.build import depends, fresh_name, replace
+from derive.meaning.standalone import read_together
+
+
+@dataclass(frozen=True)
+class Request:
+    page: Page
+    objective: Expr
+    variable: Expr
+    constraints: tuple[Relation, ...]
+    inputs: tuple[Any, ...]
+
+    def fresh(self, *preferred: str) -> str:
+        known = (*self.page.hypotheses, *self.page.definitions, *self.page.definitions.values())
+        return fresh_name(preferred, self.objective, self.variable, *self.constraints, *known)
+
+
+def open_request(
+    title: str, expr: Any, wrt: Any, subject_to: Sequence[Any], given: Sequence[Any]
+) -> Request:
+    subject_to, given = _several(subject_to), _several(given)
+    reading = read_together([expr, wrt, *subject_to], given, objective=True)
+    objective, variable, *stated = reading.formulas
+    if not isinstance(objective, Expr) or not objective.is_scalar:
+        raise GenerationError(f"`{latex(objective)}` must be a scalar expression")
+    symbol = variable.matrix if isinstance(variable, n.Entry) else variable
+    if not isinstance(symbol, n.Var | n.Member) or not isinstance(variable, Expr):
+        raise GenerationError(f"the variable must be an undefined symbol, not `{latex(variable)}`")
+    if symbol.domain is not Domain.REAL:
+        raise GenerationError(f"`{latex(variable)}` is a whole number, so it cannot vary smoothly")
+    constraints = [c for c in stated if isinstance(c, Relation) and c.sign is Sign.EQ]
+    for other in stated:
+        if other not in constraints:
+            raise GenerationError(f"a constraint must be an equation, and `{latex(other)}` is not")
+
+    page = Page(title)
+    page.let(*_symbols(objective, variable, *constraints, *reading.hypotheses))
+    # The reader writes definitions out. Those that do not vary get their names back.
+    names: dict[Expr, Expr] = {}
+    for name, body in reading.definitions:
+        if body.children and body in walk(objective, *constraints) and not depends(body, variable):
+            names[body] = page.define(name, replace(body, names))
+    page.suppose(*(replace(fact, names) for fact in reading.hypotheses))
+    page.suppose(*_ranges(objective, variable))
+    named = tuple(replace(each, names) for each in constraints)
+    inputs = (expr, wrt, *subject_to, *given)
+    return Request(page, replace(objective, names), variable, named, inputs)
+
+
+def _several(values: Any) -> list[Any]:
+    """A lone formula is a list of one."""
+    lone = isinstance(values, str) or not hasattr(values, "__iter__")
+    return [values] if lone else list(values)
+
+
+def _symbols(*roots: Node) -> list[Expr]:
+    free = {var for root in roots for var in free_vars(root)}
+    symbols: dict[tuple[type, str], Expr] = {}
+    for part in walk(*roots):
+        if isinstance(part, n.Var | n.Member) and part.domain is Domain.REAL:
+            if isinstance(part, n.Member) or part in free:
+                symbols.setdefault((type(part), part.name), part)
+    return list(symbols.values())
+
+
+def _ranges(objective: Expr, variable: Expr) -> list[Relation]:
+    """To vary `x_k` in a sum over the `x_i` is to take `k` to be one of the `i`."""
+    if not isinstance(variable, n.Member):
+        return []
+    facts: dict[Relation, None] = {}
+    for series in (part for part in walk(objective) if isinstance(part, n.Series)):
+        for member in walk(series.body):
+            if isinstance(member, n.Member) and member.name == variable.name:
+                for position, index in zip(member.indices, variable.indices, strict=True):
+                    if position == series.index and index != series.lower:
+                        facts[Relation(Sign.LE, series.lower, index)] = None
+                        facts[Relation(Sign.LE, index, series.upper)] = None
+    return list(facts)

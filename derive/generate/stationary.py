@@ -1,0 +1,196 @@
+"""What the equation of a stationary point says: a linear system, or an eigenproblem."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from derive.expr import nodes as n
+from derive.expr.nodes import Expr
+from derive.expr.sizes import ONE, SCALAR
+from derive.expr.statements import Relation, Sign, definite, equal, full_column_rank
+from derive.expr.walk import substitute
+from derive.generate.page import Page
+from derive.generate.symbolic.build import UNIT, depends, mul, replace, sub, zero
+from derive.generate.symbolic.linear import (
+    NotLinear,
+    System,
+    cleared,
+    linear_system,
+    opened,
+)
+from derive.generate.symbolic.simplify import Simplifier
+from derive.generate.symbolic.terms import Term, written, written_term
+from derive.generate.symbolic.tidy import tidy
+
+
+@dataclass(frozen=True)
+class Constraint:
+    equation: Relation
+    multiplier: n.Var
+    is_linear: bool
+
+
+def write_solution(
+    page: Page, variable: n.Var, stationary: Relation, constraints: Sequence[Constraint]
+) -> Expr | Relation:
+    """Solve for the variable and then for each multiplier, as far as the equations are linear."""
+    algebra = page.algebra()
+    point = _solved(page, algebra, variable, stationary.left, [stationary])
+    if point is None:
+        page.say("This equation is not solved here: we know no closed form for @.", variable)
+        for constraint in constraints:
+            page.impose(
+                "It is to be solved together with the constraint", *constraint.equation.children
+            )
+        return stationary
+    for constraint in constraints:
+        equation, multiplier = constraint.equation, constraint.multiplier
+        known = equal(variable, point)
+        page.impose("The constraint requires that", equation.left, equation.right)
+        residual = substitute(sub(equation.left, equation.right), {variable: point})
+        value = _solved(page, algebra, multiplier, residual, [equation, known])
+        if value is None:
+            page.say("This fixes @, for which we know no closed form.", multiplier)
+            continue
+        point = tidy(substitute(point, {multiplier: value}), algebra)
+        page.claim("Hence", equal(variable, point), known, equal(multiplier, value))
+    return point
+
+
+def _solved(
+    page: Page, algebra: Simplifier, unknown: n.Var, residual: Expr, premises: list[Relation]
+) -> Expr | None:
+    system = _as_linear(residual, unknown, algebra)
+    if system is None or not system.is_square:
+        return None
+    solution = system.solution(algebra)
+    if system.left == system.right == UNIT and system.unknown == unknown:
+        return page.claim("Hence", equal(unknown, solution), *premises).right
+    if system.unknown != unknown:
+        solution = tidy(n.Inverse(solution), algebra)
+    sides = [side for side in (system.left, system.right) if side != UNIT]
+    if any(_has_low_rank(side, algebra) for side in sides):
+        page.claim("Hence", system.equation, *premises)
+        page.say("This linear system is singular in general, so it does not single out a point.")
+        return None
+    linear = page.claim("Hence", system.equation, *premises)
+    doubtful = [side for side in sides if not _is_invertible(page, side)]
+    if system.unknown != unknown:
+        doubtful.append(system.constant)
+    page.suppose(*map(_invertible, doubtful), lead="To solve this, assume that")
+    return page.claim("Hence", equal(unknown, solution), linear).right
+
+
+def _as_linear(residual: Expr, unknown: n.Var, algebra: Simplifier) -> System | None:
+    """The equation as it is, or as one in the inverse, or else cleared of denominators."""
+    inverse, stand_in = n.Var("inverse", unknown.shape), None
+    if unknown.shape.is_square and not unknown.is_scalar:
+        stand_in = replace(residual, {n.Inverse(unknown): inverse})
+    attempts = [(residual, unknown)]
+    if stand_in is not None and not depends(stand_in, unknown):
+        attempts.append((stand_in, inverse))
+    attempts.append((cleared(residual, unknown, algebra), unknown))
+    for equation, sought in attempts:
+        try:
+            system = linear_system(equation, sought, algebra)
+        except NotLinear:
+            continue
+        if sought is inverse:
+            return System(system.left, n.Inverse(unknown), system.right, system.constant)
+        return system
+    return None
+
+
+def _invertible(factor: Expr) -> Relation:
+    return Relation(Sign.NE, factor, zero(SCALAR)) if factor.is_scalar else full_column_rank(factor)
+
+
+def _is_invertible(page: Page, factor: Expr) -> bool:
+    if isinstance(factor, n.Mul) and all(f.is_scalar or f.shape.is_square for f in factor.factors):
+        return all(_is_invertible(page, part) for part in factor.factors)
+    if isinstance(factor, n.Inverse) or _invertible(factor) in page.hypotheses:
+        return True
+    return page.proves(_invertible(factor)) or page.proves(definite(factor))
+
+
+def _has_low_rank(matrix: Expr, algebra: Simplifier) -> bool:
+    return any(atom.shape.columns is ONE for atom in algebra.single(matrix).chain)
+
+
+def write_eigenproblem(
+    page: Page,
+    sought: str,
+    objective: n.Apply,
+    stationary: Relation,
+    constraints: Sequence[Constraint],
+) -> Relation | None:
+    """If the equation is A x = s B x, where s is a multiplier or depends on x, say so."""
+    variable: n.Var = objective.children[0]
+    algebra = page.algebra()
+    unknowns = [variable, *(constraint.multiplier for constraint in constraints)]
+    sides = _eigenproblem(opened(stationary.left, variable, algebra), unknowns, algebra)
+    if sides is None:
+        return None
+    left, value, right = sides
+    product = mul(value, right) if value.is_scalar else mul(right, value)
+    problem = page.claim("Hence", equal(left, product), stationary)
+    kind = "an eigenvalue problem" if right == variable else "a generalised eigenvalue problem"
+    if value.is_scalar:
+        each = "@" if variable.shape.columns is ONE else "each column of @"
+        page.say(f"This is {kind}: {each} is an eigenvector, with eigenvalue @.", variable, value)
+    else:
+        text = (
+            f"This is {kind}: the columns of @ span an invariant subspace, on which it acts as @."
+        )
+        page.say(text, variable, value)
+    for constraint in constraints:
+        page.impose("The constraint requires that", *constraint.equation.children)
+    premises = [problem, *(constraint.equation for constraint in constraints)]
+    size = value if value.is_scalar else n.Trace(value)
+    for attained in (size, n.Neg(size)):
+        if page.proves(equal(objective, attained), premises):
+            page.claim("Hence", equal(objective, attained), *premises)
+            end = "largest" if (sought == "maximum") == (attained is size) else "smallest"
+            which = "eigenvalue" if value.is_scalar else "eigenvalues"
+            page.say(f"So the best of these points belongs to the {end} {which}.")
+            break
+    page.say(f"They are shown only to be stationary; that a {sought} exists is not shown.")
+    return problem
+
+
+def _eigenproblem(
+    terms: Sequence[Term], unknowns: Sequence[n.Var], algebra: Simplifier
+) -> tuple[Expr, Expr, Expr] | None:
+    """A x, s and B x."""
+    variable = unknowns[0]
+
+    def is_known(expr: Expr) -> bool:
+        return not any(depends(expr, unknown) for unknown in unknowns)
+
+    groups: dict[tuple[frozenset[tuple[Expr, int]], tuple[Expr, ...]], list[Term]] = {}
+    weights = []
+    for term in terms:
+        if variable not in term.chain:
+            return None
+        place = term.chain.index(variable) + 1
+        if not all(map(is_known, term.chain[: place - 1])):
+            return None
+        unknown = Term(scalars=tuple(p for p in term.scalars if not is_known(p[0])))
+        key = frozenset(unknown.scalars), term.chain[place:]
+        if key not in groups:
+            weights.append(algebra.times(unknown, *map(Term.of, term.chain[place:])))
+        groups.setdefault(key, []).append(
+            term.over(unknown).with_chain(term.chain[:place], term.shape)
+        )
+    if len(groups) != 2 or any(is_known(written_term(w)) and w.chain for w in weights):
+        return None
+    first, second = (
+        algebra.single(tidy(written(g, variable.shape), algebra)) for g in groups.values()
+    )
+    if any(depends(written_term(weights[0]), multiplier) for multiplier in unknowns[1:]):
+        first, second, weights = second, first, weights[::-1]
+    ratio = mul(written_term(weights[1]), n.Inverse(written_term(weights[0])))
+    value = algebra.single(ratio).scaled(-second.coefficient / first.coefficient)
+    left, right = (written_term(side.scaled(1 / side.coefficient)) for side in (first, second))
+    return left, written_term(value), right

@@ -1,0 +1,1 @@
+"""Calculus and algebra that aim at the form a book would print."""

@@ -1,0 +1,174 @@
+"""Equations that are linear in one unknown: recognising them, and solving them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from derive.expr import nodes as n
+from derive.expr.latex import latex
+from derive.expr.nodes import Expr
+from derive.expr.sizes import ONE, SCALAR, Shape
+from derive.expr.statements import Relation, equal
+from derive.generate.errors import GenerationError
+from derive.generate.symbolic.build import UNIT, T, add, depends, identity, is_zero, mul, zero
+from derive.generate.symbolic.calculus import gradient_of
+from derive.generate.symbolic.simplify import Simplifier
+from derive.generate.symbolic.terms import Term, written, written_term
+from derive.generate.symbolic.tidy import tidy
+
+
+class NotLinear(GenerationError):
+    pass
+
+
+def opened(expr: Expr, unknown: Expr, algebra: Simplifier) -> list[Term]:
+    """The terms of `expr`, with the brackets around the unknown multiplied out."""
+    return algebra.terms(expr, lambda part: depends(part, unknown))
+
+
+def coefficient(terms: Sequence[Term], unknown: Expr, algebra: Simplifier) -> Expr:
+    """The matrix M for which these terms add up to M times the `unknown` column or scalar."""
+    return add(*(_coefficient(term, unknown, algebra) for term in terms))
+
+
+def _coefficient(term: Term, unknown: Expr, algebra: Simplifier) -> Expr:
+    def within(column: Expr) -> Expr:
+        return coefficient(algebra.terms(column), unknown, algebra)
+
+    scalars = [power for power in term.scalars if depends(power[0], unknown)]
+    places = [k for k, atom in enumerate(term.chain) if depends(atom, unknown)]
+    if len(scalars) == 1 and scalars[0][1] == 1 and not places:
+        slope = algebra.simplify(gradient_of(scalars[0][0], unknown))
+        if not depends(slope, unknown):
+            rest = written_term(term.scaled(1, ((scalars[0][0], -1),)))
+            if isinstance(scalars[0][0], n.Add):  # it may hold a constant part too
+                return within(algebra.expand(written_term(term)))
+            return mul(rest, T(slope))
+    elif not scalars and len(places) == 1:
+        place = places[0]
+        before = mul(written_term(term.weight), *term.chain[:place])
+        after = term.chain[place + 1 :]
+        match term.chain[place]:
+            case n.Diag(column) if after:
+                return mul(before, n.Diag(mul(*after)), within(column))
+            case atom if atom == unknown and not after:
+                return mul(before, identity(Shape(unknown.shape.rows, unknown.shape.rows)))
+            case n.Add() as atom if not after:
+                return mul(before, within(atom))
+            case n.Sum(body, index, lower, upper) if not after:
+                return mul(before, n.Sum(within(body), index, lower, upper))
+            case n.Hadamard(left, right) if not after:
+                fixed, varying = (right, left) if depends(left, unknown) else (left, right)
+                if not depends(fixed, unknown):
+                    return mul(before, n.Diag(fixed), within(varying))
+    raise NotLinear(f"`{latex(written_term(term))}` is not a matrix times `{latex(unknown)}`")
+
+
+@dataclass(frozen=True)
+class System:
+    """`left` times `unknown` times `right` equals `constant`."""
+
+    left: Expr
+    unknown: Expr
+    right: Expr
+    constant: Expr
+
+    @property
+    def equation(self) -> Relation:
+        return equal(mul(self.left, self.unknown, self.right), self.constant)
+
+    @property
+    def is_square(self) -> bool:
+        return self.left.shape.is_square and self.right.shape.is_square
+
+    def solution(self, algebra: Simplifier) -> Expr:
+        left, right = (UNIT if s == UNIT else n.Inverse(s) for s in (self.left, self.right))
+        return tidy(mul(left, self.constant, right), algebra)
+
+
+def linear_system(residual: Expr, unknown: Expr, algebra: Simplifier) -> System:
+    """The equation `residual = 0`, with the unknown's terms on the left. Raises `NotLinear`."""
+    terms = opened(residual, unknown, algebra)
+    varying = [term for term in terms if depends(written_term(term), unknown)]
+    if not varying or (unknown.is_scalar and not residual.is_scalar):
+        raise NotLinear(f"the equation does not fix `{latex(unknown)}`")
+    if unknown.shape.columns is ONE:
+        left, right = coefficient(varying, unknown, algebra), UNIT
+    else:
+        left, right = _both_sides(varying, unknown)
+    left, right = (algebra.single(tidy(side, algebra)) for side in (left, right))
+    if not left.coefficient:
+        raise NotLinear(f"the equation does not fix `{latex(unknown)}`")
+    scale = left.coefficient * right.coefficient
+    constant = [term.scaled(-1 / scale) for term in terms if term not in varying]
+    sides = (written_term(side.scaled(1 / side.coefficient)) for side in (left, right))
+    first, last = (_without_identity(side) for side in sides)
+    return System(first, unknown, last, tidy(written(constant, residual.shape), algebra))
+
+
+def _without_identity(matrix: Expr) -> Expr:
+    factors = matrix.factors if isinstance(matrix, n.Mul) else (matrix,)
+    return mul(*(factor for factor in factors if not isinstance(factor, n.Identity)))
+
+
+def _both_sides(terms: Sequence[Term], unknown: Expr) -> tuple[Expr, Expr]:
+    """L and R for which the terms add up to L X R."""
+    pairs = []
+    for term in terms:
+        place = term.chain.index(unknown) if unknown in term.chain else None
+        others = [*(base for base, _ in term.scalars), *term.chain]
+        if place is None or sum(depends(atom, unknown) for atom in others) > 1:
+            raise NotLinear(f"`{latex(written_term(term))}` is not linear in `{latex(unknown)}`")
+        before = Term(Shape(term.shape.rows, unknown.shape.rows), chain=term.chain[:place])
+        after = Term(
+            Shape(unknown.shape.columns, term.shape.columns), chain=term.chain[place + 1 :]
+        )
+        pairs.append((written_term(term.weight), written_term(before), written_term(after)))
+    if len({after for _, _, after in pairs}) == 1:
+        return add(*(mul(weight, before) for weight, before, _ in pairs)), pairs[0][2]
+    if len({before for _, before, _ in pairs}) == 1:
+        return pairs[0][1], add(*(mul(weight, after) for weight, _, after in pairs))
+    raise NotLinear(f"`{latex(unknown)}` has different factors on both sides")
+
+
+def cleared(residual: Expr, unknown: Expr, algebra: Simplifier) -> Expr:
+    """`residual`, multiplied through by what has the unknown in a denominator or an inverse."""
+    terms = algebra.terms(residual)
+    if len(terms) == 1:  # a factor that cannot vanish is no part of the equation
+        keeps = (p for p in terms[0].scalars if p[1] > 0 and not _never_zero(p[0]))
+        terms = algebra.terms(
+            written_term(Term(residual.shape, scalars=tuple(keeps), chain=terms[0].chain))
+        )
+    if not terms:
+        return zero(residual.shape)
+    below: dict[Expr, int] = {}
+    for base, exponent in (power for term in terms for power in term.scalars):
+        if exponent < 0 and depends(base, unknown):
+            below[base] = max(below.get(base, 0), -exponent)
+    ends = []
+    for end in (0, -1):
+        atoms = (term.chain[end] for term in terms if term.chain)
+        inverses = [a for a in atoms if isinstance(a, n.Inverse) and depends(a, unknown)]
+        ends.append(algebra.single(inverses[0].operand) if inverses else Term())
+        sides = (ends[-1], Term()) if end == 0 else (Term(), ends[-1])
+        terms = [algebra.times(sides[0], term, sides[1]) for term in terms]
+    return written([term.scaled(1, tuple(below.items())) for term in terms], residual.shape)
+
+
+def _never_zero(scalar: Expr) -> bool:
+    match scalar:
+        case n.Call("exp") | n.Power(n.Constant("e")):
+            return True
+    return False
+
+
+def balanced(residual: Expr, algebra: Simplifier) -> Relation:
+    """The equation `residual = 0`, with its negative terms moved to the right."""
+    terms = algebra.terms(residual)
+    if is_zero(residual) or not terms:
+        return equal(residual, zero(residual.shape))
+    terms = [term.over(Term(SCALAR, terms[0].coefficient)) for term in terms]
+    left = [term for term in terms if term.coefficient > 0]
+    right = [term.scaled(-1) for term in terms if term.coefficient < 0]
+    return equal(*(tidy(written(side, residual.shape), algebra) for side in (left, right)))
