@@ -46,6 +46,7 @@ _DESCENT_STEPS = 25_000
 _DESCENTS = 4
 _SHRINKING_STEPS = 9_000
 _FEW = 3
+_ATTEMPTS = 400  # with no sample at all, before giving up
 _REFUSED = (TooLarge, OutOfSteps, Unsupported)
 _REFUSALS = 6  # samples past a limit, with none within it, before giving up
 
@@ -126,6 +127,8 @@ class _Search:
     def is_stuck(self, attempts: int) -> bool:
         last = self.budget.patience if self.held else self.budget.limit
         if self.meter.used >= last or (attempts and self.survey.is_constant):
+            return True
+        if attempts >= _ATTEMPTS and not self.held:
             return True
         refused = sum(n for (kind, _), n in self.obstacles.items() if kind in _REFUSED)
         return refused >= _REFUSALS and refused == attempts

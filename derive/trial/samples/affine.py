@@ -38,15 +38,17 @@ class Chart(NamedTuple):
     inverted: bool = False  # solve for the inverse of X
     before: bool = False  # multiply the equation by X on the left, to clear an inverse
     after: bool = False
+    transposed: bool = False  # by the transpose of X, as a gradient needs
 
 
 _PLAIN = [Chart()]
 _CHARTS = [
     *_PLAIN,
-    Chart(True),
-    Chart(False, True),
-    Chart(False, False, True),
-    Chart(False, True, True),
+    Chart(inverted=True),
+    Chart(before=True),
+    Chart(after=True),
+    Chart(before=True, after=True),
+    Chart(before=True, after=True, transposed=True),
 ]
 
 
@@ -54,14 +56,17 @@ class _Irrational(Exception):
     """The coefficients are balls."""
 
 
-def assign(system: System) -> bool:
-    """Meet `symbol = value`, or `log(symbol) = value` and the like, by setting the symbol."""
+def assign(system: System, root: int = 0) -> bool:
+    """Meet `symbol = value`, or `log(symbol) = value` and the like, by setting the symbol.
+
+    With `root` as 1 or -1, a square is undone too, by the root of that sign.
+    """
     sample, equation = system.sample, system.failing
     if equation.target is not None or not isinstance(equation.statement, Relation):
         return False
     left, right = equation.statement.left, equation.statement.right
     for side, other in ((left, right), (right, left)):
-        symbol, undoing = _isolated(side)
+        symbol, undoing = _isolated(side, root)
         if isinstance(symbol, ATOMS):
             scope = inside(Scope(sample), equation.bindings)
             with suppress(Undefined, Imprecise):
@@ -76,8 +81,8 @@ def assign(system: System) -> bool:
     return False
 
 
-def _isolated(side: n.Expr) -> tuple[n.Expr, list[Callable[[Matrix], Matrix]]]:
-    """What is left inside one-to-one operations, and the operations that undo them."""
+def _isolated(side: n.Expr, root: int) -> tuple[n.Expr, list[Callable[[Matrix], Matrix]]]:
+    """What is left inside some operations, and the operations that undo them."""
     undo: Callable[[Matrix], Matrix]
     match side:
         case n.Neg(inner):
@@ -88,10 +93,16 @@ def _isolated(side: n.Expr) -> tuple[n.Expr, list[Callable[[Matrix], Matrix]]]:
             undo = inverse
         case n.Call("log" | "exp" as function, inner):
             undo = partial(call, "exp" if function == "log" else "log")
+        case n.Power(inner, n.Number(k)) if k == 2 and root and inner.is_scalar:
+            undo = partial(_square_root, root)
         case _:
             return side, []
-    core, rest = _isolated(inner)
+    core, rest = _isolated(inner, root)
     return core, [undo, *rest]
+
+
+def _square_root(sign: int, value: Matrix) -> Matrix:
+    return call("sqrt", value) * sign
 
 
 def solutions(system: System, inverted: frozenset[str]) -> Iterator[dict[Slot, Matrix]]:
@@ -139,8 +150,9 @@ class _Elimination:
             raise _Irrational
         if equation is self.system.failing and (self.chart.before or self.chart.after):
             x = values.get(self.first, self.system.sample.values[self.first])
+            x = x.transpose() if self.chart.transposed else x
             edges = (found.nrows(), found.ncols())
-            for wanted, edge in zip(self.chart[1:], edges, strict=True):
+            for wanted, edge in zip(self.chart[1:3], edges, strict=True):
                 if wanted and x.nrows() not in (1, edge):
                     raise Undefined("the inverse cannot be cleared on this side")
             found = times(x, found) if self.chart.before else found
@@ -177,7 +189,11 @@ class _Elimination:
         return True
 
     def solutions(self) -> Iterator[dict[Slot, Matrix]]:
-        others = (slot for slot in self.system.candidates if slot != self.first)
+        # A symbol that only the other equations read can take up what the first disturbs.
+        beside = (slot for each in list(self.base)[1:] for slot in each.reads)
+        nearby = dict.fromkeys(filter(self.system.sample.is_movable, beside))
+        relieving = [slot for slot in nearby if slot not in self.system.candidates]
+        others = (s for s in (*relieving[:3], *self.system.candidates) if s != self.first)
         while (echelon := self.echelon()) is None:
             if len(self.unknowns) == _MAX_UNKNOWNS or not any(map(self.include, others)):
                 return

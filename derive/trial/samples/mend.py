@@ -81,6 +81,8 @@ class Mender:
             if not _collapsed(sample, values):
                 return system.adopt(values)
             trivial = trivial or values
+        if any(affine.assign(system, root) for root in sample.rng.sample((1, -1), 2)):
+            return
         system.candidates = [s for s in system.candidates if s[0] not in self.survey.pinned]
         if failing.target is not None and _rescale(system):
             return
@@ -114,9 +116,8 @@ class Mender:
             pinned = slot[0] in self.survey.pinned
             return sample.rng.random() + 0.6 * fragile + 0.9 * shared + pinned
 
-        movable = [s for s in failing.reads if s not in sample.integers]
-        candidates = sorted((s for s in movable if s not in sample.plan.frozen), key=reluctance)
-        sample.meter.charge(10 + 2 * len(movable))
+        candidates = sorted(filter(sample.is_movable, failing.reads), key=reluctance)
+        sample.meter.charge(10 + 2 * len(candidates))
         return System(sample, failing, self.readers, self.guards, candidates, self.nonlinear)
 
 

@@ -52,6 +52,9 @@ class Sample(Point):
             self.fill(slot, Var(name), Scope(self))
         return int(self.values[slot][0, 0].p)
 
+    def is_movable(self, slot: Slot) -> bool:
+        return slot not in self.integers and slot not in self.plan.frozen
+
     def sizes(self) -> dict[Slot, Matrix]:
         return {s: self.values[s] for s, kind in self.integers.items() if kind is Domain.SIZE}
 
