@@ -100,13 +100,11 @@ def refuted(claim: Claim, attempt: Attempt) -> Ruling:
     if reading.doubts:
         return replace(unchecked(reading.doubts[0], "undetermined", reading), hint=_hint(reading))
     repair = find_repair(claim, route)
-    if repair is None or repair.trivial:
-        if claim.confidence is Confidence.LIKELY:
-            return unchecked(claim.why_unsure, "may-be-imposed", reading)
-        if kin := _undeclared_kin(reading):
-            return unchecked(
-                f"the text does not say how {kin} are related", "undetermined", reading
-            )
+    is_a_slip = repair is not None and not repair.trivial
+    if claim.confidence is Confidence.LIKELY and not is_a_slip:
+        return unchecked(claim.why_unsure, "may-be-imposed", reading)
+    if (kin := _undeclared_kin(reading)) and (not is_a_slip or kin.startswith(r"`\bar")):
+        return unchecked(f"the text does not say how {kin} are related", "undetermined", reading)
     finding = _with_witness(attempt)
     if finding.witness is None:
         return unchecked("a counterexample could not be confirmed", "no-sample", reading)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
 from derive.meaning.scope.usage import is_transposed
 from derive.read.document import Token
@@ -24,38 +25,35 @@ class Edit:
 
     changes: tuple[tuple[int, int, tuple[Part, ...]], ...]
 
-    def parts(self, length: int) -> list[Part]:
-        parts: list[Part] = []
+    def _parts(self, tokens: Sequence[Token]) -> Iterator[tuple[Part, bool]]:
+        """Each part of the edited side, and whether a space stands where it goes."""
         at = 0
-        for start, end, new in sorted(self.changes, key=lambda change: change[0]):
-            parts += [(at, start), *new]
+        for start, end, new in (*sorted(self.changes, key=itemgetter(0)), (len(tokens), 0, ())):
+            if at < start:
+                yield (at, start), tokens[at].spaced
+            yield from ((part, not k and tokens[start].spaced) for k, part in enumerate(new))
             at = end
-        return [
-            part for part in (*parts, (at, length)) if isinstance(part, str) or part[0] < part[1]
-        ]
 
     def apply(self, tokens: Sequence[Token]) -> list[Token]:
         edited: list[Token] = []
-        for part in self.parts(len(tokens)):
+        for part, _ in self._parts(tokens):
             edited += tokenize(part) if isinstance(part, str) else tokens[part[0] : part[1]]
         return edited
 
     def spelled(self, side: Side) -> str:
         """The edited side, with what the edit leaves alone as the author wrote it."""
-        parts = self.parts(len(side.tokens))
-        slices = [part for part in parts if not isinstance(part, str)]
+        parts = list(self._parts(side.tokens))
+        slices = [part for part, _ in parts if not isinstance(part, str)]
         verbatim = side.is_verbatim and all(_stands_alone(side.tokens, *each) for each in slices)
         text = ""
-        for part in parts:
-            if isinstance(part, str):
-                piece = f" {part} " if part in "+-" and text and text[-1] not in "([{" else part
-            else:
+        for part, spaced in parts:
+            if not isinstance(part, str):
                 tokens = side.tokens[part[0] : part[1]]
-                piece = replace(side, tokens=tokens).written if verbatim else spell(tokens)
-                piece = " " * (tokens[0].spaced and text[-1:] not in "([{-") + piece
-            glued = re.search(r"\\[A-Za-z]+$", text) and piece[:1].isalpha()
-            text += " " * bool(glued) + piece
-        return " ".join(text.split())
+                part = replace(side, tokens=tokens).written if verbatim else spell(tokens)
+            would_join = part[:1].isalpha() and re.search(r"\\[A-Za-z]+$", text)
+            after_bracket = text[-1:] in "([{"
+            text += " " + part if would_join or (spaced and not after_bracket) else part
+        return text
 
 
 def _stands_alone(tokens: Sequence[Token], start: int, end: int) -> bool:

@@ -21,7 +21,7 @@ from derive.meaning.prose.sentences import HYPOTHESIS_CUES, Mention
 from derive.meaning.scope.context import Fact, function_key
 from derive.read.document import Formula
 from derive.read.formula import vocabulary as words
-from derive.read.formula.clauses import Chain, Clause, Link, Side
+from derive.read.formula.clauses import Chain, Clause, Link, Side, is_unfinished
 from derive.read.formula.syntax import ZERO, BrokenOff, Syntax
 
 
@@ -66,7 +66,7 @@ class Chains:
         if not chain.formula.display:
             return
         self._position, self._side = None, side
-        if isinstance(side.fault, BrokenOff) and side.tokens[-1].text not in words.OPERATORS:
+        if isinstance(side.fault, BrokenOff) and not is_unfinished(side.tokens):
             nothing = Side((), side.source, None)
             self.judge.broken(Site(chain.formula.span, nothing, "", side), str(side.fault))
 
@@ -144,9 +144,7 @@ class Chains:
                 knowledge.misread([site.left], f"line {line} gives it only roughly")
         else:
             left, right = (knowledge.without_shape_subscripts(side) for side in (left, right))
-            ranges = tuple(
-                r for r in self._ranges if any(_is_free(r.args[0], s) for s in (left, right))
-            )
+            ranges = tuple(r for r in self._ranges if any(map(r.args[0].is_free_in, (left, right))))
             sides = (right, left) if sign == "=:" else (left, right)
             return Fact("=" if sign in words.DEFINING_SIGNS else sign, *sides, ranges, line)
         return None
@@ -165,12 +163,6 @@ class Chains:
             if key in context.definitions and mention.under in HYPOTHESIS_CUES:
                 self.state.knowledge.forget(key)
             context.mark_unread([key], why)
-
-
-def _is_free(index: Syntax, node: Syntax) -> bool:
-    if node.kind == "series" and any(limits.args[0] == index for limits in node.args[1:]):
-        return False
-    return node == index or any(_is_free(index, each) for each in node.args)
 
 
 def _site(left: Side, link: Link) -> Site:

@@ -46,6 +46,8 @@ def _never_an_alarm(said: Utterance) -> str:
     context, fact = said.context, said.fact
     if "inexact" in said.flags:
         return "the text may mean it only approximately"
+    if "exists" in said.flags:
+        return "the text may mean it only for some values"
     if fact.sign == r"\neq":
         return r"`\neq` may only mean that the sides can differ"
     if fact.sign == "=" and fact.left.symbol in context.sizes and fact.right.kind == "number":
@@ -103,7 +105,7 @@ def reason_to_assume(said: Utterance, confidence: Confidence) -> str:
         return "" if rewrites else "a hypothesis"
     if position.link or has_derivative(fact.left):
         return ""
-    if said.cue == "imposes":
+    if said.cue == "imposes" and not (said.row_above and said.row_above.derived):
         return "an imposed equation"
     if said.cue == "either" or (said.cue == "so_that" and not context.definitions_in(*fact.sides)):
         return "the text takes it as given"

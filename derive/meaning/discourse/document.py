@@ -115,7 +115,9 @@ class Discourse:
         state.knowledge.sentence += 1
         self.scopes.lead_in(sentence.text)
         self._note_flags(sentence)
-        local = not state.in_statement and any(m.under == "local" for m in sentence.mentions)
+        # The "for all i" of "let ... for all i" does not make what is let a passing condition.
+        lasts = state.in_statement or sentence.only_supposes
+        local = not lasts and any(each.under == "local" for each in sentence.mentions)
         with self.scopes.condition() if local else nullcontext():
             self._formulas(sentence)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.meaning.claims import Claim, Judge, Outcome
+from derive.meaning.discourse.guards import for_all_values, guarded
 from derive.meaning.discourse.history import Equation
 from derive.meaning.discourse.knowledge import listed_symbols
 from derive.meaning.discourse.roles import NOISE, Role, entry_of, role_of
@@ -21,13 +22,26 @@ from derive.meaning.scope.context import Fact
 from derive.meaning.shapes.readings import Obligation
 from derive.read.formula.syntax import Syntax
 
+_TAKEN_AS_GIVEN = (Role.HYPOTHESIS, Role.IMPOSED, Role.DEFINITION)
+
 
 def take_effect(said: Utterance, judge: Judge) -> Position:
     """Gives the position that the next link of the chain starts from."""
-    site, fact, knowledge = said.site, said.fact, said.state.knowledge
+    site, knowledge = said.site, said.state.knowledge
     role = role_of(said)
-    if fact.left.kind == "list" and role not in (Role.DENIED, Role.SOLUTION):
+    if said.fact.left.kind == "list" and role not in (Role.DENIED, Role.SOLUTION):
         return _listed(said, judge)
+    if role in _TAKEN_AS_GIVEN:
+        if (stated := guarded(said)) is None:
+            judge.assumed(site, "it is stated for only some indices, so it is not used")
+            knowledge.misread([site.left, site.right], f"line {site.line} is not understood")
+            return said.position
+        if stated != said.fact:
+            said, role = replace(said, fact=stated), Role.HYPOTHESIS
+        if role is not Role.DEFINITION and for_all_values(said):
+            why = f"line {site.line} holds for every value of a symbol, and is used for only one"
+            knowledge.context.mark_unread(knowledge.context.reach(*stated.sides), why)
+    fact = said.fact
     match role:
         case Role.DENIED:
             judge.unchecked(site, "the text does not assert it", "not-asserted")
@@ -36,6 +50,8 @@ def take_effect(said: Utterance, judge: Judge) -> Position:
             judge.assumed(site, "a hypothesis")
             _note_dependence(said)
             knowledge.suppose(_as_optimality(said))
+        case Role.GUARD:
+            judge.assumed(site, "the range of an index")
         case Role.IMPOSED:
             judge.assumed(site, "an imposed equation")
             _note_dependence(said)

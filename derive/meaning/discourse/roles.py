@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
+from derive.meaning.discourse.guards import restricts_indices
 from derive.meaning.discourse.routes import renames
 from derive.meaning.discourse.utterance import Target, Utterance, has_derivative, is_zero, target_of
 from derive.meaning.scope import letters
@@ -16,6 +17,7 @@ NOISE = frozenset({r"\epsilon", r"\varepsilon"})
 class Role(Enum):
     DENIED = auto()
     HYPOTHESIS = auto()
+    GUARD = auto()  # it says for which indices a hypothesis is stated
     IMPOSED = auto()  # it serves only the steps that are presented as its consequences
     MODEL = auto()  # a hypothesis with a random term, through which no derivative passes
     DEFINITION = auto()
@@ -29,6 +31,8 @@ class Role(Enum):
 
 def role_of(said: Utterance) -> Role:
     fact, position = said.fact, said.position
+    if said.mention.qualifies and said.state.sentence.only_supposes and restricts_indices(said):
+        return Role.GUARD
     if "denies" in said.flags and not said.state.forced:
         return Role.DENIED
     if fact.right.kind == "optimum" and len(fact.left.items) > 1:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from derive.meaning.claims import Claim, Confidence, Shield
 from derive.meaning.discourse.confidence import confidence_in, reason_to_assume
 from derive.meaning.discourse.history import Equation
-from derive.meaning.discourse.utterance import Utterance, has_derivative
+from derive.meaning.discourse.utterance import Utterance, has_derivative, is_zero
 from derive.meaning.scope import letters
 from derive.meaning.scope.context import Context, Fact
 from derive.meaning.shapes.readings import Obligation
@@ -96,6 +96,8 @@ def _premise_sets(said: Utterance) -> Iterator[Premises]:
     """The sets of earlier equations from which the text may mean it to follow, smallest first."""
     context, position = said.context, said.position
     above = said.row_above
+    if above and above.fact.left == said.fact.left and not is_zero(above.fact.left):
+        above = None if context.is_opaque(above.fact.left) else above  # its chain goes on
     base = position.arrow_from or (
         (above.fact,) if above and not above.wrong else position.premises
     )
@@ -187,7 +189,7 @@ def _shields(said: Utterance, goal: Fact, strongest: Obligation) -> Iterator[Shi
     equations = {
         each.fact: each
         for each in (*history.equations, *(history.gradients if said.state.zeroing else ()))
-        if each.fact not in strongest.premises and not (each.wrong and each.fact == goal)
+        if each.fact not in strongest.premises and each.fact != goal
     }
     plain = [
         Syntax("name", letters.undecorated(s.symbol or "")) for x in goal.sides for s in x.symbols()

@@ -43,7 +43,7 @@ CUES = {
     ),
     "names": Words(r"given by|defined (?:as|by)|expressed as|takes? the form", "记为|记作|表示为"),
     "local": Words(
-        r"if|when|whenever|provided|as long as|in (?:the )?case|unless|for (?:all|any|every|each)"
+        r"if|when|whenever|provided|as long as|in (?:the )?case|for (?:all|any|every|each)"
         r"|(?:^|(?<=[,;(] )|(?<=^ ))for|for(?= *#)",
         "如果|假如|若|当且仅当|当|对于|对任意|对所有|任意",
         "もし",
@@ -92,7 +92,7 @@ FLAGS = {
         r"not true|false|wrong|incorrect|mistakes?|erroneous|fails?|tempting|invalid|counterexample"
         r"|(?:(?:do|does|need|may|might|must|should|can|will) ?not|(?:don|doesn|can)['’]t) (?:\w+ )?"
         r"(?:assume|hold|have|require|follow|imply|mean|write|conclude|say|expect|work)"
-        r"|not (?:the case|valid|correct|right)|no longer|contradiction|whether|naive\w*|guess"
+        r"|not (?:the case|valid|correct|right)|no longer|contradiction|whether|unless|naive\w*|guess"
         r"|(?:might|may) (?:think|expect|hope)",
         "不成立|错误|不一定|未必|不能|并非|不假设|矛盾",
         "成り立たない|誤り",
@@ -132,6 +132,7 @@ FLAGS = {
     ),
     "model": Words("models?", "模型"),
     "constrained": Words(r"subject to|s\.t\.?|such that|constraints?|among|over all", "约束|使得"),
+    "exists": Words(r"for (?:some|a suitable|at least one)|there (?:exists?|is|are)", "存在|某个"),
     "respectively": Words("respectively", "分别", "それぞれ"),
     "throughout": Words(
         "throughout|from now on|henceforth|in what follows|hereafter", "以下|下文|本文"
@@ -150,6 +151,27 @@ SETS_THE_SCENE = re.compile(
             "符号|记号|预备|背景|问题|模型",
         )
     )
+)
+# Words between two formulas that are as good as an arrow.
+ARROWS = {
+    r"\iff": Words(
+        r"(?:holds )?(?:if and only if|iff)|(?:which )?is equivalent to", "当且仅当|等价于"
+    ),
+    r"\Rightarrow": Words(r"implies(?: that)?|(?:holds )?only if", "蕴含"),
+}
+# What follows a formula and limits it, and the part of that which only says "for each".
+GUARD = re.compile(
+    r"[ ,，(]*(?:"
+    + pattern(Words("for|if|when|whenever|otherwise|provided|except", "对|当|若"))
+    + ")"
+)
+FOR_EACH = re.compile(
+    r"[ ,，(]*(?:"
+    + pattern(Words("for(?: (?:all|each|every|any))?", "对于?(?:所有|任意|每个)?的?"))
+    + ") ?$"
+)
+FOR_ALL = re.compile(
+    pattern(Words("for (?:all|each|every|any)(?: [a-z-]+){0,3} ?(?=#)", "对于?(?:所有|任意|每个)"))
 )
 PRIME_TRANSPOSES = re.compile(
     r"(?:prime|apostrophe)[^.]{0,60}transpos|transpos[^.]{0,60}prime|撇[^。]*转置"

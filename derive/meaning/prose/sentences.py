@@ -8,10 +8,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from derive.meaning.prose import lexicon
+from derive.read.document import Token
 from derive.read.formula.clauses import Arrow, Chain, Clause, Words
 
 _CUES = lexicon.scanner(lexicon.CUES)
 _FLAGS = {name: re.compile(lexicon.pattern(words)) for name, words in lexicon.FLAGS.items()}
+_ARROWS = {sign: re.compile(lexicon.pattern(words)) for sign, words in lexicon.ARROWS.items()}
 _ABBREVIATION = r"(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<!\b[Ee]q)(?<!w\.r\.t)(?<!\bcf)(?<!i\.i\.d)"
 _BOUNDARY = re.compile(rf"({_ABBREVIATION}[.!?](?=\s|$)|[。！？．]|\n[ \t]*\n)")
 _GOES_ON = re.compile(r"\s*(?:[a-z,;，]|其中|这里|式中|ここで|ただし|と)")
@@ -31,6 +33,7 @@ class Mention:
     cue: str  # a key of `lexicon.CUES`, or "" for none
     under: str  # the last cue that was not "either"
     before: str  # the words since the previous formula
+    after: str  # and those up to the next
     arrow: Arrow | None  # that leads to it
     leads_on: bool  # an arrow follows
     qualifies: bool  # it is in a clause, such as "where ...", that bears on what came before
@@ -55,6 +58,11 @@ class Sentence:
     @property
     def has_relations(self) -> bool:
         return any(isinstance(piece, Chain) and piece.links for piece in self.pieces)
+
+    @property
+    def only_supposes(self) -> bool:
+        main = [each for each in self.mentions if each.chain.links and not each.qualifies]
+        return bool(main) and all(each.under in ("assumes", "defines") for each in main)
 
     @property
     def stream(self) -> Stream:
@@ -136,7 +144,10 @@ class Sentence:
             stated |= bool(chain.links) and not qualifies and under not in ("local", "where")
             arrow, leads_on = self._arrow(at, -1), self._arrow(at, 1) is not None
             mark = self.text[place]
-            mentions.append(Mention(chain, mark, cue, under, before, arrow, leads_on, qualifies))
+            after = self.text[place + 1 : [*places, None][number + 1]]
+            mentions.append(
+                Mention(chain, mark, cue, under, before, after, arrow, leads_on, qualifies)
+            )
         return mentions
 
     def _chain(self, at: int) -> Chain:
@@ -191,11 +202,25 @@ def _sentences(stream: Stream) -> Iterator[Sentence]:
             yield sentence
             previous = sentence if not after_display else None
             sentence = Sentence(inherited=previous if display else None)
+        if isinstance(piece, Chain) and piece.links:
+            _spell_arrow(sentence, piece)
         sentence.pieces += [" ", piece] if pause or display else [piece]
         pause = ""
         after_display = display or (after_display and isinstance(piece, _Inner))
     if sentence.pieces:
         yield sentence
+
+
+def _spell_arrow(sentence: Sentence, chain: Chain) -> None:
+    """Put an arrow in place of words such as "if and only if" between two relations."""
+    pieces = sentence.pieces
+    at = next((at for at in reversed(range(len(pieces))) if not isinstance(pieces[at], str)), -1)
+    before = pieces[at] if at >= 0 else None
+    said = " ".join("".join(p for p in pieces[at + 1 :] if isinstance(p, str)).lower().split())
+    for sign, words in _ARROWS.items():
+        if isinstance(before, Chain) and before.links and words.fullmatch(said.strip(" ,，")):
+            start = chain.links[0].sign.start
+            pieces[at + 1 :] = [Arrow(Token(sign, start, start))]
 
 
 class _Inner(str):

@@ -182,10 +182,19 @@ class Subscripts:
         return None
 
     def index(self, node: Syntax) -> Term:
+        reused = {}
         for each in node.walk():
             if each.kind == "name" and each.text not in self.symbols.bound:
                 self.symbols.indices[each.text] = None
-        return self.shapes.need_scalar(self.owner.term(node), "an index")
+                if not self._counts(each):
+                    reused[each.text] = constant(nodes.index(f"{{{each.text}}}"))
+        with self.symbols.binding(reused):
+            return self.shapes.need_scalar(self.owner.term(node), "an index")
+
+    def _counts(self, name: Syntax) -> bool:
+        """Whether a letter's definition, if it has one, could be that of an index."""
+        definition = self.context.definitions.get(name.text)
+        return definition is None or not self.context.undefined(*definition.forms)
 
     def _entry(self, whole: Term, indices: Sequence[Syntax], name: str) -> Term:
         shapes = self.shapes

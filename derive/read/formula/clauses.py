@@ -182,8 +182,7 @@ def _separator(tokens: list[Token], at: int, run: _Run) -> tuple[Arrow | Words, 
         inner, end = argument(tokens, at + 1)
         text = spell(inner)
         padded = bool(inner) and (inner[0].spaced or tokens[end - 1].spaced)
-        beside = [run.tokens[-1].text] if run.tokens else []
-        operand = any(each in _JOINERS or each in ("_", "^") for each in beside)
+        operand = is_unfinished(run.tokens) or any(t.text in "_^" for t in run.tokens[-1:])
         after = next((each.text for each in tokens[end : end + 3] if each.text != "&"), "")
         is_words = text.lower().strip(" ,:") in words.CONNECTIVES or (
             token.text == r"\text"
@@ -243,10 +242,16 @@ def _join(pieces: list[_Run | Arrow | Words]) -> list[_Run | Arrow | Words]:
     return joined
 
 
+def is_unfinished(tokens: Sequence[Token]) -> bool:
+    """Whether it ends in a sign or an operator, and not in a script such as that of `A^+`."""
+    texts = ["", "", *(token.text for token in tokens[-2:])]
+    return texts[-1] in _JOINERS and texts[-2] not in ("^", "_")
+
+
 def _continues(last: _Run, run: _Run) -> bool:
     """Whether a break of row or column falls inside one chain."""
     first = run.tokens[0].text
-    if last.tokens[-1].text in _JOINERS or first in words.SIGNS or first.startswith(CITES):
+    if is_unfinished(last.tokens) or first in words.SIGNS or first.startswith(CITES):
         return True
     if run.after(",", ";"):
         return first in words.OPERATORS and not run.signs and run.after(r"\\")
@@ -295,4 +300,4 @@ def _may_go_on(side: Side, formula: Formula, more_links: bool) -> bool:
     if not side.tokens:
         return True
     finished_in_words = not formula.display or side.tokens[-1].end < formula.tokens[-1].start - 2
-    return side.tokens[-1].text in words.OPERATORS and finished_in_words and not more_links
+    return is_unfinished(side.tokens) and finished_in_words and not more_links

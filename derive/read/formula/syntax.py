@@ -52,6 +52,11 @@ class Syntax:
             yield node
             pending.extend(reversed(node.args))
 
+    def is_free_in(self, node: Syntax) -> bool:
+        if node.kind == "series" and any(limits.args[0] == self for limits in node.args[1:]):
+            return False
+        return node == self or any(map(self.is_free_in, node.args))
+
     def symbols(self) -> Iterator[Syntax]:
         """The names, each with its subscript, and not what is in the subscripts."""
         if self.symbol is not None:
