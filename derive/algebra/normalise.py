@@ -39,7 +39,7 @@ from derive.expr.nodes import Expr, Var
 from derive.expr.sizes import ONE, Shape, Size
 from derive.expr.walk import free_vars, walk
 
-MAX_WORK = 100_000  # terms in the normal forms of all the parts of one statement
+MAX_WORK = 30_000  # terms in the normal forms of all the parts of one statement
 
 
 class Condition(NamedTuple):
@@ -63,9 +63,9 @@ class Reading:
 
 
 class Span(NamedTuple):
-    """A run of integers: the values of `value` over the range of `index` where `guard` is 1."""
+    """A run of integers: the values of `value` over the range of `over` where `guard` is 1."""
 
-    index: Atom
+    over: Atom
     value: Poly
     guard: Poly
 

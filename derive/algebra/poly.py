@@ -19,7 +19,7 @@ from flint import fmpq
 from derive.expr.nodes import Opacity
 from derive.expr.sizes import ONE, SCALAR, Shape, ShapeError, Size
 
-MAX_TERMS = 20_000  # in one product, before like terms are collected
+MAX_TERMS = 6_000  # in one product, before like terms are collected
 MAX_WORD = 256  # letters in one word
 MAX_BITS = 100_000  # in a power of a number
 CACHE = 1 << 14

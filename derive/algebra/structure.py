@@ -176,8 +176,8 @@ def _contact(left: Atom, right: Atom) -> Poly | None:
             return _window_on_window(left, right)
         case "family", "basis" if not left.flipped:
             return within(right.args[0], size) * sums.member(left, right.args[0])
-        case "sum", "basis":
-            return sums.column(left, right)
+        case "sum", "basis" | "ones":
+            return sums.applied(left, right)
         case "kronecker", "kronecker":
             (a, b), (c, d) = parts(left), parts(right)
             if a.shape.columns is c.shape.rows and b.shape.columns is d.shape.rows:

@@ -335,13 +335,13 @@ def _network(indices: Indices, term: Poly) -> Poly:
     return (atom.T if flipped else atom).poly.scaled(c)
 
 
-def column(letter: Atom, unit: Atom) -> Poly | None:
-    """A column of a sum whose summand ends in a unit row."""
+def applied(letter: Atom, vector: Atom) -> Poly | None:
+    """A sum whose summand ends in a unit row, times a unit vector or the vector of ones."""
     ((_, _, word),) = parts(letter)[0]
     if word[-1].kind != "basis":
         return None
-    indices, values = renamed(letter.bound, {}, letter.free | unit.free)
-    return total(indices, substitute(parts(letter)[0], values) * unit.poly)
+    indices, values = renamed(letter.bound, {}, letter.free | vector.free)
+    return total(indices, substitute(parts(letter)[0], values) * vector.poly)
 
 
 def product_over(i: Atom, body: Poly) -> Poly:

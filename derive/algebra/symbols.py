@@ -92,7 +92,7 @@ class Symbols:
             body = body.body
         for subject, trait in _traits(body):
             if isinstance(subject, Member):
-                if not len(subject.indices) == len(set(subject.indices) & set(indices)):
+                if len(subject.indices) != len(set(subject.indices) & set(indices)):
                     continue
             elif not isinstance(subject, Var) or indices:
                 continue

@@ -11,7 +11,7 @@ from fractions import Fraction
 from derive.algebra import functions as fn
 from derive.algebra.claims import Claim, definite, injective, semidefinite, vanishes
 from derive.algebra.functions import det, inverse, rank, require_scalar, require_square
-from derive.algebra.integers import at_least, delta, is_integer, of_size, solve, step
+from derive.algebra.integers import at_least, constant_term, delta, is_integer, of_size, solve, step
 from derive.algebra.poly import (
     Known,
     Poly,
@@ -140,9 +140,9 @@ def parity(k: Poly) -> Sides:
 @axiom
 def principal_root(m: Poly, k: Poly) -> Sides:
     """A semidefinite matrix has a semidefinite k-th root."""
-    _need(k.value and k.value.denominator == 1, "an integer degree")
-    root = fn.root(m, int(k.value))
-    return [semidefinite(m)], [vanishes(root ** int(k.value) - m), semidefinite(root)]
+    _need(is_integer(k) and not k.atoms, "an integer degree")
+    root = fn.root(m, constant_term(k))
+    return [semidefinite(m)], [vanishes(root ** constant_term(k) - m), semidefinite(root)]
 
 
 # Rank
@@ -578,7 +578,7 @@ def unequal_integers(k: Poly) -> Sides:
 def sifting(k: Poly, i: Poly, p: Poly) -> Sides:
     """δ(i − t) P(i) = δ(i − t) P(t)."""
     atom = i.atom
-    _need(atom and atom.kind in ("index", "symbol"), "an index")
+    _need(is_integer(k) and atom and atom.kind in ("index", "symbol"), "an integer and an index")
     value = solve(k, atom) if atom else None
     if atom is None or value is None:
         raise RuleError("needs a delta that fixes the index")

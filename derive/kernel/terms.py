@@ -59,7 +59,7 @@ class TermChecker:
 
     def _is_genuine(self, atom: Atom) -> bool:
         """Whether it is what the algebra makes of its parts, with the same sign and symmetry."""
-        if atom.sign and atom.shape != SCALAR or (atom.T is atom and not atom.shape.is_square):
+        if (atom.sign and atom.shape != SCALAR) or (atom.T is atom and not atom.shape.is_square):
             return False
         match atom.kind:
             case "size":

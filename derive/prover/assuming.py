@@ -20,7 +20,6 @@ from derive.algebra.poly import (
 )
 from derive.algebra.structure import basis
 from derive.algebra.substitution import substitute
-from derive.algebra.sums import flatten
 from derive.expr.sizes import ONE, SCALAR
 from derive.prover.context import Context
 from derive.prover.denominators import cleared
@@ -165,7 +164,7 @@ def _from_injective(context: Context, fact: Fact) -> None:
         for k, each in enumerate(factors):
             factor(product(factors[:k] + factors[k + 1 :]), each)
     if not poly.is_scalar:
-        if poly.shape.is_square and poly.T != poly:
+        if poly.shape.is_square and poly != poly.T:
             context.learn(from_facts("two-sided-inverse", fact)[0])
         if not common:
             for left, right in context.written.splits(poly):
@@ -228,8 +227,8 @@ def _from_equation(context: Context, fact: Fact) -> None:
     _, used = context.rewriter.reduce(fact.poly)
     solved = _solved(context, fact - used)
     context.rewriter.add(solved)
-    if flatten(solved.poly) != solved.poly:
-        context.rewriter.add(solved - by_rule("merge_sums", [], solved.poly))
+    if merged := context.rewriter.merged(solved.poly):
+        context.rewriter.add(solved - merged)
 
 
 def _stack(context: Context, fact: Fact) -> None:

@@ -7,7 +7,6 @@ from itertools import islice
 
 from derive.algebra.claims import Kind
 from derive.algebra.poly import UNIT, Poly, Rational, constant, of_parts
-from derive.algebra.sums import flatten
 from derive.prover.bounds import relevant_bounds
 from derive.prover.context import Context
 from derive.prover.facts import Fact, by_rule
@@ -44,11 +43,10 @@ def in_the_cone(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | 
 def _standard(context: Context, poly: Poly) -> tuple[Poly, Fact | None]:
     """The normal form with its sums merged, in which equal terms are the same term."""
     rest, equation = context.normal(poly)
-    if (merged := flatten(rest)) == rest:
+    if not (merged := context.rewriter.merged(rest)):
         return rest, equation
-    equation = by_rule("merge_sums", [], rest) + equation
-    rest, more = context.normal(merged)
-    return rest, equation + more
+    rest, more = context.normal(rest - merged.poly)
+    return rest, merged + equation + more
 
 
 def _restated(context: Context, fact: Fact) -> Fact:

@@ -11,7 +11,7 @@ from derive.algebra.structure import blocks, parts
 from derive.algebra.sums import diag, diagonal
 from derive.algebra.symbols import MAX_EXPLICIT
 from derive.prover.context import Context, found
-from derive.prover.factors import plainness, quarters
+from derive.prover.factors import is_diagonal, plainness, quarters
 from derive.prover.facts import Fact, by_axiom
 from derive.prover.ranks import is_plainer_transposed
 from derive.prover.rewriting import leading
@@ -60,10 +60,10 @@ def _values(context: Context, atom: Atom) -> Iterator[Fact | None]:
         if (matrix.shape.rows.literal or MAX_EXPLICIT + 1) <= MAX_EXPLICIT:
             yield by_axiom("leibniz-formula", matrix)[0]
         yield _of_blocks(context, matrix, *four)
-    if any(each.kind == "sum" for each in matrix.atoms):
+    if is_diagonal(matrix):
         column = diagonal(matrix)
-        if equal := equal_dets(context, matrix, diag(column)):
-            yield equal + by_axiom("det-of-diagonal", column)[0]
+        if same := equal_dets(context, matrix, diag(column)):
+            yield same + by_axiom("det-of-diagonal", column)[0]
     if all(c < 0 for c in matrix.terms.values()) or (
         det(-matrix).atom in context.noticed and plainness(-matrix) < plainness(matrix)
     ):
@@ -187,7 +187,6 @@ def _least_form(context: Context, atom: Atom) -> Fact | None:
     best = min(units, key=plainness, default=None)
     if best is None:
         return None
-    equation = forms[best][0]
     # The form that was chosen is final, so that no two forms are defined by each other.
     context.final.update(det(best).atoms)
-    return equation
+    return forms[best][0]

@@ -15,7 +15,7 @@ from derive.algebra.poly import (
     product,
 )
 from derive.algebra.structure import entry, parts, trace
-from derive.algebra.sums import cell, flatten, unit
+from derive.algebra.sums import cell, unit
 from derive.prover.context import Context, Tactic
 from derive.prover.denominators import cleared
 from derive.prover.determinants import equal_dets
@@ -56,10 +56,9 @@ def _without_denominators(context: Context, poly: Poly, depth: int) -> Fact | No
 
 
 def _merging_sums(context: Context, poly: Poly, depth: int) -> Fact | None:
-    if "sum" not in _kinds(poly) or (merged := flatten(poly)) == poly:
-        return None
-    fact = context.zero(merged, depth)
-    return fact and fact + by_rule("merge_sums", [], poly)
+    merged = context.rewriter.merged(poly)
+    fact = merged and context.zero(poly - merged.poly, depth)
+    return fact and fact + merged
 
 
 def _sifting(context: Context, poly: Poly, depth: int) -> Fact | None:

@@ -12,12 +12,14 @@ from derive.algebra.integers import as_size, at_least, fresh, of_size
 from derive.algebra.normalise import Reading, Scope
 from derive.algebra.poly import (
     CACHE,
+    Atom,
     Known,
     Poly,
     Word,
     add,
     constant,
     content,
+    flip,
     identity,
     junction,
     of_term,
@@ -58,6 +60,17 @@ def shared_prefix(poly: Poly) -> Word:
         (k for k, (a, b) in enumerate(zip(first, last, strict=False)) if a != b), len(first)
     )
     return first[:length]
+
+
+def is_diagonal(poly: Poly) -> bool:
+    """Whether it is made of diagonal matrices given by their entries, and holds at least one."""
+
+    def is_given_so(letter: Atom) -> bool:
+        words = [word for _, _, word in letter.args[0]] if letter.kind == "sum" else [()]
+        return len(words[0]) == 2 and words[0] == flip(words[0]) and words[0][0].kind == "basis"
+
+    letters = [letter for _, _, word in poly for letter in word]
+    return bool(letters) and all(map(is_given_so, letters))
 
 
 def positive_part(poly: Poly) -> Poly:
@@ -171,9 +184,7 @@ class Written:
     def _products(self) -> dict[Poly, list[list[Poly]]]:
         products: dict[Poly, list[list[Poly]]] = {}
         for expr, poly, scope in self.parts:
-            for factors in (
-                _factorisations(expr, scope) if len(poly) > 1 or isinstance(expr, nodes.Sum) else ()
-            ):
+            for factors in _factorisations(expr, scope) if len(poly) > 1 else ():
                 whole = product(factors)
                 turned = [factor.T for factor in reversed(factors)]
                 for key, value in ((whole, factors), (whole.T, turned)) if whole else ():
@@ -205,6 +216,15 @@ class Written:
                 case nodes.Transpose(operand):
                     found += [scope(operand), scope(operand).T]
         return [poly for poly in dict.fromkeys(found) if poly.atoms]
+
+    def stacked(self, poly: Poly) -> list[tuple[Poly, Pair]]:
+        """The sums of outer products that are multiples of `poly`, each with two factors."""
+        pairs = [
+            (each, _stacked(expr, scope))
+            for expr, each, scope in self.parts
+            if isinstance(expr, nodes.Sum) and each and content(each)[2] == content(poly)[2]
+        ]
+        return [(each, pair) for each, pair in pairs if pair]
 
     def splits(self, poly: Poly) -> Iterator[Pair]:
         """Pairs of matrices that conform and whose product is `poly`."""
@@ -243,22 +263,18 @@ def _factorisations(expr: nodes.Expr, scope: Scope) -> Iterator[list[Poly]]:
                 yield matrices
         case nodes.Power(base, nodes.Number(count)) if count in (2, 3, 4) and not base.is_scalar:
             yield [scope(base)] * int(count)
-        case nodes.Sum(body, index, nodes.Number(1), upper) if ONE not in body.shape:
-            # A sum of outer products is the product of two matrices with a column for each term.
-            size, pieces = as_size(scope(upper)), _flat(body)
-            cut = next(
-                (
-                    k
-                    for k, each in enumerate(pieces, 1)
-                    if each.shape.columns is ONE is not each.shape.rows
-                ),
-                0,
-            )
-            if size and cut and at_least(scope(upper), 1) and size is not ONE:
-                i = fresh(scope(upper), scope.taken)
-                inner = Scope(Reading(scope.reading.symbols), {**scope.values, index: i.poly})
-                unit = basis(i.poly, size)
-                yield [
-                    total([i], product(map(inner, pieces[:cut])) * unit.T),
-                    total([i], unit * product(map(inner, pieces[cut:]))),
-                ]
+
+
+def _stacked(series: nodes.Sum, scope: Scope) -> Pair | None:
+    """A sum of outer products, as two matrices with a column and a row for each term."""
+    pieces, upper = _flat(series.body), scope(series.upper)
+    columns = (k for k, each in enumerate(pieces, 1) if each.shape.columns is ONE)
+    cut = next((k for k in columns if not pieces[k - 1].is_scalar), 0)
+    size = as_size(upper)
+    if not (size and cut and at_least(upper, 1)) or ONE in series.shape:
+        return None
+    i = fresh(upper, scope.taken)
+    inner = Scope(Reading(scope.reading.symbols), {**scope.values, series.index: i.poly})
+    column, row = (product(map(inner, part)) for part in (pieces[:cut], pieces[cut:]))
+    unit = basis(i.poly, size)
+    return total([i], column * unit.T), total([i], unit * row)

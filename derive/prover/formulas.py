@@ -9,7 +9,16 @@ from typing import Any, cast
 
 from derive.algebra.claims import Claim, Kind
 from derive.algebra.normalise import Reading
-from derive.algebra.poly import Atom, Exponent, Monomial, Poly, Rational, Word, evident_sign, identity
+from derive.algebra.poly import (
+    Atom,
+    Exponent,
+    Monomial,
+    Poly,
+    Rational,
+    Word,
+    evident_sign,
+    identity,
+)
 from derive.algebra.structure import parts
 from derive.expr import nodes as n
 from derive.expr import statements as s
@@ -81,8 +90,9 @@ class Writer:
             if atom.kind == "inverse":
                 below.append(_raised(self.formula(atom.args[0]), power))
             else:
-                (above if power > 0 else below).append(_raised(self._atom(atom), abs(power)))
-        factors = [n.Div(_product(above), _product(below))] if below else above
+                side, size = (above, power) if power > 0 else (below, -power)
+                side.append(_raised(self._atom(atom), size))
+        factors: list[Expr] = [n.Div(_product(above), _product(below))] if below else above
         factors += map(self._atom, word)
         if not word and shape.rows is not ONE:
             factors.append(n.Identity(shape.rows))
@@ -121,8 +131,8 @@ class Writer:
                     body = series(body, self._index(i), n.number(1), self.formula(i.args[0]))
                 return body
             case "family":
-                member, i = latex(args[0]), self._index(atom.bound[0]).name
-                self.notes[f"$[{member}]$ is the matrix whose column ${i}$ is ${member}$"] = None
+                member, k = latex(args[0]), self._index(atom.bound[0]).name
+                self.notes[f"$[{member}]$ is the matrix whose column ${k}$ is ${member}$"] = None
                 return n.Var(f"[{member}]", atom.shape)
             case "window":
                 return _window(*atom.data)

@@ -8,12 +8,11 @@ from derive.algebra.claims import Kind
 from derive.algebra.functions import expanded_log, inverse, raised
 from derive.algebra.poly import Monomial, Poly, add, constant, content, of_term, product
 from derive.algebra.structure import parts
-from derive.algebra.sums import flatten
 from derive.prover.cone import in_the_cone
 from derive.prover.context import Context, Tactic
 from derive.prover.denominators import cleared, denominators
 from derive.prover.factors import positive_part, quarters, rank_one, row_partition
-from derive.prover.facts import Fact, by_rule
+from derive.prover.facts import Fact
 from derive.prover.signs import sandwiches, summed, times
 from derive.prover.squares import completing_a_square, pivoting
 from derive.prover.summands import termwise
@@ -145,10 +144,9 @@ def _schur_complement(kind: Kind, context: Context, poly: Poly, depth: int) -> F
 
 
 def _merging_sums(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
-    if (merged := flatten(poly)) == poly:
-        return None
-    fact = context.prove(kind, merged, depth - 1)
-    return fact and fact.moved(by_rule("merge_sums", [], poly))
+    merged = context.rewriter.merged(poly)
+    fact = merged and context.prove(kind, poly - merged.poly, depth - 1)
+    return fact and fact.moved(merged)
 
 
 def _by_summands(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:

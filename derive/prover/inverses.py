@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.algebra.functions import det, inverse, leibniz
-from derive.algebra.poly import Atom, Poly, constant, identity, junction, zero
+from derive.algebra.poly import Atom, Poly, constant, identity, junction
 from derive.algebra.structure import blocks, entry, kronecker, parts
-from derive.algebra.sums import diag, diagonal, entrywise, flatten
+from derive.algebra.sums import diag, diagonal, entrywise
 from derive.prover.context import Context
 from derive.prover.determinants import pivots
-from derive.prover.factors import quarters, rank_one
+from derive.prover.factors import is_diagonal, quarters, rank_one
 from derive.prover.facts import by_axiom, from_facts
 from derive.prover.ranks import learn_determinant
 
@@ -43,10 +43,8 @@ def _by_structure(matrix: Poly) -> Iterator[Poly]:
     letter = matrix.atom
     if letter and letter.kind == "kronecker":
         yield kronecker(*map(inverse, parts(letter)))
-    if matrix.shape.is_square and any(atom.kind == "sum" for atom in matrix.atoms):
-        column = diagonal(matrix)
-        if len(matrix) <= 3 and flatten(diag(column) - matrix) == zero(matrix.shape):
-            yield diag(entrywise(inverse, column))
+    if is_diagonal(matrix):
+        yield diag(entrywise(inverse, diagonal(matrix)))
 
 
 def _inverses(context: Context, matrix: Poly) -> Iterator[Poly]:

@@ -47,7 +47,7 @@ _EXPANSIONS: dict[type | tuple[type, ...], str] = {
 
 
 def narrate(problem: Problem, certificate: Certificate) -> list[Line]:
-    """Lines of a formula in LaTeX, or none, and its reason. Later lines cite earlier ones by number."""
+    """Lines of a formula in LaTeX, or none, and a reason that cites earlier lines by number."""
     return _Narrator(problem, certificate).tell()
 
 
@@ -89,7 +89,9 @@ class _Narrator:
             return f"by {_listed(cited) or 'expanding'}"
         self.lines.append((self._formula(rest), "the difference of the two sides"))
         for why, group in groups:
-            rest -= add(rest.shape, (left * self.claims[k].poly * right for left, k, right in group))
+            rest -= add(
+                rest.shape, (left * self.claims[k].poly * right for left, k, right in group)
+            )
             self.lines.append((f"= {self._formula(rest)}", f"by {_listed(why) or 'expanding'}"))
         return "since the difference is zero"
 
@@ -169,5 +171,5 @@ class _Narrator:
 
 
 def _listed(numbers: frozenset[int]) -> str:
-    *others, last = map(str, sorted(numbers) or [""])
+    *others, last = [str(number) for number in sorted(numbers)] or [""]
     return f"lines {', '.join(others)} and {last}" if others else last and f"line {last}"

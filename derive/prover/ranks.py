@@ -21,7 +21,7 @@ from derive.algebra.sums import diag, diagonal, entrywise
 from derive.expr.sizes import ONE
 from derive.prover.context import Context, Tactic, found
 from derive.prover.denominators import cleared
-from derive.prover.factors import plainness, polynomial_factors
+from derive.prover.factors import is_diagonal, plainness, polynomial_factors
 from derive.prover.facts import Fact, by_axiom, by_rule, from_facts
 from derive.prover.signs import sandwiches
 
@@ -96,7 +96,7 @@ def _product(context: Context, poly: Poly, depth: int) -> Fact | None:
 
 
 def _transposed(context: Context, poly: Poly, depth: int) -> Fact | None:
-    if not poly.shape.is_square or poly.T == poly:
+    if not poly.shape.is_square or poly == poly.T:
         return None
     return context.first("two-sided-inverse", poly.T)
 
@@ -112,7 +112,7 @@ def _gram(context: Context, poly: Poly, depth: int) -> Fact | None:
 
 
 def _diagonal(context: Context, poly: Poly, depth: int) -> Fact | None:
-    if not poly.shape.is_square or poly.is_scalar or all(a.kind != "sum" for a in poly.atoms):
+    if not is_diagonal(poly):
         return None
     eye, reciprocals = identity(poly.shape.rows), diag(entrywise(inverse, diagonal(poly)))
     fact = context.restate(context.injective(eye), reciprocals * poly, 1)
@@ -208,76 +208,74 @@ def _rank_values(context: Context, matrix: Poly) -> Iterator[Fact | None]:
         yield transposed
 
 
-def relate_ranks(context: Context) -> list[Poly]:
-    """The two sides of an equation have one rank. Returns those sides."""
-    sides = []
+def _equal_ranks(matrix: Poly, equation: Fact) -> Fact | None:
+    """rank(M) - rank(M - D) = 0, from D = 0."""
+    atom = rank(matrix).atom
+    if atom is None or atom.kind != "rank":
+        return None
+    return by_rule("congruence", [equation.times(constant(1 / content(matrix)[0]))], atom.poly)
+
+
+def _sides(context: Context) -> Iterator[Poly]:
+    """The two sides of each short equation, which are noted to have one rank."""
     for fact in list(context.equations):
         poly = fact.poly
         if len(poly) > 2 or poly.is_scalar or (ONE in poly.shape and context.level < 2):
             continue
         for c, monomial, word in poly:
-            sides.append(of_parts(poly.shape, monomial, word))
-            if (atom := rank(sides[-1]).atom) and atom.kind == "rank":
-                equal = by_rule("congruence", [fact.times(constant(1 / c))], atom.poly)
+            if equal := _equal_ranks(side := of_parts(poly.shape, monomial, word, c), fact):
                 context.notice(equal.poly.atoms)
                 context.rewriter.add(equal)
-    return sides
+            yield side
 
 
 def rank_bounds(context: Context, ranks: list[Atom]) -> Iterator[Fact]:
     """Inequalities between the ranks of these matrices, of their factors and of their sums."""
     written = [a for poly in context.written.polys for a in poly.atoms if a.kind == "rank"]
-    matrices = list(dict.fromkeys([a.args[0] for a in written + ranks]))
-    matrices += [side for side in relate_ranks(context) if side not in matrices]
-    stated = list(matrices)
+    stated = list(dict.fromkeys([*(atom.args[0] for atom in written + ranks), *_sides(context)]))
+    matrices = list(stated)
     for matrix in matrices:
-        pairs = list(context.written.splits(matrix))
-        if len(matrices) < MAX_MATRICES:
-            matrices += dict.fromkeys(
-                each for pair in pairs for each in pair if each not in matrices
-            )
         rows, columns = map(identity, matrix.shape)
         yield by_axiom("rank-of-product", matrix, columns)[1]
         yield by_axiom("rank-of-product", rows, matrix)[0]
-        for pair in pairs:
-            yield from by_axiom("rank-of-product", *pair)
-            yield from by_axiom("sylvester-rank", *pair)
-        for kernel in (
-            _dependencies(context, matrix) if context.level or matrix not in stated else ()
-        ):
-            yield from by_axiom("sylvester-rank", matrix, kernel)
-        for kernel in _dependencies(context, matrix.T) if context.level else ():
-            yield from by_axiom("sylvester-rank", kernel.T, matrix)
-        if 1 < len(matrix) < 3 + 2 * context.level and matrix in stated:
+        for whole, (left, right) in context.written.stacked(matrix):
+            if equal := context.zero(whole - left * right):
+                bound = by_axiom("rank-of-product", left, right)[0]
+                same = _equal_ranks(whole, equal)
+                yield bound.moved(same and -same)
+                yield by_axiom("rank-of-product", left, identity(left.shape.columns))[1]
+                yield from _by_dependencies(context, left)
+        parts_of_it: list[Poly] = []
+        for pair in context.written.splits(matrix) if len(matrix) <= 2 + 3 * context.level else ():
+            yield from by_axiom("rank-of-product", *pair) + by_axiom("sylvester-rank", *pair)
+            parts_of_it += pair
+        if context.level or matrix not in stated:
+            yield from _by_dependencies(context, matrix)
+        if context.level and ONE not in matrix.shape:
+            yield from _by_dependencies(context, matrix.T)
+        if 1 < len(matrix) <= 2 + context.level and matrix in stated:
             c, monomial, word = next(iter(matrix))
             first = of_parts(matrix.shape, monomial, word, c)
             yield from by_axiom("rank-of-sum", first, matrix - first)
-            matrices += [each for each in (first, matrix - first) if each not in matrices]
-    for left, right in permutations([m for m in stated if context.level or len(m) == 1][:4], 2):
+            parts_of_it += [first, matrix - first]
+        if len(matrices) < MAX_MATRICES:
+            matrices += dict.fromkeys(each for each in parts_of_it if each not in matrices)
+    for left, right in permutations([m for m in stated if len(m) <= 1 + context.level][:4], 2):
         if left.shape == right.shape:
-            yield from by_axiom("rank-of-sum", left, right)
-            yield from by_axiom("rank-of-sum", left, -right)
+            yield from by_axiom("rank-of-sum", left, right) + by_axiom("rank-of-sum", left, -right)
         if left.shape.columns is right.shape.rows:
             yield from by_axiom("sylvester-rank", left, right)
 
 
-def _dependencies(context: Context, matrix: Poly) -> Iterator[Poly]:
-    """Columns that the matrix maps to zero, from among the problem's own and their weights."""
+def _by_dependencies(context: Context, matrix: Poly) -> Iterator[Fact]:
+    """The rank falls short of the width if ones, weights or a written column are sent to zero."""
     size = matrix.shape.columns
-    if size is ONE:
+    if size is ONE or len(matrix) > MAX_MATRICES:
         return
     written = (p for p in context.written.polys if p.shape == (size, ONE) and len(p) == 1)
-    candidates = [ones(size), *written]
-    candidates += [
-        atom.poly.T
-        for atom in context.noticed
-        if atom.kind == "family" and atom.shape == (ONE, size)
-    ]
-    for column in list(dict.fromkeys(candidates))[:6]:
+    weights = (a.T.poly for a in context.noticed if a.kind == "family" and a.shape == (ONE, size))
+    for column in list(dict.fromkeys([ones(size), *written, *weights]))[:4]:
         if not column.free and (equation := context.zero(matrix * column)):
-            if (atom := rank(matrix * column).atom) and atom.kind == "rank":
-                scale = constant(1 / content(equation.poly)[0])
-                context.rewriter.define(
-                    atom, by_rule("congruence", [equation.times(scale)], atom.poly)
-                )
-            yield column
+            bound = by_axiom("sylvester-rank", matrix, column)[0]
+            same = _equal_ranks(matrix * column, equation)
+            yield bound.moved(same and -same)

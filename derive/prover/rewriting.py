@@ -29,13 +29,13 @@ from derive.algebra.poly import (
 )
 from derive.algebra.structure import parts
 from derive.algebra.substitution import BUILDERS, OPAQUE
-from derive.algebra.sums import flatten
 from derive.expr.sizes import ONE
 from derive.prover.budget import Budget
 from derive.prover.facts import UNITY, Fact, Multiple, by_axiom, by_rule, combination
 
 MAX_ROUNDS = 40  # scalars leave words as they are rewritten, so no order proves termination
 MAX_RULE_TERMS = 60
+MERGE_COST = 6
 Reduced = tuple[Poly, Fact | None]  # what is left of p, and the equation p - rest = 0
 
 
@@ -200,16 +200,26 @@ class Rewriter:
             return None
         return by_rule("congruence", given, atom.poly)
 
+    def merged(self, poly: Poly) -> Fact | None:
+        """The equation between a term and the same with its sums merged, if they differ."""
+        letters = (each for _, m, w in poly for a in (*dict(m), *w) for each in a.word or (a,))
+        if not (cost := sum(len(each.bound) ** 2 for each in letters if each.kind == "sum")):
+            return None
+        self.budget.spend(MERGE_COST * cost)
+        equation = by_rule("merge_sums", [], poly)
+        return equation if equation.poly else None
+
     def _argument(self, arg: Poly, merge: bool) -> Fact | None:
         rest, equation = self.reduce(arg)
-        if merge and self.merges_sums and flatten(rest) != rest:
-            return by_rule("merge_sums", [], rest) + equation
+        if merge and self.merges_sums and (merged := self.merged(rest)):
+            return merged + equation
         return equation
 
     def _in_trace(self, atom: Atom) -> Fact | None:
         """Any way of reading a trace may be rewritten. Those that do not make it smaller, or are
         not the first, say something new about traces, which completion takes up."""
         word = atom.word
+        self.budget.spend(len(word) ** 2 // 24)
         for k, letter in enumerate(word):
             if equation := self._simplify(letter):
                 return _closed(equation.times(of_term((), word[:k]), of_term((), word[k + 1 :])))
@@ -228,6 +238,7 @@ class Rewriter:
                 ][:1]
             if not multiples:
                 continue
+            self.budget.spend(len(word) * len(multiples[0][1].poly) // 4 * (not found))
             equation = None if found else _closed(combination(multiples))
             if equation and (c := _leads(atom, equation.poly)):
                 found = equation if c == 1 else equation.times(constant(1 / c))
@@ -256,7 +267,7 @@ class Rewriter:
             self._unpaired.append(rule)
             self._index.setdefault(_head(rule), []).append(rule)
             self.forget()
-            if not rest.is_scalar and rest.T != rest:
+            if not rest.is_scalar and rest != rest.T:
                 pending.append(rule.fact.T)
 
     def _retire(self, rule: Rule) -> None:

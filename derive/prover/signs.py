@@ -230,9 +230,8 @@ def _tactics(kind: Kind) -> list[Tactic]:
                             i
                             and (context.notice([i]) or True)
                             and (fact := context.prove(kind, inner))
-                        ):
-                            if (fact := by_rule("sum_over", [fact], i.poly)).poly == poly:
-                                return fact
+                        ) and (fact := by_rule("sum_over", [fact], i.poly)).poly == poly:
+                            return fact
                 case nodes.Hadamard(left, right) if not strict:
                     return context.first("schur-product", scope(left), scope(right))
         return None
@@ -257,7 +256,17 @@ def _tactics(kind: Kind) -> list[Tactic]:
     def invertible(context: Context, poly: Poly, depth: int) -> Fact | None:
         return context.first("invertible-semidefinite", poly, depth=depth)
 
-    shared = [evident, multiple, scaled, by_kind, congruence, by_terms, as_written, power, gram]
+    shared: list[Tactic] = [
+        evident,
+        multiple,
+        scaled,
+        by_kind,
+        congruence,
+        by_terms,
+        as_written,
+        power,
+        gram,
+    ]
     return [*shared, invertible] if strict else shared
 
 

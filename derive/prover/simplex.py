@@ -24,15 +24,16 @@ def in_cone(
     rows = [
         {k: -c for k, c in row.items()} if row.get(_VALUE, 0) < 0 else row for row in table.values()
     ]
-    # Phase one of the simplex method, with Bland's rule; row r starts with its own slack in the basis.
+    # Phase one of the simplex method, with Bland's rule. Each row starts with a slack of its own.
     basis = [len(generators) + r for r in range(len(rows))]
     cost: dict[int, Rational] = {}
     for row in rows:
         _add(cost, row, fmpq(1))
     while cost.get(_VALUE):
-        column = min((k for k, c in cost.items() if k != _VALUE and c > 0), default=None)
-        if column is None:
+        improving = [k for k, c in cost.items() if k != _VALUE and c > 0]
+        if not improving:
             return None
+        column = min(improving)
         candidates = [r for r, row in enumerate(rows) if row.get(column, 0) > 0]
         chosen = min(candidates, key=lambda r: (rows[r].get(_VALUE, 0) / rows[r][column], basis[r]))
         pivot = rows[chosen] = {k: c / rows[chosen][column] for k, c in rows[chosen].items()}

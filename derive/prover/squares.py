@@ -104,8 +104,7 @@ def completing_a_square(kind: Kind, context: Context, poly: Poly, depth: int) ->
                 continue
             for centre in _centres(context, x, middle, row):
                 square = _square(context, middle, x.poly - centre, poly, depth - 1)
-                rest = square and context.normal(poly - square.poly)[0]
-                if square is None or rest is None or _mentions(rest, x):
+                if square is None or _mentions(context.normal(poly - square.poly)[0], x):
                     continue
                 if fact := context.prove(kind, poly - square.poly, depth):
                     return summed([fact, square])
@@ -139,7 +138,8 @@ def _centres(context: Context, x: Atom, middle: Poly, row: Poly) -> Iterator[Pol
 
 def pivoting(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
     """Take out the square that absorbs one squared term and all the terms that share its half."""
-    squares, others = [], []
+    squares: list[Reading] = []
+    others: list[Reading] = []
     for (c, monomial, word), reading in zip(poly, readings(poly), strict=True):
         is_square = c > 0 and context.semidefinite(of_parts(poly.shape, monomial, word))
         (squares if is_square else others).append(reading)

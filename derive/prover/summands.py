@@ -10,10 +10,10 @@ from derive.algebra.integers import as_size, at_least, fresh
 from derive.algebra.poly import Atom, Poly, Word, add, of_parts, of_term
 from derive.algebra.structure import basis, parts, trace
 from derive.algebra.substitution import renamed, substitute
-from derive.algebra.sums import flatten, total
+from derive.algebra.sums import total
 from derive.prover.context import Context
 from derive.prover.facts import Fact, by_rule
-from derive.prover.rewriting import quotient
+from derive.prover.rewriting import MERGE_COST, quotient
 
 MAX_RANGES = 2
 
@@ -64,6 +64,7 @@ def summands(context: Context, poly: Poly) -> Iterator[tuple[Atom, Poly]]:
         if not at_least(upper, 1) or len(upper) > 1:
             continue
         i, terms = fresh(upper, poly.free), []
+        context.budget.spend(MERGE_COST * len(poly))
         for c, monomial, word in poly:
             term = of_parts(poly.shape, monomial, word, c)
             if (inner := _cut(word, i)) is not None:
@@ -84,7 +85,5 @@ def termwise(context: Context, kind: Kind, poly: Poly, depth: int) -> Fact | Non
         context.notice([i])
         if fact := context.prove(kind, summand, depth):
             whole = by_rule("sum_over", [fact], i.poly)
-            gap = poly - whole.poly
-            if not flatten(gap):
-                return whole.moved(by_rule("merge_sums", [], gap) if gap else None)
+            return whole.moved(context.rewriter.merged(poly - whole.poly))
     return None

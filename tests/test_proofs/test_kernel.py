@@ -1,0 +1,117 @@
+"""The kernel against certificates that lie."""
+
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+from derive.algebra.integers import of_size
+from derive.algebra.poly import UNIT, Atom, Known, Poly, constant, identity
+from derive.expr.sizes import SCALAR, Shape, Size
+from derive.kernel.axioms import AXIOMS
+from derive.kernel.certificate import Certificate, Inference, RuleError
+from derive.kernel.replay import replay
+from derive.kernel.rules import RULES
+from derive.kernel.setting import Setting
+from derive.prover.search import find_proof
+
+# A true problem, and a false one that differs from it as little as possible.
+PAIRS = [
+    (r"A:nxn; B:nxn |- (AB)^{-1} = B^{-1}A^{-1}", r"A:nxn; B:nxn |- (AB)^{-1} = A^{-1}B^{-1}"),
+    (r"A:nxn; B:nxn; AB=I |- BA = I", r"A:nxn; B:nxn; AB=A |- BA = I"),
+    (r"S:nxn; x:n; S \succ 0 |- x^TSx \ge 0", r"S:nxn; x:n; S \succ 0 |- x^TSx > 0"),
+    (r"S:nxn; S^T=S |- S^TS = S^2", r"S:nxn; S^T=-S |- S^TS = S^2"),
+    (r"x:n; y:n |- x^Ty \le \|x\|\|y\|", r"x:n; y:n |- 2x^Ty \le \|x\|\|y\|"),
+]
+
+
+def symbol(name, rows=1, columns=1):
+    return Atom("symbol", Shape.of(rows, columns), data=(name,), name=name)
+
+
+def rejects(problem, *inferences, match):
+    with pytest.raises(RuleError, match=match):
+        replay(problem, Certificate((*inferences, Inference("goal", (len(inferences) - 1,)))))
+
+
+def tampered(certificate, random):
+    steps = list(certificate.inferences)
+    k = random.randrange(len(steps))
+    step, terms = steps[k], [term for each in steps for term in each.terms]
+    change = random.choice([
+        {"rule": random.choice([*AXIOMS, *RULES, "hypothesis", "condition", "goal"])},
+        {"premises": tuple(random.randrange(-1, len(steps)) for _ in step.premises)},
+        {"premises": step.premises[1:]},
+        {"terms": tuple(random.choice([term, *terms]) for term in step.terms)},
+        {"terms": tuple(-term for term in step.terms)},
+        {"choice": step.choice + 1},
+    ])  # fmt: skip
+    steps[k] = replace(step, **change)
+    return replace(certificate, inferences=tuple(steps), traits=random.random() < 0.8)
+
+
+@pytest.mark.parametrize(("true", "false"), PAIRS)
+def test_no_tampering_turns_a_proof_into_one_of_a_false_claim(problem_of, true, false):
+    certificate, random = find_proof(problem_of(true)), Random(true)
+    replay(problem_of(true), certificate)
+    wrong = problem_of(false)
+    for each in [certificate, *(tampered(certificate, random) for _ in range(150))]:
+        with pytest.raises(RuleError):
+            replay(wrong, each)
+
+
+@pytest.mark.parametrize("true", [true for true, _ in PAIRS])
+def test_every_premise_of_a_proof_is_needed(problem_of, true):
+    problem = problem_of(true)
+    certificate = find_proof(problem)
+    for k, step in enumerate(certificate.inferences):
+        if step.premises:
+            steps = list(certificate.inferences)
+            steps[k] = replace(step, premises=step.premises[1:])
+            with pytest.raises(RuleError):
+                replay(problem, replace(certificate, inferences=tuple(steps)))
+
+
+def test_a_certificate_must_reach_the_goal_without_assuming_it(problem_of):
+    problem = problem_of("x: |- x = 1")
+    for inferences in [(), (Inference("reflexivity", (), (constant(1),)),)]:
+        with pytest.raises(RuleError, match="does not end with the goal"):
+            replay(problem, Certificate(inferences))
+    rejects(problem, Inference("hypothesis", (), (0,)), match="inference 0")
+    rejects(problem, Inference("hypothesis", (), (-1,)), match="inference 0")
+    rejects(problem, Inference("transpose", (0,)), match="not an earlier")
+
+
+def test_a_matrix_cannot_have_a_size_that_may_be_negative(problem_of):
+    eye = identity(Size.of("n") - 5)
+    steps = Inference("evident-strict-order", (), (eye,)), Inference("positive-trace", (0,), (eye,))
+    rejects(problem_of("x:n |- n > 5"), *steps, match="may be empty")
+
+
+def test_forged_terms_are_rejected(problem_of):
+    problem, x, a = problem_of(r"x: |- x \ge 0"), symbol("x"), symbol("A", "m", "n")
+    forgeries = {
+        "does not have the shape": Poly(a.shape, {((), (a, a)): UNIT}),
+        "cannot have the exponent": Poly(SCALAR, {(((x, -2),), ()): UNIT}),
+        "no such det": Atom("det", args=(symbol("B", "n", "n").poly,), sign=Known.POSITIVE).poly,
+        "no such trace": Atom("trace", word=(a.T, a), sign=Known.POSITIVE).poly,
+        "no such symbol": Atom(
+            "symbol", args=(of_size(Size.of("n")) - 1,), data=("k",), name="k", integer=True
+        ).poly,
+    }
+    for reason, term in forgeries.items():
+        rejects(problem, Inference("evident-order", (), (term,)), match=reason)
+
+
+def test_a_derivative_is_not_accepted_without_its_obligations(problem_of):
+    problem = problem_of(r"x: |- \frac{d}{dx}\frac{|x|}{2} = \frac12\frac{d}{dx}|x|")
+    claim, reading = Setting(problem, traits=False, explicit=False)[0]
+    assert reading.obligations and not claim.poly
+    rejects(problem, Inference("reflexivity", (), (claim.poly,)), match="premises")
+
+
+def test_a_theorem_lists_what_it_used_and_what_must_exist(problem_of):
+    problem = problem_of(r"A:nxn; B:nxn; C:nxn; AB=BA; C^2=C |- A^{-1}B = BA^{-1}")
+    theorem = replay(problem, find_proof(problem))
+    assert theorem.used == problem.hypotheses[:1]
+    assert len(theorem.requires) == 1 and "left-inverse" in theorem.axioms
