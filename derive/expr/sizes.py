@@ -15,14 +15,20 @@ class Size:
     Sizes are interned, so equal sizes are one object and comparing shapes costs nothing.
     """
 
-    __slots__ = ("terms",)
+    __slots__ = ("name", "names", "terms")
     terms: tuple[tuple[Monomial, int], ...]
+    names: tuple[str, ...]
+    name: str | None  # if the size is one name and nothing else
     _interned: ClassVar[dict[tuple[tuple[Monomial, int], ...], Size]] = {}
 
     def __new__(cls, terms: Mapping[Monomial, int]) -> Size:
         key = tuple(sorted((monomial, c) for monomial, c in terms.items() if c))
+        if key in cls._interned:
+            return cls._interned[key]
         size = object.__new__(cls)
         size.terms = key
+        size.names = tuple(dict.fromkeys(name for monomial, _ in key for name in monomial))
+        size.name = size.names[0] if size.names and key == ((size.names[:1], 1),) else None
         return cls._interned.setdefault(key, size)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -51,18 +57,6 @@ class Size:
                 monomial = tuple(sorted(left + right))
                 terms[monomial] = terms.get(monomial, 0) + a * b
         return Size(terms)
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(name for monomial, _ in self.terms for name in monomial))
-
-    @property
-    def name(self) -> str | None:
-        """The name, if the size is one name and nothing else."""
-        match self.terms:
-            case (((name,), 1),):
-                return name
-        return None
 
     @property
     def literal(self) -> int | None:

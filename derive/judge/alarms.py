@@ -12,7 +12,7 @@ from derive.expr.sizes import ONE
 from derive.expr.statements import ForAll, Statement
 from derive.expr.walk import symbol_names, walk
 from derive.judge.decide import Finding, from_trials
-from derive.judge.repairs import find_assumption, find_repair, holds_at_a_glance
+from derive.judge.repairs import find_assumption, find_help, find_repair, holds_at_a_glance
 from derive.judge.ruling import Attempt, Ruling, premises_of, unchecked
 from derive.judge.verdict import Value, Verdict
 from derive.meaning.claims import Claim, Confidence, Outcome
@@ -99,9 +99,12 @@ def refuted(claim: Claim, attempt: Attempt) -> Ruling:
         return excused
     if reading.doubts:
         return replace(unchecked(reading.doubts[0], "undetermined", reading), hint=_hint(reading))
-    repair = find_repair(claim, route)
+    # Many edits make an inequality true, and few of them are what the author meant.
+    is_equation = route.goal.sign in ("=", "minimises")
+    is_sure = claim.confidence is Confidence.SURE
+    repair = find_repair(claim, route) if is_equation or not is_sure else None
     is_a_slip = repair is not None and not repair.trivial
-    if claim.confidence is Confidence.LIKELY and not is_a_slip:
+    if not is_sure and not is_a_slip:
         return unchecked(claim.why_unsure, "may-be-imposed", reading)
     if (kin := _undeclared_kin(reading)) and (not is_a_slip or kin.startswith(r"`\bar")):
         return unchecked(f"the text does not say how {kin} are related", "undetermined", reading)
@@ -110,7 +113,7 @@ def refuted(claim: Claim, attempt: Attempt) -> Ruling:
         return unchecked("a counterexample could not be confirmed", "no-sample", reading)
     if _only_rounded(route.goal, finding.witness):
         return unchecked("it holds only to the digits that it shows", "approximate", reading)
-    missing = find_assumption(reading.problem, reading.symbols, commuting=True)
+    missing = find_help(reading.problem, reading.symbols, briefly=is_a_slip) if is_equation else []
     elsewhere = (claim.site.left.syntax, claim.site.right.syntax) != route.goal.sides
     return Ruling(
         _worded(finding, attempt),

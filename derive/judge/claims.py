@@ -11,6 +11,7 @@ from derive.judge.ruling import Attempt, Ruling, premises_of, unchecked
 from derive.judge.verdict import Verdict
 from derive.meaning.claims import Claim, Outcome
 from derive.meaning.errors import Clash, Unsupported
+from derive.meaning.scope.context import Fact
 from derive.meaning.shapes.readings import Obligation, Reader, Reading
 from derive.trial.outcome import Effort
 from derive.trial.search import try_out
@@ -44,19 +45,21 @@ def _both_ways(forward: Ruling, backward: Ruling) -> Ruling:
 
 def _by_any_route(claim: Claim) -> Ruling:
     attempts: list[Attempt] = []
-    obstacle = ""
+    obstacles: dict[Fact, str] = {}
     for route in claim.routes:
-        if proved := _by_shortcut(claim, route):
-            return proved
+        if route.goal in obstacles and route.variant.form == "first":
+            continue
+        reader = Reader(route, claim.context)
         try:
-            attempt = _attempt(claim, route)
+            reading = reader.best(attempts[-1].reading.choices if attempts else None)
         except Clash as clash:
             if route is claim.routes[0]:
                 return _despite_clash(claim, clash)
             continue
         except Unsupported as why:
-            obstacle = obstacle or str(why)
+            obstacles.setdefault(route.goal, str(why))
             continue
+        attempt = _by_shortcut(claim, route, reading) or _attempt(claim, route, reader, reading)
         if attempt.finding.verdict is Verdict.PROVED:
             return _holds(attempt)
         attempts.append(attempt)
@@ -69,7 +72,7 @@ def _by_any_route(claim: Claim) -> Ruling:
                 return _holds(attempts[at])
     own = [each for each in attempts if each.route.goal == claim.routes[0].goal]
     if not own:
-        return unchecked(obstacle, "unsupported")
+        return unchecked(obstacles[claim.routes[0].goal], "unsupported")
     for attempt in own:
         if attempt.finding.verdict is not Verdict.REFUTED:
             return Ruling(attempt.finding, reading=attempt.reading)
@@ -83,20 +86,22 @@ def _despite_clash(claim: Claim, clash: Clash) -> Ruling:
     return ill_formed(claim, clash)
 
 
-def _by_shortcut(claim: Claim, route: Obligation) -> Ruling | None:
+def _by_shortcut(claim: Claim, route: Obligation, full: Reading) -> Attempt | None:
     shortcut = route.varied(abstract=True)
     if shortcut not in claim.shortcuts:
         return None
+    reader = Reader(shortcut, claim.context)
     try:
-        attempt = _attempt(claim, shortcut)
+        reading = reader.read(full.choices)
     except (Clash, Unsupported):
         return None
-    return _holds(attempt) if attempt.finding.verdict is Verdict.PROVED else None
+    finding = _first_look(reading, will_be_shown=False)
+    return (
+        Attempt(shortcut, reader, reading, finding) if finding.verdict is Verdict.PROVED else None
+    )
 
 
-def _attempt(claim: Claim, route: Obligation) -> Attempt:
-    reader = Reader(route, claim.context)
-    reading = reader.best()
+def _attempt(claim: Claim, route: Obligation, reader: Reader, reading: Reading) -> Attempt:
     will_be_shown = claim.routes == (route,) and not reading.doubts and not claim.else_assumed
     finding = _first_look(reading, will_be_shown)
     if finding.verdict is not Verdict.PROVED and finding.final:

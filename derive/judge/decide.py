@@ -8,10 +8,10 @@ from derive.expr.latex import latex
 from derive.expr.nodes import Apply, Opacity
 from derive.expr.statements import Problem, Statement
 from derive.expr.walk import walk
-from derive.judge.verdict import Proof, ProofLine, Value, Verdict
+from derive.judge.narration import Narration
+from derive.judge.verdict import Proof, Value, Verdict
 from derive.kernel.certificate import RuleError
 from derive.kernel.replay import replay
-from derive.prover.narrate import narrate
 from derive.prover.search import Stuck, find_proof
 from derive.trial.outcome import Agreement, Counterexample, Effort, Inconclusive, Outcome
 from derive.trial.search import try_out
@@ -62,12 +62,11 @@ def try_to_prove(problem: Problem) -> Finding:
     if isinstance(outcome, Inconclusive):
         why = f"it follows from its hypotheses, but no trial confirms that: {outcome.reason}"
         return Finding(Verdict.UNCHECKED, why, "no-sample")
-    lines = tuple(ProofLine(*line) for line in narrate(problem, certificate))
     return Finding(
         Verdict.PROVED,
         "holds for all sizes",
         trials=outcome.trials,
-        proof=Proof(tuple(map(latex, theorem.used)), lines),
+        proof=Proof(tuple(map(latex, theorem.used)), Narration(problem, certificate)),
         axioms=theorem.axioms,
         requires=tuple(map(latex, theorem.requires)),
     )

@@ -11,7 +11,7 @@ from derive.expr.nodes import Expr, Member, Mul
 from derive.expr.sizes import ONE
 from derive.expr.statements import ForAll, Problem, Statement
 from derive.expr.walk import free_vars
-from derive.judge.decide import decide
+from derive.judge.decide import decide, try_to_prove
 from derive.judge.edits import Edit, Editor
 from derive.judge.verdict import Verdict
 from derive.meaning.claims import Claim
@@ -25,7 +25,7 @@ from derive.trial.search import try_out
 MAX_EDITS = 300
 MAX_WELL_FORMED_EDITS = 100
 MAX_EDITED_TOKENS = 400
-_CHECKS = (Verdict.PROVED, Verdict.TESTED)
+MAX_FAILED_SEARCHES = 1
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,30 @@ def holds_at_a_glance(problem: Problem) -> bool:
     return isinstance(outcome, Agreement) and not outcome.degenerate
 
 
+class _Checker:
+    """Sifts candidates by a glance, and spends a search for a proof on only the first few."""
+
+    def __init__(self, *, tested_will_do: bool = False) -> None:
+        self.tested_will_do = tested_will_do
+        self.failed_searches = 0
+
+    @property
+    def is_spent(self) -> bool:
+        return self.failed_searches >= MAX_FAILED_SEARCHES
+
+    def checks(self, problem: Problem) -> bool:
+        if self.is_spent or not holds_at_a_glance(problem):
+            return False
+        finding = decide(problem) if self.tested_will_do else try_to_prove(problem)
+        self.failed_searches += not finding.final
+        return finding.verdict in (Verdict.PROVED, Verdict.TESTED)
+
+
 def find_repair(claim: Claim, obligation: Obligation) -> Repair | None:
     site, goal = claim.site, obligation.goal
     if (site.left.syntax, site.right.syntax) != goal.sides:
         return None
-    trivial, tried = None, 0
+    trivial, tried, checker = None, 0, _Checker()
     for which, edit, syntax in islice(_edited_sides(claim), MAX_EDITS):
         edited = replace(goal, left=syntax) if which == "left" else replace(goal, right=syntax)
         side = site.left if which == "left" else site.right
@@ -55,9 +74,9 @@ def find_repair(claim: Claim, obligation: Obligation) -> Repair | None:
             problem = Reader(replace(obligation, goal=edited), claim.context).read({}).problem
         except (Clash, Unsupported):
             continue
-        if holds_at_a_glance(problem) and decide(problem).verdict in _CHECKS:
+        if checker.checks(problem):
             return Repair(which, edit.spelled(side), trivial=False)
-        if (tried := tried + 1) == MAX_WELL_FORMED_EDITS:
+        if (tried := tried + 1) == MAX_WELL_FORMED_EDITS or checker.is_spent:
             break
     return trivial
 
@@ -98,13 +117,9 @@ def plain_assumptions(symbol: Expr) -> Iterator[Statement]:
         yield statements.orthonormal_columns(symbol)
 
 
-def find_assumption(
-    problem: Problem, symbols: Sequence[Expr], *, commuting: bool = False
-) -> list[Statement]:
+def find_assumption(problem: Problem, symbols: Sequence[Expr]) -> list[Statement]:
     """One plain assumption under which the step checks: on one symbol, else on all of a kind."""
-    each = [[_for_every_member(fact, s)] for s in symbols[:8] for fact in plain_assumptions(s)]
-    squares = [s for s in symbols if s.shape.is_square and not s.is_scalar]
-    scalars = [s for s in symbols if s.is_scalar]
+    squares, scalars = _squares(symbols), [each for each in symbols if each.is_scalar]
     together = [
         [_for_every_member(property_of(symbol), symbol) for symbol in group]
         for group, property_of in (
@@ -114,12 +129,35 @@ def find_assumption(
         )
         if len(group) > 1
     ]
-    if commuting and len(squares) == 2 and squares[0].shape == squares[1].shape:
+    return _first_that_checks(problem, _singly(symbols) + together, _Checker(tested_will_do=True))
+
+
+def find_help(problem: Problem, symbols: Sequence[Expr], *, briefly: bool) -> list[Statement]:
+    """A hypothesis that would prove a refuted step. `briefly` tries only the two usual ones."""
+    squares = _squares(symbols)
+    candidates = _singly(symbols)
+    if briefly:
+        candidates = [[_for_every_member(statements.symmetric(s), s)] for s in squares[:3]]
+    if len(squares) == 2 and squares[0].shape == squares[1].shape:
         a, b = squares
-        each.append([statements.equal(Mul((a, b)), Mul((b, a)))])
-    for added in each + ([] if commuting else together):
+        candidates.append([statements.equal(Mul((a, b)), Mul((b, a)))])
+    return _first_that_checks(problem, candidates, _Checker())
+
+
+def _squares(symbols: Sequence[Expr]) -> list[Expr]:
+    return [each for each in symbols if each.shape.is_square and not each.is_scalar]
+
+
+def _singly(symbols: Sequence[Expr]) -> list[list[Statement]]:
+    return [[_for_every_member(fact, s)] for s in symbols[:8] for fact in plain_assumptions(s)]
+
+
+def _first_that_checks(
+    problem: Problem, candidates: list[list[Statement]], checker: _Checker
+) -> list[Statement]:
+    for added in candidates:
         stronger = replace(problem, hypotheses=(*problem.hypotheses, *added))
-        if holds_at_a_glance(stronger) and decide(stronger).verdict in _CHECKS:
+        if added[0] not in problem.hypotheses and checker.checks(stronger):
             return added
     return []
 

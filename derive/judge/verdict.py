@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -50,7 +51,7 @@ class Proof:
     """A proof that the kernel accepted, told for a person."""
 
     hypotheses: tuple[str, ...]  # LaTeX of those it used
-    lines: tuple[ProofLine, ...]
+    lines: Sequence[ProofLine]
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ def take_effect(said: Utterance, judge: Judge) -> Position:
         case Role.IMPOSED:
             judge.assumed(site, "an imposed equation")
             _note_dependence(said)
-            _record(said, fact, derived=False)
+            _record(said, fact)
         case Role.MODEL:
             judge.assumed(site, "a model equation")
             knowledge.model(fact, NOISE)
@@ -85,7 +85,7 @@ def _listed(said: Utterance, judge: Judge) -> Position:
     subjects = said.fact.left.args
     if not all(each.symbol or each.kind == "dots" for each in subjects):
         judge.assumed(said.site, "an imposed equation")
-        _record(said, replace(said.fact, left=subjects[-1]), derived=False)
+        _record(said, replace(said.fact, left=subjects[-1]))
     elif said.is_asserted or said.fact.right.kind == "list":
         judge.unchecked(said.site, "a list stands where one value is needed", "unsupported")
         said.context.mark_unread(
@@ -180,7 +180,7 @@ def _keep(said: Utterance, outcome: Outcome, else_assumed: bool) -> None:
         return
     if outcome is Outcome.FOLLOWS and _equates_ends(said, first):
         fact = replace(fact, left=first or fact.left)
-    _record(said, fact, derived=not is_given, wrong=outcome is Outcome.WRONG)
+    _record(said, fact, None if is_given else outcome)
 
 
 def _equates_ends(said: Utterance, first: Syntax | None) -> bool:
@@ -189,7 +189,10 @@ def _equates_ends(said: Utterance, first: Syntax | None) -> bool:
     return all_equal and not (position.defines or position.wrong or has_derivative(first))
 
 
-def _record(said: Utterance, fact: Fact, *, derived: bool, wrong: bool = False) -> None:
-    equation = Equation(fact, said.position.group, derived=derived, wrong=wrong)
+def _record(said: Utterance, fact: Fact, outcome: Outcome | None = None) -> None:
+    """`outcome` is that of an equation which the text derives, and None if it imposes it."""
+    derived, wrong = outcome is not None, outcome is Outcome.WRONG
+    unproved = derived and outcome is not Outcome.FOLLOWS
+    equation = Equation(fact, said.position.group, derived=derived, unproved=unproved, wrong=wrong)
     citable = not wrong and not (said.state.in_statement and derived)
     said.state.history.add(equation, said.mention.chain.labels if citable else ())

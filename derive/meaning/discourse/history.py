@@ -22,6 +22,7 @@ class Equation:
     group: int = -1  # equations of one display, or of one sentence, share it
     usable: bool = True  # else it only keeps what agrees with it from being refuted
     derived: bool = False
+    unproved: bool = False  # it was derived, but we could not confirm that
     wrong: bool = False
     temporary: bool = False  # the "if" of an earlier sentence
 

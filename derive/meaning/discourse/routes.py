@@ -51,6 +51,8 @@ def claim_of(said: Utterance, *, restates: bool) -> Claim:
     )
     if fact not in goals:
         confidence, why = Confidence.UNSURE, "it differs from the earlier formula for its left side"
+    if _repeats_unproved(said):
+        confidence, why = Confidence.UNSURE, "it repeats a step that is not confirmed"
     assumed = reason_to_assume(said, confidence)
     claim = Claim(
         site,
@@ -105,6 +107,9 @@ def _premise_sets(said: Utterance) -> Iterator[Premises]:
     for extra in ((), *_further_premises(said, base)):
         usable = (f for f in extra if f not in position.earlier)
         candidate = dict.fromkeys((*base, *(f for f in usable if not context.is_opaque(*f.sides))))
+        candidate = {
+            fact: None for fact in candidate if fact != said.fact or not _repeats_unproved(said)
+        }
         plain = [Syntax("name", name) for name, _ in _renamed(said.fact, [*candidate], context)]
         relevant = tuple(context.bearing_on([*said.fact.sides, *plain], candidate))
         if position.arrow_from and not extra:
@@ -112,6 +117,11 @@ def _premise_sets(said: Utterance) -> Iterator[Premises]:
         if relevant and relevant not in given:
             given.add(relevant)
             yield relevant
+
+
+def _repeats_unproved(said: Utterance) -> bool:
+    """Saying it twice proves nothing."""
+    return any(each.unproved and each.fact == said.fact for each in said.state.history.equations)
 
 
 def _further_premises(said: Utterance, base: Premises) -> Iterator[Premises]:

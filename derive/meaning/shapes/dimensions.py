@@ -24,9 +24,9 @@ class Dimensions:
         return Size.of(self._unknowns[-1])
 
     def resolve(self, size: Size) -> Size:
-        while size is not ONE and any(name in self._solved for name in size.names):
-            name = size.name
-            size = self._solved[name] if name else size.substitute(self._solved)
+        solved = self._solved
+        while solved and not solved.keys().isdisjoint(size.names):
+            size = solved[size.name] if size.name else size.substitute(solved)
         return size
 
     def is_unknown(self, size: Size) -> bool:

@@ -51,7 +51,7 @@ class Elaborator:
         self.series = Series(self)
         self.derivatives = Derivatives(self)
         self.opaque = Opaque(self)
-        self._nodes = 0
+        self.nodes_read = 0
 
     def guess(self, about: str, options: Sequence[T]) -> tuple[T, frozenset[str]]:
         """The option chosen for now, and the guesses that a term resting on it depends on."""
@@ -76,8 +76,8 @@ class Elaborator:
             self.doubts.append(why)
 
     def term(self, node: Syntax) -> Term:
-        self._nodes += 1
-        if self._nodes > MAX_NODES:
+        self.nodes_read += 1
+        if self.nodes_read > MAX_NODES:
             raise Unsupported(f"with its definitions written out, it has over {MAX_NODES:,} parts")
         match node.kind:
             case "number":

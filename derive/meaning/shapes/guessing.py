@@ -14,12 +14,14 @@ from derive.meaning.shapes.elaborate import SCALARS_ONLY, Choices, Elaborator
 from derive.meaning.shapes.survey import Survey, Variant
 
 MAX_GUESSES = 60
+MAX_WORK = 1_500  # syntax nodes that one search may read
 T = TypeVar("T")
 
 
 class Guesser:
     def __init__(self, context: Context, survey: Survey, variant: Variant) -> None:
         self.context, self.survey, self.variant = context, survey, variant
+        self._work = 0  # syntax nodes read in all attempts
 
     def attempt(self, read: Callable[[Elaborator], T], choices: Choices) -> T:
         owner = Elaborator(self.context, self.survey, self.variant, choices)
@@ -32,9 +34,14 @@ class Guesser:
             raise clash from None
         except ShapeError as error:
             raise Unsupported(f"its shapes could not be settled: {error}") from None
+        finally:
+            self._work += owner.nodes_read
 
-    def search(self, read: Callable[[Elaborator], T]) -> T:
+    def search(self, read: Callable[[Elaborator], T], start: Choices | None = None) -> T:
         """Try the likeliest guesses, then change those that each clash blames, fewest first."""
+        if start:
+            with suppress(Clash, Unsupported):
+                return self.attempt(read, start)
         try:
             return self.attempt(read, {})
         except Clash as clash:
@@ -42,7 +49,8 @@ class Guesser:
         scalars = [{SCALARS_ONLY: 1}] if first.guesses else []
         queue = [*(() if self.survey.shows_matrices else scalars), *_changes({}, first)]
         seen: set[frozenset[tuple[str, int]]] = set()
-        while queue and len(seen) < MAX_GUESSES:
+        budget = self._work + MAX_WORK
+        while queue and len(seen) < MAX_GUESSES and self._work < budget:
             queue.sort(key=_cost)
             choices = queue.pop(0)
             if (key := frozenset(choices.items())) not in seen:

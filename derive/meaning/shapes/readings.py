@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from derive.expr.nodes import Apply, Domain, Member, Var
@@ -33,15 +34,29 @@ class Obligation:
         return replace(self, variant=replace(self.variant, **changes))
 
 
-@dataclass(frozen=True)
 class Reading:
-    problem: Problem
-    doubts: tuple[str, ...]  # why a counterexample would not be conclusive
-    symbols: tuple[Symbol, ...]
-    open_symbols: tuple[Symbol, ...]  # of which the author may have left something unsaid
-    undeclared: tuple[Symbol, ...]
-    choices: Choices
-    options: Mapping[str, int]
+    """One way to read an obligation. Most are only tried, so the rest is worked out on demand."""
+
+    def __init__(self, problem: Problem, owner: Elaborator, made_up: list[str]) -> None:
+        self.problem = problem
+        self.choices = owner.choices
+        self.options = owner.options
+        self.symbols = _real_symbols(problem)
+        self._owner, self._made_up = owner, made_up
+
+    @cached_property
+    def doubts(self) -> tuple[str, ...]:
+        """Why a counterexample would not be conclusive."""
+        return tuple(find_doubts(self._owner, self.problem, self._made_up))
+
+    @property
+    def open_symbols(self) -> list[Symbol]:
+        """Those of which the author may have left something unsaid."""
+        return [each for each in self.symbols if self._owner.symbols.is_vague(each.name)]
+
+    @property
+    def undeclared(self) -> list[Symbol]:
+        return [each for each in self.symbols if each.name in self._owner.symbols.undeclared]
 
     @property
     def has_opaque_terms(self) -> bool:
@@ -61,13 +76,13 @@ class Reader:
         self._guesser = Guesser(context, Survey.of(roots, stated, context), obligation.variant)
         self._lenient = False
 
-    def best(self) -> Reading:
-        """Raises `Clash` only if the goal itself is to blame."""
+    def best(self, start: Choices | None = None) -> Reading:
+        """`start` holds guesses that served before. `Clash` means that the goal is to blame."""
         if self.hypotheses or self.obligation.premises:
             with suppress(Clash, Unsupported):
-                return self._guesser.search(self._read)
+                return self._guesser.search(self._read, start)
             self._lenient = True
-        return self._guesser.search(self._read)
+        return self._guesser.search(self._read, start)
 
     def read(self, choices: Choices) -> Reading:
         return self._guesser.attempt(self._read, choices)
@@ -129,19 +144,10 @@ class Reader:
         ]
         given = hypotheses.connected(goal, list(dict.fromkeys(given)))
         problem = Problem(goal, tuple(given), hypotheses.definitions_of(owner))
-        symbols = _real_symbols(problem).values()
-        return Reading(
-            problem,
-            tuple(find_doubts(owner, problem, made_up)),
-            tuple(symbols),
-            tuple(each for each in symbols if owner.symbols.is_vague(each.name)),
-            tuple(each for each in symbols if each.name in owner.symbols.undeclared),
-            owner.choices,
-            owner.options,
-        )
+        return Reading(problem, owner, made_up)
 
 
-def _real_symbols(problem: Problem) -> dict[str, Var | Member]:
+def _real_symbols(problem: Problem) -> list[Symbol]:
     found: dict[str, Var | Member] = {}
     shapes: dict[tuple[type, str], Shape] = {}
     for root in (problem.goal, *problem.hypotheses):
@@ -151,4 +157,4 @@ def _real_symbols(problem: Problem) -> dict[str, Var | Member]:
                 found.setdefault(symbol.name, symbol)
             if shapes.setdefault((type(symbol), symbol.name), symbol.shape) != symbol.shape:
                 raise Unsupported(f"`{symbol.name}` is used with two shapes")
-    return found
+    return list(found.values())

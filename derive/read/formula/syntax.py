@@ -45,6 +45,17 @@ class Syntax:
     start: int = field(default=0, compare=False)
     end: int = field(default=0, compare=False)
 
+    # Facts are looked up by their trees all the time, so each tree works these out once.
+    symbol: str | None = field(init=False, compare=False, repr=False)  # a name with its subscript
+    _hash: int = field(init=False, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "symbol", self._symbol())
+        object.__setattr__(self, "_hash", hash((self.kind, self.text, self.args)))
+
+    def __hash__(self) -> int:
+        return self._hash
+
     def walk(self) -> Iterator[Syntax]:
         pending = [self]
         while pending:
@@ -85,9 +96,7 @@ class Syntax:
         node = self.args[0] if self.kind == "group" else self
         return node.args if node.kind == "list" else (node,)
 
-    @property
-    def symbol(self) -> str | None:
-        """The LaTeX of a name, with its subscript if it has one."""
+    def _symbol(self) -> str | None:
         if self.kind == "name":
             return self.text
         if self.kind != "sub" or (base := self.args[0].symbol) is None:
