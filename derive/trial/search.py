@@ -82,8 +82,8 @@ class _Search:
     def run(self) -> Outcome:
         for plan in self.schedule():
             before = self.meter.used
-            # Where sizes can be made smaller, one sample must not take the whole budget.
-            flexible = self.survey.sizes and not self.dear
+            # Where a cheaper way remains, one sample must not take the whole budget.
+            flexible = plan.iterate or (self.survey.sizes and not self.dear)
             self.attempt(plan, before + self.budget.limit // 4 if flexible else self.budget.limit)
             if plan.iterate:
                 self.iterating += self.meter.used - before

@@ -28,6 +28,9 @@ def main():
         print(f"{feature:16}{count:14}{proved + unproved:13}{proved:8}")
     print("By mutation:", ", ".join(f"{name} {count}" for name, count in by_mutation.most_common()))
     print(f"{tally.survivors} mutants stayed true: proved, and thorough trials did not refute them")
+    for (effort, outcome), seconds in sorted(tally.seconds.items()):
+        median, slow = (sorted(seconds)[len(seconds) * k // 100] * 1e3 for k in (50, 99))
+        print(f"{effort} {outcome}: {len(seconds)} runs, median {median:.1f} ms, 99% {slow:.0f} ms")
     for conflict in tally.conflicts:
         print(conflict)
     print(

@@ -1,6 +1,7 @@
 """Grow true claims from textbook identities, damage them, and set the two engines on each."""
 
 import re
+import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -334,17 +335,23 @@ def is_proved(problem):
     return True
 
 
-def refutation(problem, *efforts):
-    outcomes = (try_out(problem, effort) for effort in efforts)
-    return next((each for each in outcomes if isinstance(each, Counterexample)), None)
-
-
 @dataclass
 class Tally:
     refuted: Counter = field(default_factory=Counter)  # mutants, by feature and mutation
     survivors: int = 0  # mutants that were proved, and that thorough trials agreed with
     true: Counter = field(default_factory=Counter)  # claims, by feature and whether proved
     conflicts: list = field(default_factory=list)  # each is a bug in one engine or the other
+    seconds: dict = field(default_factory=dict)  # of the trials, by effort and kind of outcome
+
+    def refutation(self, problem, *efforts):
+        for effort in efforts:
+            start = time.process_time()
+            outcome = try_out(problem, effort)
+            spent = self.seconds.setdefault((effort.name, type(outcome).__name__), [])
+            spent.append(time.process_time() - start)
+            if isinstance(outcome, Counterexample):
+                return outcome
+        return None
 
 
 def mutants(rng):
@@ -363,7 +370,7 @@ def examine(seed, false_claims, true_claims):
         if tally.refuted.total() == false_claims:
             break
         proved = is_proved(problem)
-        witness = refutation(problem, Effort.QUICK, *[Effort.THOROUGH] * proved)
+        witness = tally.refutation(problem, Effort.QUICK, *[Effort.THOROUGH] * proved)
         if witness:
             tally.refuted[feature, name] += 1
         tally.survivors += proved and not witness
@@ -373,6 +380,6 @@ def examine(seed, false_claims, true_claims):
         identity = rng.choice(identities())
         problem = grown(rng, read(identity))
         tally.true[identity.feature, is_proved(problem)] += 1
-        if witness := refutation(problem, Effort.QUICK):
+        if witness := tally.refutation(problem, Effort.QUICK):
             tally.conflicts.append(f"true and refuted: {describe(problem)}\n    {witness}")
     return tally

@@ -64,6 +64,13 @@ PAIRS = [
         r"-\sum_{i=1}^n p_i \log p_i \le \log n",
         r"-\sum_{i=1}^n p_i \log p_i = \log n",
     ),
+    (r"r s:; \begin{bmatrix} 1 & r \\ s & 1 \end{bmatrix} \succ 0", r"r s < 1", r"r s > 0"),
+    (
+        r"S E:n,n; \nabla_S (\log \det(S) + \tr(S^{-1} E)) = 0",
+        r"S = E",
+        r"S = E^T",
+    ),
+    (r"X:m,n; y e:m; b:n; y = X b + e; X^T X b = X^T y", r"X^T e = 0", r"e = 0"),
     # Roots and logarithms
     (r"x y:; x > 0; y > 0", r"\log(x y) = \log x + \log y", r"\log(x + y) = \log x + \log y"),
     (r"x:; x > 0", r"\sqrt{2 x} = \sqrt{2} \sqrt{x}", r"\sqrt{2 x} = (1 + 10^{-90}) \sqrt{2 x}"),

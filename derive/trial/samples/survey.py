@@ -9,7 +9,15 @@ from flint import fmpq
 
 from derive.expr import nodes as n
 from derive.expr.base import Node
-from derive.expr.statements import ForAll, Relation, Sign, Statement, positive, semidefinite
+from derive.expr.statements import (
+    ForAll,
+    Relation,
+    Sign,
+    Statement,
+    positive,
+    semidefinite,
+    symmetric,
+)
 from derive.expr.walk import free_vars, walk
 from derive.trial.samples.traits import ATOMS, Clue, Kind, Tier, clue_of, tier
 from derive.trial.symbols import label, needs
@@ -46,7 +54,9 @@ class Survey:
             for binder in _binders(hypothesis):
                 self._look_through(binder)
         self.clues = {body: clue_of(body) for body in map(body_of, hypotheses)}
-        implied = [each for clue in self.clues.values() if clue for each in _size_limits(clue)]
+        # Not from under a `ForAll`, whose range may be empty.
+        clues = [self.clues[each] for each in hypotheses if not isinstance(each, ForAll)]
+        implied = [each for clue in clues if clue for each in _implied_by(clue)]
         implied += [each for node in self.nodes for each in _inner_sizes(node)]
         self.clues.update((each, None) for each in implied if each not in self.clues)
         ordered = sorted(dict.fromkeys([*hypotheses, *implied]), key=self._order)
@@ -207,8 +217,11 @@ def _offset(position: n.Expr, index: n.Var) -> int | None:
     return 0 if position == index else None
 
 
-def _size_limits(clue: Clue) -> Iterator[Statement]:
-    """What a trait needs of the sizes, so that few samples are wasted."""
+def _implied_by(clue: Clue) -> Iterator[Statement]:
+    """What a trait needs of the sizes, so that few samples are wasted; and the symmetry of
+    blocks, whose fixed entries no drawn matrix would match."""
+    if clue.kind is Kind.DEFINITE and clue.subject.has(n.Block):
+        yield symmetric(clue.subject)
     rows, columns = map(n.size_expr, clue.subject.shape)
     least = None
     if clue.kind is Kind.ORTHONORMAL:
