@@ -61,7 +61,10 @@ def name_objective(page: Page, name: str, variable: Expr, body: Expr) -> Expr:
 
 def write_gradient(page: Page, function: Expr, variable: Expr, lead: str = "Then") -> Expr:
     """Differentiate a function that the page defines, step by step, and give the result."""
-    links = _links(page, page.unfold(function, function), variable)
+    body = page.unfold(function, function)
+    links = (
+        link for link in _links(page, body, variable) if n.Derivative(body, variable) not in link
+    )
     return page.chain(lead, n.Derivative(function, variable), *links)
 
 
@@ -98,10 +101,10 @@ def _links(page: Page, body: Expr, variable: Expr) -> Iterator[Link]:
             if isinstance(part, n.Derivative) and part.variable == variable
         ]
 
-    if isinstance(variable, n.Var) and (matrices := by_matrices(body)) != body:
-        if any(isinstance(p, n.Entry) and depends(p.matrix, variable) for p in walk(body)):
-            body = matrices
-            yield n.Derivative(body, variable), "in matrix notation"
+    by_entry = any(isinstance(p, n.Entry) and depends(p.matrix, variable) for p in walk(body))
+    if by_entry and isinstance(variable, n.Var):
+        body = by_matrices(body)
+        yield n.Derivative(body, variable), "in matrix notation"
     algebra = page.algebra()
     algebra.simplify(body)  # so that the author's brackets are the first that it sees
     direct = tidy(gradient_of(body, variable), algebra)
@@ -111,10 +114,11 @@ def _links(page: Page, body: Expr, variable: Expr) -> Iterator[Link]:
         line = n.Derivative(expanded, variable)
         yield line, "multiply out"
     else:
-        for _ in range(_MAX_LINES_OF_RULES):
+        for written_lines in range(_MAX_LINES_OF_RULES):
             rules: dict[str, None] = {}
             further = _with_rules(line, variable, rules)
-            if not rules or length(further) > _MAX_GROWTH * max(length(body), 6):
+            overgrown = length(further) > _MAX_GROWTH * max(length(body), 6)
+            if not rules or (written_lines and overgrown):
                 break
             line = further
             yield line, ", ".join(rules)

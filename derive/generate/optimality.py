@@ -40,7 +40,7 @@ def write_optimality(page: Page, sought: str, candidate: Candidate) -> None:
             instead = "" if kind == sought else f", and not the {sought} that was asked for"
             page.say(f"So such a point is a global {kind}{among}{instead}.")
             return
-    page.say(f"Such a point is shown only to be stationary, and not to be a {sought}.")
+    page.say(f"Such a point is only shown to be stationary; whether it is a {sought} is left open.")
 
 
 def write_comparison(page: Page, kind: str, candidate: Candidate) -> bool:
@@ -57,12 +57,15 @@ def write_comparison(page: Page, kind: str, candidate: Candidate) -> bool:
         Simplifier().simplify(_leading(body, variable)), {variable: sub(other, variable)}
     )
     sign = _SIGNS[kind][0]
+    rise = sub(substitute(function, {variable: other}), function)
     if not page.proves(Relation(sign, square, ZERO)):
+        return False
+    if not page.proves(Relation(Sign.EQ, rise, square), [candidate.stationary]):
         return False
     page.let(other, be="any other point")
     page.chain(
         "Hence",
-        sub(substitute(function, {variable: other}), function),
+        rise,
         (square, "the gradient vanishes"),
         (sign, ZERO, ""),
         using=[candidate.stationary],

@@ -75,11 +75,13 @@ def write_optimum(
     if is_zero(gradient):
         page.say("So every point is stationary.")
         return equal(gradient, gradient)
-    stationary = page.impose("Setting the gradient to zero gives", gradient, zero(gradient.shape))
     if not depends(gradient, variable) and not constraints:
-        page.say(f"This does not involve @, so unless it holds there is no {sought}.", variable)
-        return stationary
-    if eigenproblem := write_eigenproblem(page, sought, objective, stationary, constraints):
+        text = f"This does not involve @, so there is no {sought} unless it is zero everywhere."
+        page.say(text, variable)
+        return equal(gradient, zero(gradient.shape))
+    stationary = page.set_to_zero(function, variable, gradient)
+    eigenproblem = write_eigenproblem(page, sought, objective, stationary, constraints)
+    if eigenproblem is not None:
         return eigenproblem
     result = write_solution(page, variable, stationary, constraints)
     write_optimality(page, sought, Candidate(objective, function, stationary, constraints))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from derive.expr.base import Node
 from derive.expr.latex import latex
 from derive.expr.nodes import Domain, Expr
 from derive.expr.sizes import ONE
-from derive.expr.statements import Problem, Relation, Sign, Statement
+from derive.expr.statements import ForAll, Problem, Relation, Sign, Statement, equal, zero_like
 from derive.expr.walk import N, free_vars, substitute, symbol_names
 from derive.generate.errors import GenerationError
 from derive.generate.output.blocks import Block, Display, Paragraph, Row
@@ -47,25 +47,23 @@ class Page:
             self._sentences = []
 
     def let(self, *symbols: Expr, be: str = "") -> None:
-        """Declare the shapes of some symbols."""
+        """Declare the shapes of some symbols. One that was defined is so no longer."""
+        for symbol in symbols:
+            self.definitions.pop(symbol, None)
         spaces = [f"${latex(symbol)} \\in {_space(symbol)}$" for symbol in symbols]
         if spaces:
             self._sentences.append(f"Let {listed(spaces)}{' be ' + be if be else ''}.")
 
-    def suppose(
-        self, *facts: Statement, lead: str = "Suppose that", why: str = "hypothesis"
-    ) -> None:
-        if facts:
-            self._sentences.append(f"{lead} {listed([in_words(fact) for fact in facts])}.")
-        for fact in facts:
-            self.hypotheses.append(fact)
-            if in_words(fact) == math(fact):
-                self._assume(fact, why)
+    def suppose(self, *facts: Statement, lead: str = "Suppose that") -> None:
+        self._state(lead, {fact: in_words(fact) for fact in facts}, "hypothesis")
 
     def cite(self, theorem: str, *facts: Statement) -> None:
         """Assume what a classical theorem provides."""
         lead = f"By {theorem}, which is cited here and not proved, we may assume that"
-        self.suppose(*facts, lead=lead, why=f"cited: {theorem}")
+        stated = {fact: in_words(fact) for fact in facts}
+        if all(text != math(fact) for fact, text in stated.items()):  # it should show as a step
+            stated |= {fact: math(fact) for fact in facts if isinstance(fact, Relation)}
+        self._state(lead, stated, f"cited: {theorem}")
 
     def define(self, head: Expr | str, body: Expr, lead: str = "Define") -> Any:
         """Name `body`. The head may be a family's member or a function of some symbols."""
@@ -86,6 +84,12 @@ class Page:
         self._assume(equation, "imposed condition")
         self._display(lead, left, [Row(Sign.EQ, latex(right))])
         return equation
+
+    def set_to_zero(self, function: Expr, variable: Expr, gradient: Expr) -> Relation:
+        """The equation of a stationary point, given the gradient that was found."""
+        nothing = zero_like(gradient)
+        vanishes = equal(n.Derivative(function, variable), nothing)
+        return self.claim("Setting the gradient to zero gives", equal(gradient, nothing), vanishes)
 
     def chain(self, lead: str, first: Expr, *links: Link, using: Sequence[Statement] = ()) -> Expr:
         """Judge and print a chain of relations, and give its last side. Idle links are dropped."""
@@ -142,6 +146,15 @@ class Page:
             raise GenerationError(f"the step `{latex(relation)}` failed its check: {step.message}")
         self.steps.append(replace(step, latex=latex(relation), place=self._place()))
         return step
+
+    def _state(self, lead: str, facts: Mapping[Statement, str], why: str) -> None:
+        """As when a document is checked, a hypothesis is a step only if it is a formula."""
+        if facts:
+            self._sentences.append(f"{lead} {listed(list(facts.values()))}.")
+        for fact, text in facts.items():
+            self.hypotheses.append(fact)
+            if text.startswith(math(fact.body if isinstance(fact, ForAll) else fact)):
+                self._assume(fact, why)
 
     def _assume(self, fact: Statement, why: str) -> None:
         self.steps.append(Step(Verdict.ASSUMED, latex(fact), why, self._place()))

@@ -71,12 +71,11 @@ def _several(values: Any) -> list[Any]:
 
 def _symbols(*roots: Node) -> list[Expr]:
     free = {var for root in roots for var in free_vars(root)}
-    symbols: dict[tuple[type, str], Expr] = {}
+    symbols: dict[tuple[type, str], n.Var | n.Member] = {}
     for part in walk(*roots):
-        if isinstance(part, n.Var | n.Member) and part.domain is Domain.REAL:
-            if isinstance(part, n.Member) or part in free:
-                symbols.setdefault((type(part), part.name), part)
-    return list(symbols.values())
+        if isinstance(part, n.Member) or (isinstance(part, n.Var) and part in free):
+            symbols.setdefault((type(part), part.name), part)
+    return [s for s in symbols.values() if s.domain is Domain.REAL or isinstance(s, n.Member)]
 
 
 def _ranges(objective: Expr, variable: Expr) -> list[Relation]:

@@ -11,16 +11,15 @@ from derive.expr.sizes import ONE, SCALAR
 from derive.expr.statements import Relation, Sign, definite, equal, full_column_rank
 from derive.expr.walk import substitute
 from derive.generate.page import Page
-from derive.generate.symbolic.build import UNIT, depends, mul, replace, sub, zero
+from derive.generate.symbolic.build import UNIT, depends, replace, sub, zero
+from derive.generate.symbolic.eigen import eigenproblem_in
 from derive.generate.symbolic.linear import (
     NotLinear,
     System,
     cleared,
     linear_system,
-    opened,
 )
 from derive.generate.symbolic.simplify import Simplifier
-from derive.generate.symbolic.terms import Term, written, written_term
 from derive.generate.symbolic.tidy import tidy
 
 
@@ -129,12 +128,11 @@ def write_eigenproblem(
     variable: n.Var = objective.children[0]
     algebra = page.algebra()
     unknowns = [variable, *(constraint.multiplier for constraint in constraints)]
-    sides = _eigenproblem(opened(stationary.left, variable, algebra), unknowns, algebra)
-    if sides is None:
+    found = eigenproblem_in(stationary.left, unknowns, algebra)
+    if found is None:
         return None
-    left, value, right = sides
-    product = mul(value, right) if value.is_scalar else mul(right, value)
-    problem = page.claim("Hence", equal(left, product), stationary)
+    value, right = found.value, found.right
+    problem = page.claim("Hence", found.equation, stationary)
     kind = "an eigenvalue problem" if right == variable else "a generalised eigenvalue problem"
     if value.is_scalar:
         each = "@" if variable.shape.columns is ONE else "each column of @"
@@ -155,42 +153,5 @@ def write_eigenproblem(
             which = "eigenvalue" if value.is_scalar else "eigenvalues"
             page.say(f"So the best of these points belongs to the {end} {which}.")
             break
-    page.say(f"They are shown only to be stationary; that a {sought} exists is not shown.")
+    page.say(f"This shows only which points are stationary, and not that a {sought} exists.")
     return problem
-
-
-def _eigenproblem(
-    terms: Sequence[Term], unknowns: Sequence[n.Var], algebra: Simplifier
-) -> tuple[Expr, Expr, Expr] | None:
-    """A x, s and B x."""
-    variable = unknowns[0]
-
-    def is_known(expr: Expr) -> bool:
-        return not any(depends(expr, unknown) for unknown in unknowns)
-
-    groups: dict[tuple[frozenset[tuple[Expr, int]], tuple[Expr, ...]], list[Term]] = {}
-    weights = []
-    for term in terms:
-        if variable not in term.chain:
-            return None
-        place = term.chain.index(variable) + 1
-        if not all(map(is_known, term.chain[: place - 1])):
-            return None
-        unknown = Term(scalars=tuple(p for p in term.scalars if not is_known(p[0])))
-        key = frozenset(unknown.scalars), term.chain[place:]
-        if key not in groups:
-            weights.append(algebra.times(unknown, *map(Term.of, term.chain[place:])))
-        groups.setdefault(key, []).append(
-            term.over(unknown).with_chain(term.chain[:place], term.shape)
-        )
-    if len(groups) != 2 or any(is_known(written_term(w)) and w.chain for w in weights):
-        return None
-    first, second = (
-        algebra.single(tidy(written(g, variable.shape), algebra)) for g in groups.values()
-    )
-    if any(depends(written_term(weights[0]), multiplier) for multiplier in unknowns[1:]):
-        first, second, weights = second, first, weights[::-1]
-    ratio = mul(written_term(weights[1]), n.Inverse(written_term(weights[0])))
-    value = algebra.single(ratio).scaled(-second.coefficient / first.coefficient)
-    left, right = (written_term(side.scaled(1 / side.coefficient)) for side in (first, second))
-    return left, written_term(value), right

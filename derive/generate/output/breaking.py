@@ -81,7 +81,7 @@ def broken(latex: str, room: float) -> list[str]:
     if width(latex) <= room:
         return [latex]
     tokens = _without_wide_fractions(tokens_of(latex), room - 2)
-    lines = []
+    lines: list[str] = []
     while _width(tokens) > room and (places := _break_places(tokens, lines)):
         fitting = [(cost, -at) for at, cost in places if _width(tokens[:at]) <= room]
         well_filled = [place for place in fitting if _width(tokens[: -place[1]]) >= room / 4]

@@ -83,9 +83,9 @@ class _Symbols:
             for symbol in found.values()
             if not (isinstance(symbol, n.Var) and symbol.name in self.sizes)
         ]
-        for size in self.sizes:
-            if (n.Var, size) not in self.names:
-                self.names[n.Var, size] = self.fresh(python_name(size))
+        for name in self.sizes:
+            if (n.Var, name) not in self.names:
+                self.names[n.Var, name] = self.fresh(python_name(name))
 
     def _note(self, size: str | None, symbol: n.Var | n.Member, axis: int) -> None:
         if size is not None:

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from derive.expr import nodes as n
 from derive.expr.latex import latex
 from derive.expr.nodes import Expr
-from derive.expr.sizes import ONE, SCALAR, Shape
+from derive.expr.sizes import ONE, Shape
 from derive.expr.statements import Relation, equal
 from derive.generate.errors import GenerationError
-from derive.generate.symbolic.build import UNIT, T, add, depends, identity, is_zero, mul, zero
+from derive.generate.symbolic.build import UNIT, T, add, depends, identity, mul, zero
 from derive.generate.symbolic.calculus import gradient_of
 from derive.generate.symbolic.simplify import Simplifier
 from derive.generate.symbolic.terms import Term, written, written_term
@@ -93,11 +93,13 @@ def linear_system(residual: Expr, unknown: Expr, algebra: Simplifier) -> System:
     varying = [term for term in terms if depends(written_term(term), unknown)]
     if not varying or (unknown.is_scalar and not residual.is_scalar):
         raise NotLinear(f"the equation does not fix `{latex(unknown)}`")
-    if unknown.shape.columns is ONE:
-        left, right = coefficient(varying, unknown, algebra), UNIT
-    else:
-        left, right = _both_sides(varying, unknown)
-    left, right = (algebra.single(tidy(side, algebra)) for side in (left, right))
+    is_column = unknown.shape.columns is ONE
+    around = (
+        (coefficient(varying, unknown, algebra), UNIT)
+        if is_column
+        else _both_sides(varying, unknown)
+    )
+    left, right = (algebra.single(tidy(side, algebra)) for side in around)
     if not left.coefficient:
         raise NotLinear(f"the equation does not fix `{latex(unknown)}`")
     scale = left.coefficient * right.coefficient
@@ -161,14 +163,3 @@ def _never_zero(scalar: Expr) -> bool:
         case n.Call("exp") | n.Power(n.Constant("e")):
             return True
     return False
-
-
-def balanced(residual: Expr, algebra: Simplifier) -> Relation:
-    """The equation `residual = 0`, with its negative terms moved to the right."""
-    terms = algebra.terms(residual)
-    if is_zero(residual) or not terms:
-        return equal(residual, zero(residual.shape))
-    terms = [term.over(Term(SCALAR, terms[0].coefficient)) for term in terms]
-    left = [term for term in terms if term.coefficient > 0]
-    right = [term.scaled(-1) for term in terms if term.coefficient < 0]
-    return equal(*(tidy(written(side, residual.shape), algebra) for side in (left, right)))

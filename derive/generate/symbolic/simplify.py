@@ -52,7 +52,11 @@ class Simplifier:
         self._first_seen: dict[Hashable, Expr] = {}
         self._done: dict[tuple[Expr, Opens], list[Term]] = {}
         self._rules: dict[Chain, Expr] = {}
-        self._rules = {self.single(rule.left).chain: rule.right for rule in rules}
+        self._rules = {
+            self.single(side(rule.left)).chain: side(rule.right)
+            for rule in rules
+            for side in (lambda same: same, T)
+        }
         self._done.clear()
 
     def simplify(self, expr: Expr) -> Expr:
@@ -200,7 +204,9 @@ class Simplifier:
         if not term.coefficient:
             raise GenerationError("the expression divides by zero")
         chain = term.chain
-        if len(chain) > 1:
+        if len(chain) > 1 and all(atom.shape.is_square for atom in chain):
+            chain = self.times(*(self._inverse(Term.of(atom)) for atom in reversed(chain))).chain
+        elif len(chain) > 1:
             chain = (n.Inverse(mul(*chain)),)
         elif chain:
             flipped = isinstance(chain[0], n.Transpose)
@@ -272,7 +278,8 @@ class Simplifier:
         start, stop = (places[0], places[-1] + 1) if places else (0, 0)
         middle = self.times(Term(scalars=varying), *map(Term.of, term.chain[start:stop]))
         if varying or places:
-            core = Term.of(n.Sum(written_term(middle), index, over.lower, over.upper))
+            flip = self.transposed if middle.shape.rows is ONE else lambda same: same
+            core = flip(Term.of(n.Sum(written_term(flip(middle)), index, over.lower, over.upper)))
         else:
             core = self.single(sub(over.upper, sub(over.lower, UNIT)))
         before, after = (map(Term.of, part) for part in (term.chain[:start], term.chain[stop:]))

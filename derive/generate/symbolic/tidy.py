@@ -88,6 +88,7 @@ def _groups(terms: Sequence[Term]) -> list[list[Term]]:
         if len(group) > 1
     }
     groups = [list(group) for group in sorted(savings, key=lambda group: -savings[group])]
+    groups.sort(key=lambda group: not _are_like_fractions(group))
     return groups + [[term] for term in terms if _has_compound_denominator([term])]
 
 
@@ -98,7 +99,7 @@ def _joined(group: Sequence[Term], algebra: Simplifier) -> Iterator[list[Term]]:
         pairs = zip(group, sums, strict=True)
         body = add(*(mul(written_term(term.weight), series.body) for term, series in pairs))
         yield algebra.terms(n.Sum(tidy(body, algebra), *sums[0].children[1:]))
-    if all(term.chain == first.chain for term in group) and _has_compound_denominator(group):
+    if _are_like_fractions(group):
         bare = Term(first.shape, chain=first.chain)
         for weight in sorted(_fractions([term.weight for term in group], algebra), key=length):
             terms = algebra.terms(weight)
@@ -148,6 +149,10 @@ def _common_scalars(terms: Sequence[Term]) -> Term:
         if min(exponents) > 0 or max(exponents) < 0:
             common.append((base, min(exponents, key=abs)))
     return Term(scalars=tuple(common))
+
+
+def _are_like_fractions(terms: Sequence[Term]) -> bool:
+    return len({term.chain for term in terms}) == 1 and _has_compound_denominator(terms)
 
 
 def _has_compound_denominator(terms: Sequence[Term]) -> bool:

@@ -1,0 +1,71 @@
+"""Fisher's linear discriminant for two classes."""
+
+from derive.expr.nodes import Div, Expr, Inverse, Var
+from derive.expr.statements import Relation, Sign, definite, equal
+from derive.expr.walk import substitute
+from derive.generate.optimum import write_optimum
+from derive.generate.page import Page
+from derive.generate.symbolic.build import (
+    UNIT,
+    ZERO,
+    form,
+    inner,
+    matrix,
+    mul,
+    outer,
+    squared_norm,
+    sub,
+)
+
+
+def write(page: Page) -> Expr:
+    means, w = [matrix(rf"\mu_{k}", "n") for k in (0, 1)], matrix("w", "n")
+    S_w = matrix("S_w", "n", "n")
+    page.let(*means, be="the class means")
+    page.let(S_w, be="the sum of the two class scatters")
+    page.let(w, be="a direction")
+    page.suppose(definite(S_w))
+    gap = sub(*means)
+    S_b = page.define("S_b", outer(gap))
+    separation = squared_norm(sub(*(inner(w, mean) for mean in means)))
+    J = page.function("J", w, Div(separation, form(S_w, w)))
+    ratio = page.chain(
+        "Then",
+        J,
+        (Div(form(outer(gap), w), form(S_w, w)), "a scalar is its own transpose"),
+        (Div(form(S_b, w), form(S_w, w)), ""),
+    )
+    c = Var("c")
+    page.let(c)
+    page.suppose(Relation(Sign.NE, c, ZERO))
+    scaled = {w: mul(c, w)}
+    page.chain(
+        "Then", substitute(J, scaled), (substitute(ratio, scaled), ""), (J, "the scale cancels")
+    )
+
+    page.say(
+        "Only the direction matters, so we fix the denominator and make the numerator largest."
+    )
+    f = page.function("f", w, form(S_b, w))
+    eigenproblem = write_optimum(page, "maximum", f, [equal(form(S_w, w), UNIT)])
+    assert isinstance(eigenproblem, Relation)
+    eigenvalue = Var(r"\lambda")
+    page.claim("Hence", equal(J, eigenvalue), eigenproblem)
+    image = mul(Inverse(S_w), eigenproblem.left)
+    page.claim(
+        "For every direction, we have", equal(image, page.algebra().simplify(page.unfold(image)))
+    )
+
+    page.say("At an eigenvector the left side is @.", mul(eigenvalue, w))
+    page.say("So one whose eigenvalue is not zero is a multiple of a single vector.")
+    direction = mul(Inverse(S_w), gap)
+    best = page.define("v", direction)
+    page.say("No direction does better.")
+    remainder = sub(best, mul(Div(inner(w, gap), form(S_w, w)), w))
+    page.chain(
+        "We have",
+        sub(substitute(J, {w: best}), J),
+        (form(S_w, remainder), "complete the square"),
+        (Sign.GE, ZERO, ""),
+    )
+    return direction

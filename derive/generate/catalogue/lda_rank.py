@@ -1,0 +1,48 @@
+"""How many discriminant directions there can be."""
+
+from derive.expr.nodes import Basis, Diag, Div, Entry, Inverse, Ones, Rank, index, size_expr
+from derive.expr.sizes import Size
+from derive.expr.statements import Relation, Sign, equal, full_column_rank, positive
+from derive.generate.page import Page
+from derive.generate.symbolic.build import UNIT, T, inner, matrix, mul, outer, sub, total, zero
+
+
+def write(page: Page) -> Relation:
+    classes, i = Size.of("N"), index("i")
+    M, m = matrix("M", "n", classes), matrix("m", classes)
+    page.let(M, be="the class means, side by side")
+    page.let(m, be="the class sizes")
+    page.suppose(positive(m))
+    ones = Ones(m.shape)
+    mean = page.define(r"\mu", Div(mul(M, m), inner(ones, m)), "Define the mean of all samples")
+    C = page.define("C", sub(M, mul(mean, T(ones))), "Define the centred means")
+    S_b = page.define("S_b", mul(C, Diag(m), T(C)), "Define the between-class scatter")
+    weighted = mul(Entry(m, i, UNIT), outer(mul(C, Basis(i, classes))))
+    page.claim("Column by column, we have", equal(total(weighted, i, classes), S_b))
+    page.say("The centred means are dependent.")
+    page.claim("We have", equal(mul(C, m), zero(mean.shape)))
+    bound = size_expr(classes - 1)
+    page.chain(
+        "Therefore",
+        Rank(S_b),
+        (Sign.LE, Rank(C), "a product has no more rank than a factor"),
+        (Sign.LE, bound, "rank and nullity"),
+    )
+
+    page.say("From here on, only this bound matters.")
+    S_w, W, values = matrix("S_w", "n", "n"), matrix("W", "n", "d"), matrix(r"\Lambda", "d", "d")
+    page.let(S_b, S_w, W, values)
+    page.suppose(Relation(Sign.LE, Rank(S_b), bound), *map(full_column_rank, (S_w, values, W)))
+    lead = "The directions must satisfy the eigenvalue equation"
+    eigenproblem = page.impose(lead, mul(S_b, W), mul(S_w, W, values))
+    solved = page.algebra().simplify(mul(Inverse(S_w), eigenproblem.left, Inverse(values)))
+    product = page.claim("Hence", equal(W, solved), eigenproblem)
+    directions = size_expr(W.shape.columns)
+    page.chain(
+        "Hence",
+        directions,
+        (Sign.LE, Rank(S_b), "independent columns, and the rank of a product"),
+        (Sign.LE, bound, ""),
+        using=[product],
+    )
+    return Relation(Sign.LE, directions, bound)
