@@ -124,7 +124,23 @@ def _total(indices: Indices, shape: Shape, monomial: Monomial, word: Word) -> Po
         for i in sorted(last, key=lambda each: each.args[0].key):
             if (summed := rule(i, term, indices)) is not None:
                 return total([other for other in indices if other != i], summed)
+    for i in indices:
+        if i not in last and (summed := _with_dependents(i, term, indices)) is not None:
+            return summed
     return _networks(indices, shape, monomial, word)
+
+
+def _with_dependents(i: Atom, term: Poly, indices: Indices) -> Poly | None:
+    """The whole sum, where a delta fixes an index on which the ranges of others depend."""
+    dependents = [each for each in indices if i in each.free and each != i]
+    for atom in term.atoms:
+        value = solve(atom.args[0], i) if atom.kind == "delta" else None
+        if value is not None and is_within(value, i.args[0]):
+            taken = term.free.union(*(each.free for each in indices))
+            moved, values = renamed(dependents, {i: value}, taken)
+            others = [each for each in indices if i not in each.free]
+            return total([*others, *moved], substitute(term, values))
+    return None
 
 
 def _at_a_point(i: Atom, term: Poly, indices: Indices) -> Poly | None:
@@ -205,10 +221,10 @@ def _port(i: Atom, atom: Atom, size: Size) -> Poly | None:
             at_least(of_size(gap), 0) for gap in (offset, rows - offset - size)
         ):
             return window(offset, size, rows)
-    elif atom.kind in OPAQUE and atom.free == {i} and atom.shape.columns is ONE:
-        if not any(shift for _, shift in _offsets(i, [atom])):
-            return _family(i, atom.poly, size)
-    return None
+        return None
+    is_member = atom.kind in OPAQUE and atom.free == {i} and atom.shape.columns is ONE
+    is_shifted = any(shift for _, shift in _offsets(i, [atom]))
+    return _family(i, atom.poly, size) if is_member and not is_shifted else None
 
 
 def _family(i: Atom, body: Poly, size: Size) -> Poly:
@@ -298,9 +314,9 @@ def _bare(indices: Indices, word: Word) -> tuple[Poly, Word]:
     """A matrix and a word with the same product, the word starting with `e_i` if it can."""
     for i in indices:
         size = as_size(i.args[0])
-        if size and i in word[0].free and word[0].shape.columns is ONE:
-            if (port := _port(i, word[0], size)) is not None:
-                return port, basis(i.poly, size).atoms + word[1:]
+        is_column = i in word[0].free and word[0].shape.columns is ONE
+        if size and is_column and (port := _port(i, word[0], size)):
+            return port, basis(i.poly, size).atoms + word[1:]
     return constant(1), word
 
 

@@ -211,13 +211,12 @@ def _from_ranks(context: Context, fact: Fact) -> None:
         # One side is the identity, or is known to be invertible.
         for c, monomial, word in poly:
             term = of_parts(poly.shape, monomial, word, c)
-            if not word or (len(poly) == 2 and context.multiples(Kind.INJECTIVE, term)):
-                if known := context.injective(term):
-                    context.learn(known.moved(-fact))
-                    if len(poly) == 2 and not word and (sign := context.definite(term)):
-                        context.learn(sign.moved(-fact))
-                    elif len(poly) == 2 and not word and (sign := context.definite(-term)):
-                        context.learn(sign.moved(fact))
+            is_plain = not word or (len(poly) == 2 and context.multiples(Kind.INJECTIVE, term))
+            if is_plain and (known := context.injective(term)):
+                context.learn(known.moved(-fact))
+                for side, equation in ((term, -fact), (-term, fact)) if not word else ():
+                    if len(poly) == 2 and (sign := context.definite(side)):
+                        context.learn(sign.moved(equation))
 
 
 def _from_equation(context: Context, fact: Fact) -> None:

@@ -98,11 +98,11 @@ def _multiplied(context: Context, poly: Poly, depth: int) -> Fact | None:
     ]
     for letter, turned in sorted(set(ends), key=lambda end: (-end[0].weight, end))[:3]:
         matrix = parts(letter)[0]
-        if len(matrix) > 1 or letter.weight > 2 or context.equations:
-            if fact := context.first(
-                "cancellation", matrix, poly.T if turned else poly, depth=depth - 1
-            ):
-                return fact.T if turned else fact
+        if len(matrix) == 1 and letter.weight == 2 and not context.equations:
+            continue  # rewriting has already done all that the inverse of one symbol can
+        side = poly.T if turned else poly
+        if fact := context.first("cancellation", matrix, side, depth=depth - 1):
+            return fact.T if turned else fact
     return None
 
 
@@ -124,10 +124,10 @@ def _cancelling(context: Context, poly: Poly, depth: int) -> Fact | None:
     for known in list(context.facts(Kind.INJECTIVE))[:8]:
         matrix = known.poly
         for side in (poly, poly.T) if not (matrix.is_scalar or poly.is_scalar) else (poly,):
-            if matrix.is_scalar or matrix.shape.columns is side.shape.rows:
-                if fact := context.zero(matrix * side):
-                    fact = by_axiom("cancellation", matrix, side, given=[known, fact])[0]
-                    return fact if side is poly else fact.T
+            conforms = matrix.is_scalar or matrix.shape.columns is side.shape.rows
+            if conforms and (fact := context.zero(matrix * side)):
+                fact = by_axiom("cancellation", matrix, side, given=[known, fact])[0]
+                return fact if side is poly else fact.T
     return None
 
 
@@ -144,10 +144,10 @@ def _by_norm(context: Context, poly: Poly, depth: int) -> Fact | None:
         ):
             return fact
     for known in context.facts(Kind.DEFINITE):
-        if known.poly.shape.columns is poly.shape.rows and not known.poly.is_scalar:
-            if fact := context.first("semidefinite-kernel", known.poly, poly):
-                given = [from_facts("definiteness", known)[1], fact]
-                return by_axiom("cancellation", known.poly, poly, given=given)[0]
+        conforms = known.poly.shape.columns is poly.shape.rows and not known.poly.is_scalar
+        if conforms and (fact := context.first("semidefinite-kernel", known.poly, poly)):
+            given = [from_facts("definiteness", known)[1], fact]
+            return by_axiom("cancellation", known.poly, poly, given=given)[0]
     return None
 
 

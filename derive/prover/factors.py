@@ -143,8 +143,9 @@ def row_partition(poly: Poly) -> tuple[Poly, Poly] | None:
         if word[0].kind == "window":
             offset, width, _ = word[0].data
             cuts.append((offset.literal != 0, width if offset.literal == 0 else offset))
-        elif word[0].kind == "basis" and (place := as_size(word[0].args[0])):
-            if at_least(of_size(size - place), 0):
+        elif word[0].kind == "basis":
+            place = as_size(word[0].args[0])
+            if place and at_least(of_size(size - place), 0):
                 cuts.append((place is not ONE, ONE if place is ONE else place - 1))
     if not cuts:
         return None

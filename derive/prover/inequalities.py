@@ -13,15 +13,11 @@ from derive.prover.context import Context, Tactic
 from derive.prover.denominators import cleared, denominators
 from derive.prover.factors import positive_part, quarters, rank_one, row_partition
 from derive.prover.facts import Fact
-from derive.prover.signs import sandwiches, summed, times
+from derive.prover.signs import congruent, sandwiches, summed, times
 from derive.prover.squares import completing_a_square, pivoting
 from derive.prover.summands import termwise
 
 MAX_SQUARED = 12  # terms in an inequality whose sides are worth squaring
-
-
-def _congruent(kind: Kind) -> str:
-    return "strictly-congruent" if kind == Kind.DEFINITE else "congruent"
 
 
 def _without_denominators(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
@@ -103,14 +99,14 @@ def _multiplied(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | 
         matrix = parts(letter)[0]
         if matrix.shape.is_square and context.injective(matrix):
             inner = context.normal(matrix.T * poly * matrix)[0]
-            fact = context.first(_congruent(kind), inner, letter.poly, depth=depth - 1)
+            fact = congruent(kind, context, inner, letter.poly, depth - 1)
             if fact := context.restate(fact, poly, 2):
                 return fact
     return None
 
 
 def _reversed_inverses(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
-    """B⁻¹ − A⁻¹ is D B D + A⁻¹(A − B)A⁻¹ for D their difference, whichever are written inverted."""
+    """D = G − L is L(L⁻¹ − G⁻¹)L + D G⁻¹ D, so inverting reverses the order."""
     greater = positive_part(poly)
     less = greater - poly
     if poly.is_scalar or not any(
@@ -119,7 +115,7 @@ def _reversed_inverses(kind: Kind, context: Context, poly: Poly, depth: int) -> 
         return None
     if not (context.definite(greater) and context.definite(less)):
         return None
-    outer = context.first(_congruent(kind), inverse(less) - inverse(greater), less, depth=depth - 1)
+    outer = congruent(kind, context, inverse(less) - inverse(greater), less, depth - 1)
     inner = outer and context.first("congruent", inverse(greater), poly)
     return context.restate(outer and inner and summed([outer, inner]), poly, 2)
 

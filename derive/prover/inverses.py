@@ -110,6 +110,6 @@ def _pseudoinverses(context: Context, matrix: Poly) -> Iterator[Poly]:
             yield right.T * inverse(left)
         elif left == right.T and context.level:
             yield inverse(right) * inverse(left)
-    if context.level and matrix.shape.is_square and len(matrix) < 4:
-        if not context.normal(matrix * matrix.T - matrix)[0]:
-            yield matrix
+    may_project = context.level and matrix.shape.is_square and len(matrix) < 4
+    if may_project and not context.normal(matrix * matrix.T - matrix)[0]:
+        yield matrix

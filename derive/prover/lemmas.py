@@ -71,14 +71,18 @@ def _sine(context: Context, atom: Atom) -> None:
 
 
 def _delta(context: Context, atom: Atom) -> None:
-    if context.known:
+    if context.known and not atom.free:
         context.define(atom, context.first("unequal-integers", atom.args[0], depth=1))
 
 
 def _step(context: Context, atom: Atom) -> None:
     gap = atom.args[0]
     for choice, each in enumerate((gap, -gap - 1)):
-        if context.known and (facts := context.use("integer-order", each, depth=1)):
+        if (
+            context.known
+            and not gap.free
+            and (facts := context.use("integer-order", each, depth=1))
+        ):
             context.define(atom, facts[choice])
             return
     if context.level and not gap.free:

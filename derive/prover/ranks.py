@@ -21,7 +21,7 @@ from derive.algebra.sums import diag, diagonal, entrywise
 from derive.expr.sizes import ONE
 from derive.prover.context import Context, Tactic, found
 from derive.prover.denominators import cleared
-from derive.prover.factors import is_diagonal, plainness, polynomial_factors
+from derive.prover.factors import is_diagonal, plainness, polynomial_factors, positive_part
 from derive.prover.facts import Fact, by_axiom, by_rule, from_facts
 from derive.prover.signs import sandwiches
 
@@ -30,9 +30,9 @@ MAX_MATRICES = 12  # whose ranks one inequality may compare
 
 def _signed(context: Context, poly: Poly, depth: int) -> Fact | None:
     for choice, each in ((1, poly), (2, -poly)):
-        if any(c > 0 for c in each.terms.values()) or context.multiples(Kind.DEFINITE, each):
-            if fact := context.definite(each, depth):
-                return from_facts("definiteness", fact)[choice]
+        is_plausible = positive_part(each) or context.multiples(Kind.DEFINITE, each)
+        if is_plausible and (fact := context.definite(each, depth)):
+            return from_facts("definiteness", fact)[choice]
     return None
 
 

@@ -28,7 +28,10 @@ STRATEGY = Strategy(
     tactics={
         Kind.ZERO: equations.TACTICS,
         Kind.INJECTIVE: ranks.TACTICS,
-        **{kind: [*each, *inequalities.tactics(kind)] for kind, each in signs.TACTICS.items()},
+        **{
+            kind: signs.tactics(kind) + inequalities.tactics(kind)
+            for kind in (Kind.SEMIDEFINITE, Kind.DEFINITE)
+        },
     },
     lemmas=LEMMAS,
     consequences=assuming.consequences,

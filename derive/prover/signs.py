@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from derive.algebra.claims import Kind
 from derive.algebra.functions import inverse
@@ -29,6 +30,7 @@ from derive.prover.facts import Fact, by_axiom, by_rule, from_facts
 from derive.prover.rewriting import divides, quotient, without_units
 
 SEMIDEFINITE, DEFINITE = Kind.SEMIDEFINITE, Kind.DEFINITE
+MAX_PROJECTION_TERMS = 6
 
 
 def times(left: Fact | None, right: Fact | None) -> Fact | None:
@@ -87,187 +89,186 @@ def sandwiches(context: Context, poly: Poly) -> Iterator[tuple[Poly, Poly]]:
         yield peeled(poly, k, k), of_term((), flip(prefix[:k]))
 
 
-def _tactics(kind: Kind) -> list[Tactic]:
-    """The same reasoning shows that a term is semidefinite or that it is definite."""
+def congruent(
+    kind: Kind, context: Context, middle: Poly, side: Poly, depth: int = 0
+) -> Fact | None:
+    axiom = "strictly-congruent" if kind == DEFINITE else "congruent"
+    return context.first(axiom, middle, side, depth=depth)
+
+
+def _evident(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
     strict = kind == DEFINITE
+    if evident_sign(poly) > strict or at_least(poly, int(strict)):
+        return by_axiom("evident-strict-order" if strict else "evident-order", poly)[0]
+    return None
 
-    def evident(context: Context, poly: Poly, depth: int) -> Fact | None:
-        if evident_sign(poly) > strict or at_least(poly, int(strict)):
-            return by_axiom("evident-strict-order" if strict else "evident-order", poly)[0]
-        return None
 
-    def multiple(context: Context, poly: Poly, depth: int) -> Fact | None:
-        """A positive multiple of a known fact."""
-        number, common, primitive = content(poly)
-        for known in context.multiples(kind, poly):
-            scale, shared, _ = content(known.poly)
+def _multiple(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    """A positive multiple of a known fact."""
+    number, common, primitive = content(poly)
+    for known in context.multiples(kind, poly):
+        scale, shared, _ = content(known.poly)
+        needs = without_units(shared)
+        if divides(needs, common) and (needs or primitive.atoms):
             ratio = quotient(common, shared).scaled(number / scale)
-            needs = without_units(shared)
-            if divides(needs, common) and (needs or primitive.atoms):
-                if fact := times(context.prove(kind, ratio), known):
-                    return fact
-        return None
-
-    def scaled(context: Context, poly: Poly, depth: int) -> Fact | None:
-        number, common, primitive = content(poly)
-        factors = [of_term((each,)) for each in common]
-        if poly.is_scalar:
-            pieces = (
-                polynomial_factors(primitive)
-                if primitive.atoms and (depth or context.level)
-                else [primitive]
-            )
-            factors += [each ** pieces.count(each) for each in dict.fromkeys(pieces) if each.atoms]
-            number *= product(each for each in pieces if not each.atoms).value
-        else:
-            factors.append(primitive)
-        if len(factors) == 1 and abs(number) == 1:
-            return None
-        fact = context.prove(kind, constant(abs(number)))
-        for factor in factors:
-            signs = (
-                (factor, -factor)
-                if factor is not factors[-1]
-                else (factor if number > 0 else -factor,)
-            )
-            signed = found(
-                context.prove(kind, each, depth if len(factor) > 1 else 0) for each in signs
-            )
-            if signed is None:
-                return None
-            number, fact = number if signed.poly == factor else -number, times(fact, signed)
-        return fact
-
-    def power(context: Context, poly: Poly, depth: int) -> Fact | None:
-        if not poly.is_scalar:
-            return None
-        if len(poly) > 1:
-            factors = polynomial_factors(poly)
-            half = product(factors[::2])
-            return congruent(context, constant(1), half, 0) if half * half == poly else None
-        ((c, monomial, _),) = poly
-        if c != 1 or len(monomial) != 1 or (count := monomial[0][1]) == 1:
-            return None
-        atom = monomial[0][0]
-        if atom.sign or count % 2 == 0:
-            return None
-        return congruent(context, atom.poly, of_term(((atom, count // 2),)), depth)
-
-    def congruent(context: Context, middle: Poly, side: Poly, depth: int) -> Fact | None:
-        return context.first(
-            "strictly-congruent" if strict else "congruent", middle, side, depth=depth
-        )
-
-    def congruence(context: Context, poly: Poly, depth: int) -> Fact | None:
-        return found(congruent(context, *pair, depth) for pair in sandwiches(context, poly))
-
-    def by_kind(context: Context, poly: Poly, depth: int) -> Fact | None:
-        atom = poly.atom
-        if atom is None:
-            return None
-        match atom.kind:
-            case "trace":
-                return found(
-                    of_trace(context, word, depth) for word in dict.fromkeys(turns(atom.word))
-                )
-            case "sum":
-                context.notice([atom])
-                body = context.prove(kind, parts(atom)[0], depth)
-                return body and by_rule("sum_over", [body], *(i.poly for i in atom.bound))
-            case "kronecker" if atom.args[0].shape.is_square:
-                return context.first(f"{kind}-product", *parts(atom), depth=depth)
-            case "inverse" | "det" if not strict:
-                facts = context.use("semidefiniteness", parts(atom)[0], depth=depth)
-                return found(fact for fact in facts[1:] if fact.poly == poly)
-        return None
-
-    def of_trace(context: Context, word: Word, depth: int) -> Fact | None:
-        if word[0].shape.rows is not ONE:
-            if fact := traced(context.prove(kind, of_term((), word))):
+            if fact := times(context.prove(kind, ratio), known):
                 return fact
-            halves = ((of_term((), word[:k]), of_term((), word[k:])) for k in range(1, len(word)))
-            return found(
-                context.first("trace-of-product", left, right)
-                for left, right in halves
-                if left.shape.is_square and not strict
-            )
-        return found(
-            congruent(
-                context, piece(word[k:-k], word[-k].shape.rows), of_term((), word[-k:]), depth
-            )
-            for k in range(mirrored(word), 0, -1)
-        )
+    return None
 
-    def by_terms(context: Context, poly: Poly, depth: int) -> Fact | None:
-        if len(poly) < 2 or any(c < 0 for c in poly.terms.values()):
-            return None
-        terms = [of_parts(poly.shape, monomial, word, c) for c, monomial, word in poly]
-        if not all(context.semidefinite(term) for term in terms):
-            return None
-        facts = [
-            (strict and context.definite(term)) or context.semidefinite(term) for term in terms
-        ]
-        return summed([fact for fact in facts if fact])
 
-    def as_written(context: Context, poly: Poly, depth: int) -> Fact | None:
-        """A sum, a norm or an entrywise product that the problem itself has."""
-        for expr, scope in (
-            context.written.sources(poly) if len(poly) > 1 or "sum" in poly.key else ()
-        ):
-            match expr:
-                case nodes.Add(terms):
-                    polys = [scope(term) for term in terms]
-                    if poly not in polys and all(context.semidefinite(each) for each in polys):
-                        facts = [
-                            (strict and context.definite(each)) or context.semidefinite(each)
-                            for each in polys
-                        ]
-                        return summed([fact for fact in facts if fact])
-                case nodes.Sum(body, _, nodes.Number(1)):
-                    for inner, other in context.written.values(body):
-                        (i,) = other.taken - scope.taken or (None,)
-                        if (
-                            i
-                            and (context.notice([i]) or True)
-                            and (fact := context.prove(kind, inner))
-                        ) and (fact := by_rule("sum_over", [fact], i.poly)).poly == poly:
-                            return fact
-                case nodes.Hadamard(left, right) if not strict:
-                    return context.first("schur-product", scope(left), scope(right))
+def _by_factors(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    number, common, primitive = content(poly)
+    factors = [of_term((each,)) for each in common]
+    if poly.is_scalar:
+        pieces = polynomial_factors(primitive) if depth or context.level else [primitive]
+        factors += [each ** pieces.count(each) for each in dict.fromkeys(pieces) if each.atoms]
+        number *= product(each for each in pieces if not each.atoms).value
+    else:
+        factors.append(primitive)
+    if len(factors) == 1 and abs(number) == 1:
         return None
-
-    def gram(context: Context, poly: Poly, depth: int) -> Fact | None:
-        """A squared norm, or a projection."""
-        if poly.is_scalar:
-            for side in context.written.squares if len(poly) > 1 else ():
-                if content(square := trace(side.T * side))[2] == content(poly)[2]:
-                    ratio = quotient(content(poly)[1], content(square)[1]).scaled(
-                        content(poly)[0] / content(square)[0]
-                    )
-                    norm = traced(congruent(context, identity(side.shape.rows), side, 0))
-                    return times(context.prove(kind, ratio), norm) if evident_sign(ratio) else None
+    fact = context.prove(kind, constant(abs(number)))
+    for factor in factors:
+        # Each factor may have either sign, but the last must make the product positive.
+        signs = (
+            [factor, -factor]
+            if factor is not factors[-1]
+            else [factor.scaled(number / abs(number))]
+        )
+        signed = found(context.prove(kind, each, depth * (len(factor) > 1)) for each in signs)
+        if signed is None:
             return None
-        if strict or len(poly) > 6 or (not context.rewriter.rules and len(poly) < 2):
-            return None
-        if context.normal(poly.T * poly - poly)[0]:
-            return None
-        return context.restate(congruent(context, identity(poly.shape.rows), poly, 0), poly)
-
-    def invertible(context: Context, poly: Poly, depth: int) -> Fact | None:
-        return context.first("invertible-semidefinite", poly, depth=depth)
-
-    shared: list[Tactic] = [
-        evident,
-        multiple,
-        scaled,
-        by_kind,
-        congruence,
-        by_terms,
-        as_written,
-        power,
-        gram,
-    ]
-    return [*shared, invertible] if strict else shared
+        number, fact = number if signed.poly == factor else -number, times(fact, signed)
+    return fact
 
 
-TACTICS = {kind: _tactics(kind) for kind in (SEMIDEFINITE, DEFINITE)}
+def _power(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    if not poly.is_scalar:
+        return None
+    if len(poly) > 1:
+        half = product(polynomial_factors(poly)[::2])
+        is_square = len(half) < len(poly) and half * half == poly
+        return congruent(kind, context, constant(1), half) if is_square else None
+    ((c, monomial, _),) = poly
+    if c != 1 or len(monomial) != 1:
+        return None
+    ((atom, count),) = monomial
+    if count == 1 or count % 2 != 1:
+        return None
+    return congruent(kind, context, atom.poly, of_term(((atom, count // 2),)), depth)
+
+
+def _congruence(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    return found(congruent(kind, context, *pair, depth) for pair in sandwiches(context, poly))
+
+
+def _by_kind(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    atom = poly.atom
+    if atom is None:
+        return None
+    match atom.kind:
+        case "trace":
+            words = dict.fromkeys(turns(atom.word))
+            return found(_of_trace(kind, context, word, depth) for word in words)
+        case "sum":
+            context.notice([atom])
+            body = context.prove(kind, parts(atom)[0], depth)
+            return body and by_rule("sum_over", [body], *(i.poly for i in atom.bound))
+        case "kronecker" if atom.args[0].shape.is_square:
+            return context.first(f"{kind}-product", *parts(atom), depth=depth)
+        case "inverse" | "det" if kind == SEMIDEFINITE and atom.args[0].shape.is_square:
+            facts = context.use("semidefiniteness", parts(atom)[0], depth=depth)
+            return found(fact for fact in facts[1:] if fact.poly == poly)
+    return None
+
+
+def _of_trace(kind: Kind, context: Context, word: Word, depth: int) -> Fact | None:
+    if word[0].shape.rows is ONE:
+        for k in range(mirrored(word), 0, -1):
+            middle, side = piece(word[k:-k], word[-k].shape.rows), of_term((), word[-k:])
+            if fact := congruent(kind, context, middle, side, depth):
+                return fact
+        return None
+    if fact := traced(context.prove(kind, of_term((), word))):
+        return fact
+    halves = ((of_term((), word[:k]), of_term((), word[k:])) for k in range(1, len(word)))
+    return found(
+        context.first("trace-of-product", left, right)
+        for left, right in halves
+        if left.shape.is_square and kind == SEMIDEFINITE
+    )
+
+
+def _of_sum(kind: Kind, context: Context, terms: list[Poly]) -> Fact | None:
+    if not all(map(context.semidefinite, terms)):
+        return None
+    facts = (context.prove(kind, term) or context.semidefinite(term) for term in terms)
+    return summed(list(filter(None, facts)))
+
+
+def _by_terms(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    if len(poly) < 2 or any(c < 0 for c in poly.terms.values()):
+        return None
+    return _of_sum(kind, context, [of_parts(poly.shape, m, word, c) for c, m, word in poly])
+
+
+def _as_written(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    """A sum or an entrywise product that the problem itself has."""
+    for expr, scope in context.written.sources(poly):
+        match expr:
+            case nodes.Add(terms) if poly not in map(scope, terms):
+                if fact := _of_sum(kind, context, list(map(scope, terms))):
+                    return fact
+            case nodes.Sum(body):
+                for summand, inner in context.written.values(body):
+                    indices = sorted(inner.taken - scope.taken)
+                    context.notice(indices)
+                    if len(indices) == 1 and (fact := context.prove(kind, summand)):
+                        fact = by_rule("sum_over", [fact], indices[0].poly)
+                        if fact.poly == poly:
+                            return fact
+            case nodes.Hadamard(left, right) if kind == SEMIDEFINITE:
+                return context.first("schur-product", scope(left), scope(right))
+    return None
+
+
+def _squared_norm(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    number, common, primitive = content(poly)
+    for side in context.written.squares if poly.is_scalar and len(poly) > 1 else ():
+        if 1 < len(side) <= len(poly) and (square := trace(side.T * side)):
+            scale, shared, other = content(square)
+            ratio = quotient(common, shared).scaled(number / scale)
+            if other == primitive and divides(without_units(shared), common):
+                norm = traced(congruent(kind, context, identity(side.shape.rows), side))
+                return times(context.prove(kind, ratio), norm)
+    return None
+
+
+def _projection(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    if kind == DEFINITE or poly.is_scalar or len(poly) > MAX_PROJECTION_TERMS:
+        return None
+    if (len(poly) < 2 and not context.rewriter.rules) or context.normal(poly.T * poly - poly)[0]:
+        return None
+    return context.restate(congruent(kind, context, identity(poly.shape.rows), poly), poly)
+
+
+def _invertible(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    return context.first("invertible-semidefinite", poly, depth=depth) if kind == DEFINITE else None
+
+
+def tactics(kind: Kind) -> list[Tactic]:
+    """The same reasoning shows that a term is semidefinite or that it is definite."""
+    each = (
+        _evident,
+        _multiple,
+        _by_factors,
+        _by_kind,
+        _congruence,
+        _by_terms,
+        _as_written,
+        _power,
+        _squared_norm,
+        _projection,
+        _invertible,
+    )
+    return [partial(tactic, kind) for tactic in each]

@@ -12,7 +12,7 @@ import pytest
 
 from derive.algebra.claims import Kind
 from derive.algebra.functions import inverse
-from derive.algebra.poly import Atom, constant, identity, zero
+from derive.algebra.poly import Atom, Poly, constant, identity, zero
 from derive.algebra.symbols import integer
 from derive.expr.sizes import Shape
 from derive.kernel.axioms import AXIOMS
@@ -126,7 +126,9 @@ class World:
         value = self(claim.poly)
         match claim.kind:
             case Kind.ZERO:
-                return np.abs(value).max() < TOLERANCE * 100
+                terms = (Poly(claim.poly.shape, dict([term])) for term in claim.poly.terms.items())
+                scale = max((np.abs(self(term)).max() for term in terms), default=0)
+                return np.abs(value).max() < TOLERANCE * (1 + scale)
             case Kind.INJECTIVE:
                 return np.linalg.matrix_rank(value, TOLERANCE) == value.shape[1]
         return is_semidefinite(
