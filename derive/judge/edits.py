@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -151,7 +152,7 @@ class Editor:
         for node in self.nodes:
             factors = [each for each in node.args if each.kind not in ("number", "frac")]
             if node.kind == "mul" or (node.kind == "binary" and node.text == r"\otimes"):
-                pairs = list(zip(factors, factors[1:], strict=False))
+                pairs = list(itertools.pairwise(factors))
                 pairs += [(factors[0], factors[-1])] if len(factors) > 2 else []
                 for a, b in pairs:
                     yield Edit(((a.start, a.end, (_slice(b),)), (b.start, b.end, (_slice(a),))))

@@ -87,7 +87,7 @@ def setting(
         has_words = any(isinstance(each, str) and each.strip() for each in stream)
         if not has_words and not any(c.links or r"\times" in c.first.latex for c in chains):
             raise InputError(
-                f"the given `{text}` states nothing: write a relation, or words with `$...$` formulas"
+                f"the given `{text}` states nothing: write a relation, or words with `$` formulas"
             )
     discourse.suppose([piece for each in comments for piece in (*discourse.stream_of(each), ". ")])
     discourse.chains.judge = judge

@@ -1,4 +1,4 @@
-"""Formulas that say what a symbol is: `A \\in R^{m \\times n}`, `x \\sim N(0, S)`, `i = 1, ..., n`."""
+"""Formulas that say what a symbol is: `v \\in R^n`, `x \\sim N(0, S)`, `i = 1, ..., n`."""
 
 from __future__ import annotations
 

@@ -171,7 +171,7 @@ class Discourse:
             if "denies" in sentence.flags:
                 properties.retract(found.subjects, found.properties + found.negated, self.context)
                 continue
-            # "Let A be a symmetric matrix" starts afresh, and "if A is a symmetric matrix" does not.
+            # "Let A be a matrix ..." starts afresh, and "if A is a matrix ..." does not.
             named = found.sizes or (found.noun and "introduces" in sentence.flags)
             anew = found.arbitrary or (bool(named) and self._introduces(found.cue))
             for fact in properties.record(found, state.knowledge, anew=anew and not state.supplied):

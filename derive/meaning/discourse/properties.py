@@ -45,9 +45,11 @@ def retract(subjects: list[Syntax], properties: list[str], context: Context) -> 
     """ "A need not be symmetric" ends every hypothesis that says more than A's shape."""
     for fact in list(context.hypotheses) if properties else ():
         own = context.keys(*fact.sides) - context.sizes
-        if any(own == context.keys(subject) for subject in subjects):
-            if fact.sign in properties or fact.sign not in PROPERTIES or "symmetric" in properties:
-                del context.hypotheses[fact]
+        implies = (
+            fact.sign in properties or fact.sign not in PROPERTIES or "symmetric" in properties
+        )
+        if implies and any(own == context.keys(subject) for subject in subjects):
+            del context.hypotheses[fact]
 
 
 def _record_one(

@@ -1,4 +1,4 @@
-"""One relation as the text utters it: its sides, its place in its chain, and the words before it."""
+"""One relation as the text utters it: its sides, its place in its chain, and its cues."""
 
 from __future__ import annotations
 

@@ -13,7 +13,10 @@ from derive.meaning.prose.sentences import HYPOTHESIS_CUES, Mention, Sentence
 from derive.meaning.scope.sets import read_set, read_shape
 from derive.read.formula.syntax import Syntax
 
-_REST = rf"(?P<formula>{lexicon.FORMULA})|(?P<comma>[,，])|(?P<stop>[;:：；()（）—–]|--)|(?P<word>\\?[^\W_](?:(?<=[a-z])[a-z'’-]*)?)"
+_REST = (
+    rf"(?P<formula>{lexicon.FORMULA})|(?P<comma>[,，])|(?P<stop>[;:：；()（）—–]|--)"
+    r"|(?P<word>\\?[^\W_](?:(?<=[a-z])[a-z'’-]*)?)"
+)
 _SCANNER = lexicon.scanner(lexicon.DESCRIPTIONS, _REST)
 _NOUNS = frozenset({"row", "vector", "matrix", "integer", "scalar", "function", "square"})
 _SIZES = frozenset({"by_size", "length", "shape", "set", "rank"})
@@ -169,9 +172,11 @@ def _predicate(words: Sequence[_Word], at: int) -> list[_Word]:
             break
         if word.kind == "comma" and following not in (*_PROPERTIES, "negation"):
             break
-        if word.kind == "and" and following in ("article", "cue", "formula", "word") and phrase:
-            if following != "word" or len(phrase) > 3:
-                break
+        goes_elsewhere = following in ("article", "cue", "formula") or (
+            following == "word" and len(phrase) > 3
+        )
+        if word.kind == "and" and phrase and goes_elsewhere:
+            break
         phrase.append(word)
     opening = next((word for word in phrase if word.kind != "comma"), None)
     if opening is None:
@@ -222,7 +227,7 @@ def _read(phrase: list[_Word], group: list[Mention], mentions: dict[str, Mention
             negated = True
         elif word.kind in ("comma", "and"):
             negated = False
-        elif word.kind == "preposition" and word.text.isascii() or word.text == "with":
+        elif (word.kind == "preposition" and word.text.isascii()) or word.text == "with":
             aside = True
             found.prepositions.append(word.text)
         elif word.kind == "arbitrary":

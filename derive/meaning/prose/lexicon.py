@@ -64,7 +64,8 @@ CUES = {
     "follows": Words(
         r"then|hence|therefore|thus|so|whence|consequently|gives?|giving|yields?|yielding|impl(?:y|ies)"
         r"|obtain(?:s|ed)?|get|follows|leads? to|arrive at|conclude|finally|becomes?|reduces? to"
-        r"|solv(?:e|ing) for|solving|substitut\w+|rearrang\w+|multipl(?:y|ying)|plugging|simplif\w+"
+        r"|solv(?:e|ing) for|solving|substitut\w+|rearrang\w+|multipl(?:y|ying)|plugging"
+        r"|simplif\w+"
         r"|equivalently|derived?|in particular|we find|this shows",
         "因此|所以|于是|从而|那么|可得|得到|推出|可知|则|故|得|整理|代入|联立",
         "よって|したがって|従って|すると|ゆえに|だから|なので",
@@ -90,17 +91,21 @@ TRAILING_DEFINES = re.compile(r"\s*(?:と(?:おく|おい|置|する|して|し�
 FLAGS = {
     "denies": Words(
         r"not true|false|wrong|incorrect|mistakes?|erroneous|fails?|tempting|invalid|counterexample"
-        r"|(?:(?:do|does|need|may|might|must|should|can|will) ?not|(?:don|doesn|can)['’]t) (?:\w+ )?"
+        r"|(?:(?:do|does|need|may|might|must|should|can|will) ?not|(?:don|doesn|can)['’]t)"
+        r" (?:\w+ )?"
         r"(?:assume|hold|have|require|follow|imply|mean|write|conclude|say|expect|work)"
-        r"|not (?:the case|valid|correct|right)|no longer|contradiction|whether|unless|naive\w*|guess"
+        r"|not (?:the case|valid|correct|right)|no longer|contradiction|whether|unless"
+        r"|naive\w*|guess"
         r"|(?:might|may) (?:think|expect|hope)",
         "不成立|错误|不一定|未必|不能|并非|不假设|矛盾",
         "成り立たない|誤り",
     ),
     "inexact": Words(
         r"approximat\w+|roughly|(?:first|second|leading)[- ]order|decimal|round(?:ed|ing)|up to"
-        r"|significant (?:digits|figures)|ignor\w+|neglect\w*|drop\w* (?:\w+ ){0,3}(?:terms?|constants?|factors?)"
-        r"|omit\w*|asymptotic\w*|in the limit|numerically|proportional|einstein|summation convention|lineariz\w+|taylor",
+        r"|significant (?:digits|figures)|ignor\w+|neglect\w*"
+        r"|drop\w* (?:\w+ ){0,3}(?:terms?|constants?|factors?)"
+        r"|omit\w*|asymptotic\w*|in the limit|numerically|proportional"
+        r"|einstein|summation convention|lineariz\w+|taylor",
         "近似|约为|约等于|忽略|省略|保留|四舍五入|略去",
         "近似",
     ),
@@ -117,7 +122,8 @@ FLAGS = {
         "为零|为0|等于零|等于0|置零",
     ),
     "equation": Words(
-        r"equations?(?! *(?:\\eqref|\\ref|\(?\d))|system|constraints?|conditions?|if and only if|iff"
+        r"equations?(?! *(?:\\eqref|\\ref|\(?\d))|system|constraints?|conditions?"
+        r"|if and only if|iff"
         r"|eigen\w+|equilibrium|fixed point|at the (?:optimum|minimum|maximum|solution)",
         "方程|约束|条件|当且仅当|特征值问题",
         "方程式",
@@ -147,7 +153,8 @@ LOOKS_BACK = re.compile(
 SETS_THE_SCENE = re.compile(
     pattern(
         Words(
-            r"notations?|set-?up|setting|preliminar\w+|problem|model|definitions?|assumptions?|background|introduction|conventions?",
+            r"notations?|set-?up|setting|preliminar\w+|problem|model|definitions?"
+            r"|assumptions?|background|introduction|conventions?",
             "符号|记号|预备|背景|问题|模型",
         )
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -103,9 +104,9 @@ class Sentence:
             if at >= position:
                 break
             # "Let A satisfy ..." states a hypothesis, and "let A have ..." states no result.
-            if name in ("imposes", "states", "where") and under == "assumes":
-                if name != "states" or not self.text[:at].rstrip().endswith((",", "，")):
-                    continue
+            new_clause = name == "states" and self.text[:at].rstrip().endswith((",", "，"))
+            if name in ("imposes", "states", "where") and under == "assumes" and not new_clause:
+                continue
             # "We get the system ..." only names what follows.
             if (
                 name == "imposes"
@@ -129,15 +130,12 @@ class Sentence:
             before = self.text[places[number - 1] + 1 if number else 0 : place]
             cue, under = self.cue_at(place)
             same_formula = mentions and mentions[-1].chain.formula is chain.formula
+            subordinate = cue in ("local", "where", "either") and not stated
+            ends_sentence = chain.formula.display or at in relations[-1:]
             if same_formula and not before.strip():
                 cue, under = mentions[-1].cue, mentions[-1].under
-            elif (
-                cue in ("local", "where", "either")
-                and not stated
-                and _is_main_clause(chain, before)
-            ):
-                if at == relations[-1] or chain.formula.display:
-                    cue = under = "states"
+            elif subordinate and ends_sentence and _is_main_clause(chain, before):
+                cue = under = "states"
             if lexicon.TRAILING_DEFINES.match(self.text, place + 1):
                 cue = under = "defines"
             qualifies = stated and cue in ("where", "local")
@@ -173,7 +171,7 @@ def _is_main_clause(chain: Chain, before: str) -> bool:
 
 def split_sentences(stream: Stream) -> list[Sentence]:
     sentences = list(_sentences(stream))
-    for sentence, following in zip(sentences, sentences[1:], strict=False):
+    for sentence, following in itertools.pairwise(sentences):
         opening = re.split(lexicon.FORMULA, following.text)[0]
         if lexicon.LOOKS_BACK.match(opening) and _FLAGS["denies"].search(opening):
             sentence.retracted = True

@@ -181,13 +181,11 @@ class Context:
             if node.kind in ("opaque", "optimum") and node.text:
                 return True
             for name, group in pairwise(node.args if node.kind == "mul" else ()):
-                if (
-                    name.symbol
-                    and group.kind == "group"
-                    and f"{name.symbol}()" not in self.definitions
-                ):
-                    if is_argument_list(group) or (group.text == "[" and letter(name.head) == "E"):
-                        return True
+                if not name.symbol or group.kind != "group":
+                    continue
+                is_call = is_argument_list(group) or (group.text, letter(name.head)) == ("[", "E")
+                if is_call and function_key(name) not in self.definitions:
+                    return True
         return False
 
     def values(self, *roots: Syntax) -> set[str]:

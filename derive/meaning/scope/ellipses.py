@@ -85,7 +85,7 @@ def _generalise(a: Syntax, b: Syntax, differences: set[tuple[Syntax, Syntax]]) -
 
 def _split_digits(node: Syntax, other: Syntax) -> Syntax:
     """`a_{11}` has two indices when it stands beside `a_{1n}`."""
-    if node.kind == other.kind == "sub" and len(node.args) == 2 and len(other.args) == 3:
-        if node.text.isdigit() and len(node.text) == 2:
-            return replace(node, args=(node.args[0], *(_number(int(d)) for d in node.text)))
+    is_pair = node.kind == other.kind == "sub" and (len(node.args), len(other.args)) == (2, 3)
+    if is_pair and node.text.isdigit() and len(node.text) == 2:
+        return replace(node, args=(node.args[0], *(_number(int(d)) for d in node.text)))
     return node

@@ -96,6 +96,10 @@ def _one_sided(owner: Elaborator, problem: Problem) -> Iterator[str]:
     }
     shaped = owner.context.sizes | bounds | owner.symbols.indices.keys()
     for name in (*left, *right):
-        if (name in left) != (name in right) and name not in tied:
-            if name in owner.symbols.undeclared and not (name in sizes and name in shaped):
-                yield f"`{name}` is not declared or defined, and occurs on one side only"
+        is_explained = name in tied or (name in sizes and name in shaped)
+        if (
+            (name in left) != (name in right)
+            and name in owner.symbols.undeclared
+            and not is_explained
+        ):
+            yield f"`{name}` is not declared or defined, and occurs on one side only"

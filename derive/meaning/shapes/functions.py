@@ -17,6 +17,7 @@ from derive.read.formula.syntax import Syntax
 if TYPE_CHECKING:
     from derive.meaning.shapes.elaborate import Elaborator
 
+_FUNCTION_LETTERS = frozenset([*"fghpqFGLJEP", r"\ell", r"\phi", r"\psi", r"\sigma", r"\Gamma"])
 _SCALAR_VALUED = frozenset([*"pqfgPLJNB", "Pr", r"\Gamma", r"\ell", r"\psi", "Gam", "KL", "MN"])
 
 
@@ -83,7 +84,10 @@ def is_call(owner: Elaborator, name: Syntax, group: Syntax) -> bool:
         return False
     if letters.letter(symbol) in ("E", "Var", "Cov") and (group.text == "[" or symbol != "E"):
         return not letters.is_bold(symbol)
-    if name.kind == "sub" and context.knows(context.whole_of(name) or ""):
+    is_coefficient = context.is_family(name) and letters.letter(symbol) not in _FUNCTION_LETTERS
+    if (is_coefficient and symbol not in context.usage.functions) or (
+        name.kind == "sub" and context.knows(context.whole_of(name) or "")
+    ):
         return False
     if symbol in context.usage.functions and symbol not in owner.symbols.sizes:
         return True

@@ -62,9 +62,9 @@ class Symbols:
             return self.bound[symbol]
         if symbol in self.context.definitions and symbol not in self.owner.variant.frozen:
             return self._defined(symbol)
-        if not self.context.knows(symbol) or letters.is_builtin(symbol):
-            if (builtin := self.builtin(symbol)) is not None:
-                return builtin
+        may_be_builtin = not self.context.knows(symbol) or letters.is_builtin(symbol)
+        if may_be_builtin and (builtin := self.builtin(symbol)):
+            return builtin
         return self.variable(node, symbol)
 
     def builtin(self, symbol: str, sizes: Sequence[Size] = ()) -> Term | None:

@@ -49,7 +49,10 @@ class Cursor:
         return found
 
     def node(self, kind: Kind, start: int, text: str = "", *args: Syntax) -> Syntax:
-        return Syntax(kind, text, args, start, self.at)
+        node = Syntax(kind, text, args, start, self.at)
+        if node.depth > 2 * MAX_NESTING:
+            raise Unparsed(f"its operations nest more than {2 * MAX_NESTING} deep")
+        return node
 
     def spelling(self, start: int, end: int) -> str:
         return spell(self.tokens[start:end], spaces=False)

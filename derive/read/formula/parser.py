@@ -6,6 +6,7 @@ side, and `x_i` a base with a script. What a bracket holds that we cannot read b
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -101,16 +102,14 @@ class Parser(Cursor):
 
     def dotted(self) -> Syntax:
         start, left = self.at, self.factors()
-        for _ in range(MAX_NESTING):
-            if self.peek() not in (r"\cdot", r"\times", "*", "/", r"\div"):
-                return left
+        while self.peek() in (r"\cdot", r"\times", "*", "/", r"\div"):
             sign, at = self.take(), self.at
             right = self.node("neg", at, "", self.factors()) if self.accept("-") else self.factors()
             if sign in ("/", r"\div"):
                 left = self.slash(start, left, right)
             else:
                 left = self.node("binary", start, sign, left, right)
-        raise Unparsed(f"more than {MAX_NESTING} explicit product signs follow each other")
+        return left
 
     def slash(self, start: int, left: Syntax, right: Syntax) -> Syntax:
         if derivative := quotient_of_differentials(self, start, left, right):
@@ -128,7 +127,7 @@ class Parser(Cursor):
         start, factors = self.at, [self.postfixed()]
         while self.starts_factor() and not (as_argument and self.starts_operator()):
             factors.append(self.postfixed())
-        if any(a.kind == b.kind == "number" for a, b in zip(factors, factors[1:], strict=False)):
+        if any(a.kind == b.kind == "number" for a, b in itertools.pairwise(factors)):
             raise Unparsed("two numbers stand side by side")
         return self.node("mul", start, "", *factors) if len(factors) > 1 else factors[0]
 

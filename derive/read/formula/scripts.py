@@ -113,10 +113,10 @@ def superscript(
             return parser.node(
                 "postfix", start, "T", parser.node("power", start, "", base, exponent)
             )
+    if script[0] == script[1]:
+        raise BrokenOff("nothing follows `^`")
     try:
         exponent = parser.plain(*script)
-    except BrokenOff if script[0] == script[1] else ():
-        raise BrokenOff("nothing follows `^`") from None
     except Unparsed:
         return parser.node("opaque", start, f"^{mark}", base, *parser.opaque(*script).args)
     return parser.node("power", start, "first" if first else "", base, exponent)

@@ -47,10 +47,12 @@ class Syntax:
 
     # Facts are looked up by their trees all the time, so each tree works these out once.
     symbol: str | None = field(init=False, compare=False, repr=False)  # a name with its subscript
+    depth: int = field(init=False, compare=False, repr=False)
     _hash: int = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "symbol", self._symbol())
+        object.__setattr__(self, "depth", 1 + max([each.depth for each in self.args], default=0))
         object.__setattr__(self, "_hash", hash((self.kind, self.text, self.args)))
 
     def __hash__(self) -> int:
