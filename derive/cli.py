@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from derive.report.outcome import Outcome
 
 PASSED, FAILED, COULD_NOT_RUN = 0, 1, 2
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 300_000  # more than it takes to import the engines
 _WRITTEN = ("text", "latex", "markdown", "json")
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -31,6 +34,12 @@ class Refusal(click.ClickException):
 
 
 class Commands(click.Group):
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        """Run as the whole process, in which searching SymPy's objects for garbage is wasted."""
+        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)  # or Python searches them again as it exits
+        return super().__call__(*args, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
         """End as the shell expects of a signal, where click would give 1, which means an alarm."""
         try:
