@@ -97,7 +97,8 @@ def _known(latex: str) -> Element | None:
     except ReadError:
         return None
     tree = _convert(tokens, display=False)
-    return None if tree is None or any("\\" in text for text in tree.itertext()) else tree
+    printed = "" if tree is None else "".join(tree.itertext())
+    return tree if printed and "\\" not in printed else None
 
 
 def _convert(tokens: Sequence[Token], display: bool) -> Element | None:

@@ -66,7 +66,7 @@ def _sentence(text: str, *, literal: bool = False) -> Markup:
     pieces, done = [], 0
     for quoted in wording.QUOTED.finditer(text):
         inside = quoted[quoted.lastindex or 0]
-        is_code = literal or quoted[1] or re.fullmatch(r"\\[A-Za-z]+|derive:.*|[$\\\[({}]+", inside)
+        is_code = literal or quoted[1] or re.fullmatch(r"derive:.*|[$\\\[({}]+", inside)
         pieces += [escape(text[done : quoted.start()])]
         pieces += [mathml.code(inside) if is_code else mathml.inline(inside)]
         done = quoted.end()
