@@ -11,7 +11,16 @@ from fractions import Fraction
 from derive.algebra import functions as fn
 from derive.algebra.claims import Claim, definite, injective, semidefinite, vanishes
 from derive.algebra.functions import det, inverse, rank, require_scalar, require_square
-from derive.algebra.integers import at_least, constant_term, delta, is_integer, of_size, solve, step
+from derive.algebra.integers import (
+    at_least,
+    constant_term,
+    delta,
+    fresh,
+    is_integer,
+    of_size,
+    solve,
+    step,
+)
 from derive.algebra.poly import (
     Known,
     Poly,
@@ -24,9 +33,9 @@ from derive.algebra.poly import (
 )
 from derive.algebra.structure import blocks, entry, kronecker, trace, windows
 from derive.algebra.substitution import substitute
-from derive.algebra.sums import cell, diag, hadamard, product_over
+from derive.algebra.sums import cell, diag, hadamard, product_over, total
 from derive.algebra.symbols import MAX_EXPLICIT
-from derive.expr.sizes import ONE
+from derive.expr.sizes import ONE, Shape
 from derive.kernel.certificate import RuleError
 
 Sides = tuple[list[Claim], list[Claim]]  # premises and conclusions
@@ -131,6 +140,14 @@ def power_step(m: Poly, k: Poly) -> Sides:
 
 
 @axiom
+def geometric_series(m: Poly, k: Poly) -> Sides:
+    """(I − M)(M + M² + … + M^k) = M − M M^k."""
+    i = fresh(k, m.free)
+    series = total([i], fn.power(m, i.poly))
+    return [], [vanishes((_eye(m) - m) * series - m + m * fn.power(m, k))]
+
+
+@axiom
 def parity(k: Poly) -> Sides:
     """For an integer k, the square of (−1)^k is 1."""
     _need(is_integer(k), "an integer")
@@ -210,6 +227,13 @@ def rank_of_sum(m: Poly, n: Poly) -> Sides:
 
 
 @axiom
+def rank_of_blocks(m: Poly, n: Poly) -> Sides:
+    """A block diagonal matrix's rank is the sum of its blocks' ranks."""
+    above, below = Shape(m.shape.rows, n.shape.columns), Shape(n.shape.rows, m.shape.columns)
+    return [], [vanishes(rank(blocks([[m, zero(above)], [zero(below), n]])) - rank(m) - rank(n))]
+
+
+@axiom
 def rank_of_kronecker(m: Poly, n: Poly) -> Sides:
     """rank(M ⊗ N) = rank M · rank N."""
     return [], [vanishes(rank(kronecker(m, n)) - rank(m) * rank(n))]
@@ -241,6 +265,12 @@ def det_of_invertible(m: Poly) -> Sides:
 def invertible_by_det(m: Poly) -> Sides:
     """A matrix whose determinant is not zero is invertible."""
     return [injective(det(m))], [injective(m)]
+
+
+@axiom
+def det_of_singular(m: Poly, p: Poly) -> Sides:
+    """If MP = 0, then (det M) P = 0."""
+    return [vanishes(_times(m, p))], [vanishes(det(m) * p)]
 
 
 @axiom
@@ -322,6 +352,12 @@ def invertible_semidefinite(m: Poly) -> Sides:
 
 
 @axiom
+def definite_part(m: Poly) -> Sides:
+    """If M + Mᵀ ≻ 0, then M is invertible."""
+    return [definite(m + m.T)], [injective(m)]
+
+
+@axiom
 def semidefiniteness(m: Poly) -> Sides:
     """If M ⪰ 0, then M is symmetric, M⁺ ⪰ 0, tr M ≥ 0, det M ≥ 0 and M ⪯ (tr M) I."""
     signs = inverse(m), trace(m), det(m), trace(m) * _eye(m) - m
@@ -391,6 +427,12 @@ def trace_of_product(m: Poly, n: Poly) -> Sides:
 
 
 @axiom
+def positive_trace_of_product(m: Poly, n: Poly) -> Sides:
+    """If M ≻ 0 and N ≻ 0, then tr(MN) > 0."""
+    return [definite(m), definite(n)], [definite(trace(_times(m, n)))]
+
+
+@axiom
 def schur_product(m: Poly, n: Poly) -> Sides:
     """If M ⪰ 0 and N ⪰ 0, then M ∘ N ⪰ 0."""
     return [semidefinite(m), semidefinite(n)], [semidefinite(hadamard(m, n))]
@@ -422,6 +464,19 @@ def spectral_norm(m: Poly) -> Sides:
     """MᵀM ⪯ ‖M‖₂² I, and ‖M‖₂² ≤ tr(MᵀM)."""
     square = fn.norm(m, "2") ** 2
     return [], [semidefinite(square * _eye(m) - m.T * m), semidefinite(trace(m.T * m) - square)]
+
+
+@axiom
+def spectral_bound(m: Poly, c: Poly) -> Sides:
+    """If c ≥ 0 and MᵀM ⪯ c² I, then ‖M‖₂ ≤ c."""
+    bounded = semidefinite(c * c * _eye(m) - m.T * m)
+    return [semidefinite(c), bounded], [semidefinite(c - fn.norm(m, "2"))]
+
+
+@axiom
+def norm_of_transpose(m: Poly) -> Sides:
+    """‖Mᵀ‖₂ = ‖M‖₂."""
+    return [], [vanishes(fn.norm(m, "2") - fn.norm(m.T, "2"))]
 
 
 NORMS = ("1", "2", "inf", "nuclear")

@@ -10,10 +10,12 @@ from derive.algebra.integers import as_size, is_integer, is_within, of_size, upp
 from derive.algebra.poly import (
     Atom,
     Known,
+    Monomial,
     Poly,
     add,
     constant,
     content,
+    identity,
     of_parts,
     of_term,
     product,
@@ -25,8 +27,8 @@ from derive.prover.context import Context
 from derive.prover.denominators import cleared
 from derive.prover.factors import polynomial_factors, positive_part, quarters, row_partition
 from derive.prover.facts import Fact, by_axiom, by_rule, from_facts
-from derive.prover.rewriting import leading, monomial_order, quotient
-from derive.prover.signs import summed
+from derive.prover.rewriting import leading, monomial_order, quotient, without_units
+from derive.prover.signs import summed, times
 
 MAX_INDICES = 8  # integers at which general facts are stated
 MAX_BOUND = 3  # indices in one such fact
@@ -93,10 +95,12 @@ def consequences(context: Context, fact: Fact) -> None:
             if is_integer(fact.poly):
                 context.learn(from_facts("integer-gap", fact)[0])
             _from_blocks(context, fact)
+            _without_positive_factors(context, fact)
         case Kind.SEMIDEFINITE:
             if fact.poly != fact.poly.T:
                 context.rewriter.add(from_facts("semidefiniteness", fact)[0])
             _from_blocks(context, fact)
+            _without_positive_factors(context, fact)
 
 
 def _from_blocks(context: Context, fact: Fact) -> None:
@@ -123,12 +127,50 @@ def _undoing(context: Context, poly: Poly) -> Fact | None:
     return equation and -equation
 
 
-def notice_inverses(context: Context) -> None:
-    """An equation may need the inverse of a symbol in it, though nobody wrote that."""
-    letters = {a for fact in context.equations for a in fact.poly.atoms if not a.args}
+def widen(context: Context) -> None:
+    """Draw the consequences of the equations that few proofs need."""
+    letters = {atom for fact in context.equations for atom in fact.poly.atoms if not atom.args}
     for fact in context.facts(Kind.INJECTIVE):
         if fact.poly.atom in letters and fact.poly.shape.is_square and not fact.poly.is_scalar:
-            context.notice(inverse(fact.poly).atoms)
+            context.notice(inverse(fact.poly).atoms)  # though nobody wrote that inverse
+    for fact in list(context.equations):
+        poly = fact.poly
+        is_scaled = any(without_units(monomial) for _, monomial, _ in poly)
+        if is_scaled and poly.shape.columns is ONE and not poly.is_scalar and context.once(poly):
+            _in_inner_products(context, fact)
+
+
+def _in_inner_products(context: Context, fact: Fact) -> None:
+    """An equation such as `Av = λv` says something of λ once it is multiplied by a row."""
+    shape, words = fact.poly.shape, [word for _, _, word in fact.poly]
+    columns = [of_term((), word[k:]) for word in words for k in (-1, 0)]
+    for column in list(dict.fromkeys(each for each in columns if each.shape == shape))[:4]:
+        context.learn(fact.times(column.T))
+        weights = [known.poly for known in context.facts(Kind.SEMIDEFINITE)]
+        for weight in [identity(shape.rows), *weights] if column.atom else ():
+            if weight.shape.rows is shape.rows:
+                form = column.T * weight * column
+                if sign := context.definite(form) or context.semidefinite(form):
+                    context.learn(sign)
+    for atom in fact.poly.atoms:
+        if atom.kind == "trace" and (square := context.semidefinite(atom.poly**2)):
+            context.learn(square)
+
+
+def _without_positive_factors(context: Context, fact: Fact) -> None:
+    for atom, count in content(fact.poly)[1] if len(fact.poly.atoms) > 1 else ():
+        factor = of_term(((atom, count),))
+        if atom.sign != Known.POSITIVE and context.multiples(Kind.DEFINITE, factor):
+            divided = context.definite(factor) and times(context.definite(inverse(factor)), fact)
+            if divided and (cancels := context.first("left-inverse", factor)):
+                rest = divided_by(fact.poly, ((atom, count),))
+                context.learn(divided.moved(cancels.times(-rest)))
+                return
+
+
+def divided_by(poly: Poly, divisor: Monomial) -> Poly:
+    terms = (quotient(m, divisor) * of_parts(poly.shape, (), word, c) for c, m, word in poly)
+    return add(poly.shape, terms)
 
 
 def restate_known(context: Context) -> None:
@@ -255,10 +297,7 @@ def _solved(context: Context, fact: Fact) -> Fact:
     for atom, count in content(poly)[1]:
         power = ((atom, count),)
         if atom.sign != Known.POSITIVE and (known := context.injective(of_term(power))):
-            rest = add(
-                poly.shape,
-                (quotient(m, power) * of_parts(poly.shape, (), w, c) for c, m, w in poly),
-            )
+            rest = divided_by(poly, power)
             fact = by_axiom("cancellation", known.poly, rest, given=[known, fact])[0]
             poly = rest
     monomial, word = leading(poly)

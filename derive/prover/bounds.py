@@ -9,7 +9,7 @@ from derive.algebra.claims import Kind
 from derive.algebra.functions import inverse
 from derive.algebra.integers import as_size
 from derive.algebra.poly import Atom, Poly, Word, flip, identity, of_parts, of_term, product
-from derive.algebra.structure import basis
+from derive.algebra.structure import basis, ones
 from derive.algebra.sums import diag, total
 from derive.expr import nodes
 from derive.expr.sizes import ONE
@@ -46,7 +46,12 @@ def relevant_bounds(context: Context, poly: Poly) -> Bounds:
             known.append(bound)
             yield below_trace
     matrices = [fact for fact in known if len(fact.poly) > 1 and not fact.poly.is_scalar]
-    for fact in [*matrices, *_complements(context, poly)]:
+    squares = (context.first("congruent", identity(f.poly.shape.rows), f.poly) for f in matrices)
+    for fact in [
+        *matrices,
+        *filter(None, squares if context.level else ()),
+        *_complements(context, poly),
+    ]:
         yield from _in_context(context, fact, poly)
     if not poly.is_scalar:
         for c, _, word in poly if any(atom.kind == "trace" for atom in poly.atoms) else ():
@@ -57,6 +62,8 @@ def relevant_bounds(context: Context, poly: Poly) -> Bounds:
     atoms = list(dict.fromkeys([*poly.atoms, *(a for fact in scalars for a in fact.poly.atoms)]))
     if ranks := [atom for atom in atoms if atom.kind == "rank"]:
         yield from rank_bounds(context, ranks)
+    for fact in context.facts(Kind.INJECTIVE) if all(a.kind == "size" for a in poly.atoms) else ():
+        yield by_axiom("rank-of-product", identity(fact.poly.shape.rows), fact.poly)[0]
     for atom in atoms:
         yield from _on_atom(context, atom)
     for fact in matrices if any(atom.kind == "det" for atom in atoms) else ():
@@ -143,6 +150,7 @@ def _on_products(context: Context, poly: Poly) -> Bounds:
             if atom.kind == "trace" and c < 0 and len(atom.word) < MAX_CUT:
                 pairs += _halves(atom.word) if count >= 2 else []
                 yield from _between_factors(context, atom.word)
+                yield from _weighted(context, atom.word) if count >= 2 and context.general else ()
             elif atom.kind == "sum" and count >= 2 and (size := as_size(atom.bound[0].args[0])):
                 i, others, ((_, factors, _),) = atom.bound[0], atom.bound[1:], atom.args[0]
                 unit = basis(i.poly, size)
@@ -162,6 +170,13 @@ def _on_products(context: Context, poly: Poly) -> Bounds:
                 if context.injective(weight):
                     yield context.first("cauchy-schwarz", weight, u, inverse(weight) * v)
                     yield context.first("cauchy-schwarz", weight, inverse(weight) * u, v)
+
+
+def _weighted(context: Context, word: Word) -> Bounds:
+    """A weighted mean of entries, against the weighted mean of their squares."""
+    for u, v in _halves(word) if word[0].shape.rows is ONE and len(word) == 2 else ():
+        for weights, values in ((u, v), (v, u)):
+            yield context.first("cauchy-schwarz", diag(weights), ones(u.shape.rows), values)
 
 
 def _halves(word: Word) -> list[tuple[Poly, ...]]:

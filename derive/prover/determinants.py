@@ -10,6 +10,7 @@ from derive.algebra.poly import Atom, Poly, constant, identity, of_parts, zero
 from derive.algebra.structure import blocks, parts
 from derive.algebra.sums import diag, diagonal
 from derive.algebra.symbols import MAX_EXPLICIT
+from derive.expr.sizes import ONE
 from derive.prover.context import Context, found
 from derive.prover.factors import is_diagonal, plainness, quarters
 from derive.prover.facts import Fact, by_axiom
@@ -22,7 +23,14 @@ MAX_FORMS = 12  # of one determinant of a sum, among which the least is chosen
 def det_lemma(context: Context, atom: Atom) -> None:
     if atom not in context.final:
         context.define(atom, found(_values(context, atom)))
-    for fact in context.equations:
+    for known in context.facts(Kind.INJECTIVE) if context.level and context.equations else ():
+        if known.poly.shape == (atom.args[0].shape.rows, ONE) and (
+            singular := context.first("det-of-singular", atom.args[0], known.poly)
+        ):
+            context.learn(
+                by_axiom("cancellation", known.poly, atom.poly, given=[known, singular])[0]
+            )
+    for fact in list(context.equations):
         poly = fact.poly
         if poly.shape == atom.args[0].shape and len(poly) <= 3 and context.once("det", poly):
             monomial, word = leading(poly)

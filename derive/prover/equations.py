@@ -225,7 +225,13 @@ def _by_order(context: Context, poly: Poly, depth: int) -> Fact | None:
     """Ranks and roots are compared by inequalities, and so is whatever a hypothesis bounds."""
     roots = any(k.denominator != 1 or a.kind == "abs" for _, m, _ in poly for a, k in m)
     bounded = context.level and any(len(f.poly) > 1 for f in context.facts(Kind.SEMIDEFINITE))
-    if not depth or not poly.is_scalar or not (roots or bounded or "rank" in _kinds(poly)):
+    measured = not _kinds(poly).isdisjoint(("rank", "norm"))
+    if depth and context.level and context.multiples(Kind.SEMIDEFINITE, poly):
+        traceless = context.zero(trace(poly))
+        if traceless and (signs := context.use("semidefiniteness", poly)):
+            context.learn(signs[4].moved(traceless.times(-identity(poly.shape.rows))))
+        return context.first("antisymmetry", poly)
+    if not depth or not poly.is_scalar or not (roots or bounded or measured):
         return None
     return context.first("antisymmetry", poly, depth=depth)
 

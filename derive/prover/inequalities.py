@@ -36,12 +36,15 @@ def _without_denominators(kind: Kind, context: Context, poly: Poly, depth: int) 
 
 
 def _by_cases(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
-    """An upper bound on an absolute value is two bounds."""
+    """An upper bound on an absolute value is two bounds, and one on a norm is a matrix bound."""
     for c, monomial, _ in poly if poly.is_scalar else ():
         if c < 0 and len(monomial) == 1 and monomial[0][0].kind == "abs" and monomial[0][1] == 1:
             atom = monomial[0][0]
             inner, bound = atom.args[0].scaled(-c), poly - atom.poly.scaled(c)
             return context.first("absolute-bound", inner, bound, depth=depth)
+        if c == -1 and len(monomial) == 1 and monomial[0][0].data == ("2",) and monomial[0][1] == 1:
+            atom = monomial[0][0]
+            return context.first("spectral-bound", atom.args[0], poly + atom.poly, depth=depth - 1)
     return None
 
 

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from derive.algebra.functions import power
 from derive.algebra.integers import constant_term, is_integer
 from derive.algebra.poly import Atom, constant, identity, of_term, product
+from derive.algebra.substitution import substitute
 from derive.prover.assuming import enter
 from derive.prover.context import Context, found
 from derive.prover.determinants import det_lemma
 from derive.prover.factors import polynomial_factors
 from derive.prover.facts import by_axiom, by_rule
 from derive.prover.inverses import inverse_lemma
-from derive.prover.ranks import rank_lemma
+from derive.prover.ranks import is_plainer_transposed, rank_lemma
 
 
 def _absolute_value(context: Context, atom: Atom) -> None:
@@ -90,12 +92,21 @@ def _step(context: Context, atom: Atom) -> None:
 
 
 def _sum(context: Context, atom: Atom) -> None:
-    """A sum over one side of a diagonal and the sum over the other make up the whole."""
+    """A geometric series telescopes, and the sums on the sides of a diagonal make up the whole."""
     ((_, monomial, word),) = atom.args[0]
+    i = atom.bound[0]
+    ratio = substitute(atom.args[0], {i: constant(1)}) if len(atom.bound) == 1 else None
+    if ratio and ratio.shape.is_square and power(ratio, i.poly) == atom.args[0]:
+        context.learn(by_axiom("geometric-series", ratio, i.args[0])[0])
     for factor in (each for each in monomial if each[0].kind == "step"):
         rest = of_term(tuple(each for each in monomial if each != factor), word)
         sides = by_axiom("trichotomy", factor[0].args[0])[0].times(rest)
-        context.rewriter.add(by_rule("sum_over", [sides], *(i.poly for i in atom.bound)))
+        context.rewriter.add(by_rule("sum_over", [sides], *(j.poly for j in atom.bound)))
+
+
+def _norm(context: Context, atom: Atom) -> None:
+    if atom.data == ("2",) and is_plainer_transposed(context, atom.args[0]):
+        context.define(atom, by_axiom("norm-of-transpose", atom.args[0])[0])
 
 
 def _window(context: Context, atom: Atom) -> None:
@@ -118,6 +129,7 @@ LEMMAS: dict[str, Callable[[Context, Atom], None]] = {
     "delta": _delta,
     "step": _step,
     "sum": _sum,
+    "norm": _norm,
     "window": _window,
     "index": enter,
     "member": enter,

@@ -21,7 +21,13 @@ from derive.algebra.sums import diag, diagonal, entrywise
 from derive.expr.sizes import ONE
 from derive.prover.context import Context, Tactic, found
 from derive.prover.denominators import cleared
-from derive.prover.factors import is_diagonal, plainness, polynomial_factors, positive_part
+from derive.prover.factors import (
+    is_diagonal,
+    plainness,
+    polynomial_factors,
+    positive_part,
+    row_partition,
+)
 from derive.prover.facts import Fact, by_axiom, by_rule, from_facts
 from derive.prover.signs import sandwiches
 
@@ -105,10 +111,10 @@ def _gram(context: Context, poly: Poly, depth: int) -> Fact | None:
     """As when the columns are orthonormal."""
     if poly.is_scalar or len(poly) > 4:
         return None
-    gram = poly.T * poly
-    rest = context.rewriter.reduce(gram)[0]
-    simpler = rest and (rest.weight < poly.weight or poly.shape.columns is ONE)
-    return context.first("injective-factor", poly.T, poly) if simpler else None
+    rest, equation = context.rewriter.reduce(poly.T * poly)
+    is_simpler = rest.weight < poly.weight or poly.shape.columns is ONE
+    fact = context.injective(rest) if is_simpler else None
+    return fact and by_axiom("injective-factor", poly.T, poly, given=[fact.moved(equation)])[0]
 
 
 def _diagonal(context: Context, poly: Poly, depth: int) -> Fact | None:
@@ -117,6 +123,12 @@ def _diagonal(context: Context, poly: Poly, depth: int) -> Fact | None:
     eye, reciprocals = identity(poly.shape.rows), diag(entrywise(inverse, diagonal(poly)))
     fact = context.restate(context.injective(eye), reciprocals * poly, 1)
     return fact and by_axiom("injective-factor", reciprocals, poly, given=[fact])[0]
+
+
+def _by_symmetric_part(context: Context, poly: Poly, depth: int) -> Fact | None:
+    if not (depth and poly.shape.is_square and context.rewriter.rules) or poly == poly.T:
+        return None
+    return context.first("definite-part", poly)
 
 
 def _fraction(context: Context, poly: Poly, depth: int) -> Fact | None:
@@ -157,6 +169,7 @@ TACTICS: list[Tactic] = [
     _transposed,
     _gram,
     _diagonal,
+    _by_symmetric_part,
     _fraction,
     _by_determinant,
 ]
@@ -202,6 +215,10 @@ def _rank_values(context: Context, matrix: Poly) -> Iterator[Fact | None]:
         and not context.normal(matrix * matrix - matrix)[0]
     ):
         yield context.first("rank-of-projection", matrix)
+    if (rows := row_partition(matrix)) and (columns := row_partition(matrix.T)):
+        upper, lower = (row.T * matrix * column for row, column in zip(rows, columns, strict=True))
+        if rows[0] * upper * columns[0].T + rows[1] * lower * columns[1].T == matrix:
+            yield by_axiom("rank-of-blocks", upper, lower)[0]
     for middle, side in sandwiches(context, matrix):
         yield context.first("rank-of-congruent", middle, side)
     if is_plainer_transposed(context, matrix):

@@ -45,7 +45,7 @@ class Stuck:
     reason: str
 
 
-def find_proof(problem: Problem) -> Certificate | Stuck:
+def find_proof(problem: Problem, steps: int = MAX_STEPS) -> Certificate | Stuck:
     try:
         claim, reading = Setting(problem, traits=False, explicit=False)[0]
         if claim.kind == Kind.ZERO and not claim.poly and not reading.obligations:
@@ -54,7 +54,7 @@ def find_proof(problem: Problem) -> Certificate | Stuck:
         attempts = [False, True] if _has_literal_sizes(problem) else [False]
         results = []
         for explicit in attempts:
-            results.append(_attempt(problem, explicit, Budget(MAX_STEPS // len(attempts))))
+            results.append(_attempt(problem, explicit, Budget(steps // len(attempts))))
             if isinstance(results[-1], Certificate):
                 return results[-1]
         return results[0]
@@ -83,7 +83,7 @@ def _attempt(problem: Problem, explicit: bool, budget: Budget) -> Certificate | 
     try:
         goal = _search(context, statements)
     except OutOfSteps:
-        return Stuck(f"the search used its budget of {MAX_STEPS:,} steps")
+        return Stuck("the search for a proof used all its steps")
     if goal is not None:
         return Certificate(inferences(goal), traits=True, explicit=explicit)
     reading = statements[0].reading
@@ -126,7 +126,7 @@ def _search(context: Context, statements: dict[int, Translation]) -> Fact | None
                 assuming.assume(context, [fact])
         if context.level:
             context.notice(list(context.noticed))
-            assuming.notice_inverses(context)
+            assuming.widen(context)
             context.rewriter.merges_sums = context.level > 1
             context.rewriter.forget()
             context.rewriter.refresh()

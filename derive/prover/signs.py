@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import combinations
 
 from derive.algebra.claims import Kind
-from derive.algebra.functions import inverse
+from derive.algebra.functions import inverse, rank
 from derive.algebra.integers import at_least
 from derive.algebra.poly import (
     Poly,
@@ -25,7 +26,7 @@ from derive.algebra.structure import parts, trace
 from derive.expr import nodes
 from derive.expr.sizes import ONE
 from derive.prover.context import Context, Tactic, found
-from derive.prover.factors import peeled, piece, polynomial_factors, shared_prefix
+from derive.prover.factors import peeled, piece, polynomial_factors, positive_part, shared_prefix
 from derive.prover.facts import Fact, by_axiom, by_rule, from_facts
 from derive.prover.rewriting import divides, quotient, without_units
 
@@ -191,11 +192,10 @@ def _of_trace(kind: Kind, context: Context, word: Word, depth: int) -> Fact | No
         return None
     if fact := traced(context.prove(kind, of_term((), word))):
         return fact
+    axiom = "trace-of-product" if kind == SEMIDEFINITE else "positive-trace-of-product"
     halves = ((of_term((), word[:k]), of_term((), word[k:])) for k in range(1, len(word)))
     return found(
-        context.first("trace-of-product", left, right)
-        for left, right in halves
-        if left.shape.is_square and kind == SEMIDEFINITE
+        context.first(axiom, left, right) for left, right in halves if left.shape.is_square
     )
 
 
@@ -252,6 +252,22 @@ def _projection(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | 
     return context.restate(congruent(kind, context, identity(poly.shape.rows), poly), poly)
 
 
+def _rank_of_a_factor(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    """The rank of a product, against that of a run of its factors."""
+    greater, less = positive_part(poly).atom, positive_part(-poly).atom
+    if not (greater and less and greater.kind == less.kind == "rank"):
+        return None
+    for factors in context.written.products(less.args[0]):
+        for start, end in combinations(range(len(factors) + 1), 2):
+            run = product(factors[start:end])
+            if rank(run).atom == greater:
+                left = product([identity(factors[0].shape.rows), *factors[:start]])
+                right = product([identity(run.shape.columns), *factors[end:]])
+                outer = by_axiom("rank-of-product", left * run, right)[0]
+                return summed([by_axiom("rank-of-product", left, run)[1], outer])
+    return None
+
+
 def _invertible(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
     return context.first("invertible-semidefinite", poly, depth=depth) if kind == DEFINITE else None
 
@@ -269,6 +285,7 @@ def tactics(kind: Kind) -> list[Tactic]:
         _power,
         _squared_norm,
         _projection,
+        _rank_of_a_factor,
         _invertible,
     )
     return [partial(tactic, kind) for tactic in each]

@@ -12,6 +12,7 @@ import pytest
 
 from derive.algebra.claims import Kind
 from derive.algebra.functions import inverse
+from derive.algebra.integers import of_size
 from derive.algebra.poly import Atom, Poly, constant, identity, zero
 from derive.algebra.symbols import integer
 from derive.expr.sizes import Shape
@@ -146,6 +147,7 @@ def random_terms(random, count):
         k, t = integer("k", None), integer("t", None)
         others = [zero(shape), identity(shape.rows), symbol.T * symbol, -symbol, k, k, k - t]
         others += [constant(2), constant(-3).scaled(constant(1).value / 2), symbol * k]
+        others.append(of_size(shape.rows))
         others.append(symbol.T * symbol + identity(shape.columns))
         others += [terms[0], inverse(terms[0]), terms[0].T] if terms else []
         terms.append(symbol if random.random() < 0.55 else random.choice(others))
