@@ -3,23 +3,40 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 
 from flint import arb, arb_mat, fmpq
 
-from derive.expr.statements import SEMIDEFINITE_ORDERS, Statement
+from derive.expr import nodes as n
+from derive.expr.statements import SEMIDEFINITE_ORDERS, Relation, Sign, Statement, zero_like
+from derive.expr.walk import walk
 from derive.trial.limits import NoValue, OutOfSteps
 from derive.trial.samples.equations import Unknown
 from derive.trial.samples.sampler import Sampler
 from derive.trial.samples.traits import Traits
-from derive.trial.symbols import Slot
+from derive.trial.symbols import Slot, needs
 from derive.trial.trial import Trial, run
 from derive.trial.truth import excess, sign_of
 from derive.trial.values.matrices import Matrix, is_exact
 
 Direction = Mapping[Slot, Matrix]
+
+
+def branch_conditions(goal: Statement) -> Iterator[Relation]:
+    """The signs on which an absolute value or a maximum turns. An equation can be false on one
+    side of a kink only, and that side may be thin."""
+    free = needs(goal)[0]
+    for node in walk(goal):
+        match node:
+            case n.Call("abs" | "sign", inner) | n.Call("sqrt", n.Power(inner, _)):
+                pair = (inner, zero_like(inner))
+            case n.Extreme(_, (first, second, *_)):
+                pair = (first, second)
+            case _:
+                continue
+        if needs(node)[0] <= free:
+            yield from (Relation(sign, *pair) for sign in (Sign.GE, Sign.LE))
 
 
 def margin(trial: Trial, relative: bool) -> float:
@@ -41,21 +58,21 @@ def descend(
 ) -> Trial | None:
     """Fit parabolas along each coordinate, then along the way that a whole sweep went."""
     sampler.meter.limit = sampler.meter.used + steps
-    walk = _Walk(sampler, goal, start, relative)
+    path = _Path(sampler, goal, start, relative)
     with suppress(OutOfSteps):
-        axes = walk.axes()
+        axes = path.axes()
         strides = [fmpq(1, 2)] * len(axes)
-        while axes and max(strides) > fmpq(1, 10**12) and not walk.best.refutes:
-            before = walk.best.sample.values
+        while axes and max(strides) > fmpq(1, 10**12) and not path.best.refutes:
+            before = path.best.sample.values
             for k, axis in enumerate(axes):
-                strides[k] = walk.improve(axis, strides[k])
-            after = walk.best.sample.values
+                strides[k] = path.improve(axis, strides[k])
+            after = path.best.sample.values
             moved = [s for axis in axes for s in axis if s in before and s in after]
-            walk.improve({slot: after[slot] - before[slot] for slot in moved}, fmpq(1))
-    return walk.best if walk.best.refutes else None
+            path.improve({slot: after[slot] - before[slot] for slot in moved}, fmpq(1))
+    return path.best if path.best.refutes else None
 
 
-class _Walk:
+class _Path:
     def __init__(self, sampler: Sampler, goal: Statement, start: Trial, relative: bool) -> None:
         self.sampler, self.goal, self.relative = sampler, goal, relative
         self.best, self.least = start, margin(start, relative)
@@ -78,10 +95,8 @@ class _Walk:
         if self.best.refutes or not all(slot in values for slot in direction):
             return math.inf
         moved = {slot: values[slot] + step * distance for slot, step in direction.items()}
-        preset = {s: x for s, x in (values | moved).items() if is_exact(x)}
-        plan = replace(origin.sample.plan, preset=preset, frozen=list(moved), iterate=False)
         try:
-            trial = run(self.sampler, self.goal, plan)
+            trial = run(self.sampler, self.goal, origin.again(moved))
         except OutOfSteps:
             raise
         except NoValue:

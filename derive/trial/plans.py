@@ -42,6 +42,7 @@ _RARE = (
     Plan((3, 1, 1), [t.small], aligned=True),
     Plan((2, 3), [t.tiny]),
     Plan((1,), t.MIXED),
+    Plan((3, 4), [t.shift, t.shift, t.diagonal, t.binary]),
     Plan((4,), [t.sparse, t.deficient]),
     Plan((2,), [t.wide, t.small, t.deficient]),
     Plan((2, 3), t.MIXED, aligned=True),
@@ -64,5 +65,7 @@ def large(constants: Sequence[fmpq]) -> Iterator[Plan]:
         yield Plan((size,), [t.eye])
         yield Plan((size,), [t.ones])
         if size <= 12:
+            yield Plan((size,), [t.shift])
+            yield Plan((size,), [t.minus_eye])
             yield Plan((size, size - 1, size + 1), [t.small])
         yield Plan((size, 2), [t.signs])

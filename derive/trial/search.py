@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 from random import Random
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from flint import ctx
 
 from derive.expr.statements import Problem, Relation, Sign, Statement, equal
 from derive.trial import plans
-from derive.trial.descent import descend, margin
+from derive.trial.descent import branch_conditions, descend, margin
 from derive.trial.limits import Meter, NoValue, OutOfSteps, TooLarge, Unsupported
 from derive.trial.outcome import Agreement, Effort, Inconclusive, Outcome
 from derive.trial.samples.mend import Unmet
@@ -157,7 +158,11 @@ class _Search:
                 if not self.is_settled and self.meter.used < last:
                     self.attempt(plan, self.meter.used + _LARGE_SAMPLE_STEPS)
         sign = sign_of(body_of(goal))
-        if sign is Sign.EQ or self.survey.is_constant:
+        if self.survey.is_constant:
+            return
+        for condition in islice(branch_conditions(goal), _DESCENTS):
+            self.cross(condition, starts[0])
+        if sign is Sign.EQ:
             return
         if isinstance(goal, Relation) and (sign is Sign.NE or sign in STRICT):
             survey = Survey(goal, [*self.problem.hypotheses, equal(goal.left, goal.right)])
@@ -175,6 +180,17 @@ class _Search:
                     steps = _DESCENT_STEPS // _DESCENTS
                     found = descend(self.sampler, goal, start, steps, relative=turn % 2 == 1)
                     self.failure = found or self.failure
+
+    def cross(self, condition: Relation, start: Trial) -> None:
+        """Try the goal at a point where the condition fails, if one can be reached."""
+        if self.is_settled:
+            return
+        steps = _DESCENT_STEPS // _DESCENTS
+        self.meter.limit = self.meter.used + steps
+        with suppress(NoValue):
+            first = run(self.sampler, condition, start.again())
+            if beyond := descend(self.sampler, condition, first, steps, relative=False):
+                self.attempt(beyond.again(), self.meter.used + steps)
 
     def agreement(self) -> Agreement:
         # One lucky sample among many that missed the hypotheses is too narrow a view of them.

@@ -84,9 +84,7 @@ class _Shrinker:
         return False
 
     def offer(self, changes: Mapping[Slot, Matrix]) -> bool:
-        """Change some slots, and let the others give way where the hypotheses need it."""
-        kept = {slot: x for slot, x in self.best.sample.values.items() if is_exact(x)}
-        return self.attempt(kept | dict(changes), list(changes))
+        return self.attempt(self.best.again(changes).preset, list(changes))
 
     def offer_afresh(self, changes: Mapping[Slot, Matrix], tries: int) -> bool:
         """Keep only the sizes, and draw plain matrices."""

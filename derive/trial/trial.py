@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from derive.expr.statements import Statement
 from derive.trial.evaluate import OutOfRange, Scope
@@ -27,6 +28,14 @@ class Trial:
     @property
     def refutes(self) -> bool:
         return self.truth is Truth.FAILS and not self.sample.doubtful
+
+    def again(self, changes: Mapping[Slot, Matrix] | None = None) -> Plan:
+        """The plan for this sample with some slots changed. The others give way where the
+        hypotheses need it, and irrational ones are found afresh."""
+        changes = changes or {}
+        values = self.sample.values | dict(changes)
+        preset = {slot: x for slot, x in values.items() if is_exact(x)}
+        return replace(self.sample.plan, preset=preset, frozen=list(changes), iterate=False)
 
     @property
     def vanishing(self) -> list[Slot]:

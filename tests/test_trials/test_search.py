@@ -71,6 +71,9 @@ PAIRS = [
         r"S = E^T",
     ),
     (r"X:m,n; y e:m; b:n; y = X b + e; X^T X b = X^T y", r"X^T e = 0", r"e = 0"),
+    (r"A B:n,n; (A B)^2 = A B", r"(B A)^3 = (B A)^2", r"A B = B A"),
+    (r"A:n,n", r"\rank(A^4) \le \rank(A^3)", r"\rank(A^4) = \rank(A^3)"),
+    (r"Q:n,n; Q^T Q = I", r"\tr(Q) \ge -n", r"\tr(Q) \ge -4"),
     # Roots and logarithms
     (r"x y:; x > 0; y > 0", r"\log(x y) = \log x + \log y", r"\log(x + y) = \log x + \log y"),
     (r"x:; x > 0", r"\sqrt{2 x} = \sqrt{2} \sqrt{x}", r"\sqrt{2 x} = (1 + 10^{-90}) \sqrt{2 x}"),
@@ -82,6 +85,7 @@ PAIRS = [
     (r"x:; x > 0", r"\log x \le 0.3679 x", r"\log x \le 0.3678 x"),
     (r"x:", r"x^2 + 1 \neq x", r"x^2 + 1 \neq 10.1 x"),
     (r"x:", r"|x - 900| \ge 900 - x", r"|x - 900| = 900 - x"),
+    (r"x:", r"|x^2 - 0.9 x + 0.21| > 0", r"|x^2 - 0.9 x + 0.2024| = x^2 - 0.9 x + 0.2024"),
     (r"x:n", r"\|x\|_1 \le \sqrt{n} \|x\|_2", r"\|x\|_1 \le 7 \|x\|_2"),
     (r"A:m,n", r"\|A\|_2 \le \|A\|_F", r"\|A\|_F \le 2 \|A\|_2"),
 ]

@@ -138,6 +138,8 @@ class Builder:
 
     def _frame(self, size: int, texture: Texture) -> Matrix:
         """An orthogonal matrix: a Cayley transform, with its columns shuffled and signed."""
+        if texture is textures.minus_eye:
+            return -identity(size)
         if self.aligned and size in self.frames:
             return self.frames[size]
         self.meter.charge(15 + size**4 // 10)

@@ -27,6 +27,7 @@ from derive.trial.values.matrices import Matrix, is_exact
 _ROUNDS = 4
 _FACTORS = (fmpq(1, 4), 4, -1, fmpq(1, 30), 30, fmpq(1, 1000))
 _LINEAR = (Kind.SYMMETRY, Kind.PATTERN)
+_NONLINEAR = (Kind.ORTHONORMAL, Kind.ANNULLED)
 
 
 class Unmet(NoValue):
@@ -69,8 +70,8 @@ class Mender:
 
     def mend(self, failing: Condition) -> None:
         sample, clue = self.sample, failing.clue
-        compound_frame = clue and clue.kind is Kind.ORTHONORMAL and failing.slot is None
-        if compound_frame or not _is_equation(failing):
+        nonlinear_trait = clue and clue.kind in _NONLINEAR and failing.slot is None
+        if nonlinear_trait or not _is_equation(failing):
             self.aim(failing)
         system = self.system(failing)
         if affine.assign(system):

@@ -52,6 +52,7 @@ def _on_diagonal(entries: Texture) -> Texture:
 
 
 eye = _on_diagonal(ones)
+minus_eye = _on_diagonal(among([-1]))
 diagonal = _on_diagonal(among([-2, -1, 0, 1, 1, 2, 3]))
 
 
@@ -59,6 +60,14 @@ def single(rng: Random, rows: int, columns: int) -> Matrix:
     result = zeros(rows, columns)
     result[rng.randrange(rows), rng.randrange(columns)] = 1
     return result
+
+
+def shift(rng: Random, rows: int, columns: int) -> Matrix:
+    """Ones just above the diagonal: nilpotent, and as far from normal as can be."""
+    result = zeros(rows, columns)
+    for i in range(min(rows, columns - 1)):
+        result[i, i + 1] = 1
+    return result if result else ones(rng, rows, columns)
 
 
 def deficient(rng: Random, rows: int, columns: int) -> Matrix:
@@ -84,7 +93,7 @@ def near(constants: Sequence[fmpq]) -> Texture:
 
 # What each symbol chooses from, in a sample whose symbols differ in kind.
 MIXED: tuple[Texture, ...] = (
-    *(small, small, sparse, sparse, binary, deficient, deficient, single),
+    *(small, small, sparse, sparse, binary, deficient, deficient, single, shift),
     *(zero, eye, diagonal, ones, signs, positive, negative, proper, fractional),
 )
-PLAIN: tuple[Texture, ...] = (sparse, binary, binary, single, eye, ones, small)
+PLAIN: tuple[Texture, ...] = (sparse, binary, binary, single, eye, ones, small, shift)

@@ -5,14 +5,17 @@ Recognition only guides construction. Every sample is still checked against the 
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cache
 from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_poly
 
 from derive.expr import nodes as n
 from derive.expr.statements import SEMIDEFINITE_ORDERS, Pattern, Relation, Sign, Statement
+from derive.expr.walk import walk
 from derive.trial.truth import STRICT
 
 ATOMS = (n.Var, n.Member, n.Apply)
@@ -167,12 +170,25 @@ def _equational(left: n.Expr, right: n.Expr) -> Clue | None:
 
 def _annulled(left: n.Expr, right: n.Expr) -> Clue | None:
     """`p(A) = q(A)`, which covers idempotents, nilpotents and involutions."""
-    subjects: list[n.Expr] = []
+    nodes = list(walk(left, right))
+    symbols = [node for node in nodes if isinstance(node, n.Var | n.Member)]
+    bases = [node.base for node in nodes if isinstance(node, n.Power) and not node.is_scalar]
+    for subject in (*symbols[:1], *bases[:1]):
+        if subject.shape == left.shape:
+            with suppress(LookupError):
+                difference = _polynomial(left, subject) - _polynomial(right, subject)
+                if difference.degree() > 1:
+                    return Clue(subject, Kind.ANNULLED, difference)
+    return None
 
+
+def _polynomial(root: n.Expr, subject: n.Expr) -> fmpq_poly:
+    """Raises `LookupError` unless `root` is a short polynomial in `subject` alone."""
+
+    @cache
     def polynomial(node: n.Expr) -> fmpq_poly:
         match node:
-            case n.Var() | n.Member() if node.shape == left.shape and subjects in ([], [node]):
-                subjects[:] = [node]
+            case _ if node == subject:
                 return fmpq_poly([0, 1])
             case n.Number(value):
                 return fmpq_poly([fmpq(value.numerator, value.denominator)])
@@ -190,15 +206,10 @@ def _annulled(left: n.Expr, right: n.Expr) -> Clue | None:
 
     def product(factors: tuple[n.Expr, ...]) -> fmpq_poly:
         result = fmpq_poly([1])
-        known = {factor: polynomial(factor) for factor in dict.fromkeys(factors)}
         for factor in factors:
-            result *= known[factor]
+            result *= polynomial(factor)
             if result.degree() > _MAX_DEGREE or result.numer().height_bits() > 1000:
                 raise LookupError
         return result
 
-    try:
-        difference = polynomial(left) - polynomial(right)
-    except LookupError:
-        return None
-    return Clue(subjects[0], Kind.ANNULLED, difference) if difference.degree() > 1 else None
+    return polynomial(root)
