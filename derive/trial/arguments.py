@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from derive.expr import nodes as n
@@ -26,7 +27,7 @@ class Parameter:
     # For each index of a whole family: its first value, and the counts that sums run over.
     axes: list[tuple[int, list[Size]]] = field(default_factory=list)
 
-    @property
+    @cached_property
     def label(self) -> str:
         return self.leaf.name if isinstance(self.leaf, n.Var) else label(self.leaf)
 

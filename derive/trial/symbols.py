@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from derive.expr.base import Node
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 Slot = tuple[str, Any]
 
 
+@lru_cache(maxsize=1024)
 def label(leaf: Member | Apply | None) -> str:
     """A family or function may share its name with a `Var`. None stands for every variable."""
     if leaf is None:
