@@ -95,7 +95,7 @@ def _by_shortcut(claim: Claim, route: Obligation, full: Reading) -> Attempt | No
         reading = reader.read(full.choices)
     except (Clash, Unsupported):
         return None
-    finding = _first_look(reading, will_be_shown=False)
+    finding = _first_look(reading, will_be_shown=False, briefly=True)
     return (
         Attempt(shortcut, reader, reading, finding) if finding.verdict is Verdict.PROVED else None
     )
@@ -103,7 +103,7 @@ def _by_shortcut(claim: Claim, route: Obligation, full: Reading) -> Attempt | No
 
 def _attempt(claim: Claim, route: Obligation, reader: Reader, reading: Reading) -> Attempt:
     will_be_shown = claim.routes == (route,) and not reading.doubts and not claim.else_assumed
-    finding = _first_look(reading, will_be_shown)
+    finding = _first_look(reading, will_be_shown=will_be_shown, briefly=bool(claim.else_assumed))
     if finding.verdict is not Verdict.PROVED and finding.final:
         # Where the text states no layout, a derivative may take either.
         for _, other in reader.others(reading, "layout"):
@@ -112,11 +112,11 @@ def _attempt(claim: Claim, route: Obligation, reader: Reader, reading: Reading) 
     return Attempt(route, reader, reading, finding)
 
 
-def _first_look(reading: Reading, will_be_shown: bool) -> Finding:
+def _first_look(reading: Reading, *, will_be_shown: bool, briefly: bool) -> Finding:
     """A counterexample that nobody will see need not be shrunk."""
     if not will_be_shown and fails(outcome := try_out(reading.problem, Effort.GLANCE)):
         return replace(from_trials(outcome, reading.problem), witness=None)
-    return try_to_prove(reading.problem)
+    return try_to_prove(reading.problem, briefly=briefly)
 
 
 def _holds(attempt: Attempt) -> Ruling:

@@ -12,7 +12,7 @@ from derive.judge.narration import Narration
 from derive.judge.verdict import Proof, Value, Verdict
 from derive.kernel.certificate import RuleError
 from derive.kernel.replay import replay
-from derive.prover.search import Stuck, find_proof
+from derive.prover.search import MAX_STEPS, Stuck, find_proof
 from derive.trial.outcome import Agreement, Counterexample, Effort, Inconclusive, Outcome
 from derive.trial.search import try_out
 
@@ -39,11 +39,12 @@ def decide(problem: Problem) -> Finding:
     return finding if finding.final else try_harder(problem, finding)
 
 
-def try_to_prove(problem: Problem) -> Finding:
+def try_to_prove(problem: Problem, *, briefly: bool = False) -> Finding:
+    """`briefly` is for a proof that would only be a convenience."""
     outcome = try_out(problem, Effort.QUICK)
     if fails(outcome):
         return from_trials(outcome, problem)
-    certificate = find_proof(problem)
+    certificate = find_proof(problem, MAX_STEPS // 8 if briefly else MAX_STEPS)
     if isinstance(certificate, Stuck):
         if _opaque_terms(problem.goal):  # no number of trials could make it `tested`
             return _unknown(problem)

@@ -25,7 +25,7 @@ from derive.trial.search import try_out
 MAX_EDITS = 300
 MAX_WELL_FORMED_EDITS = 100
 MAX_EDITED_TOKENS = 400
-MAX_FAILED_SEARCHES = 1
+MAX_FAILED_SEARCHES = 2
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class _Checker:
     def checks(self, problem: Problem) -> bool:
         if self.is_spent or not holds_at_a_glance(problem):
             return False
-        finding = decide(problem) if self.tested_will_do else try_to_prove(problem)
+        finding = decide(problem) if self.tested_will_do else try_to_prove(problem, briefly=True)
         self.failed_searches += not finding.final
         return finding.verdict in (Verdict.PROVED, Verdict.TESTED)
 

@@ -8,7 +8,8 @@ from dataclasses import replace
 from derive.meaning.discourse.utterance import Target, is_zero
 from derive.meaning.scope import ellipses, letters
 from derive.meaning.scope.context import Context, Declaration, Definition, Fact, family_key
-from derive.meaning.scope.sets import declaration_of, read_shape
+from derive.meaning.scope.sets import declaration_of, is_arithmetic, read_shape
+from derive.meaning.scope.usage import role_key
 from derive.read.formula.clauses import Side
 from derive.read.formula.syntax import Syntax
 
@@ -66,7 +67,12 @@ class Knowledge:
         self.note_sizes(*declaration.sizes)
 
     def note_sizes(self, *sizes: Syntax) -> None:
-        self.context.sizes.update(each.symbol or "" for size in sizes for each in size.symbols())
+        context = self.context
+        for name in (each for size in sizes for each in size.symbols()):
+            key = name.symbol or ""
+            context.sizes.add(key)
+            if context.is_name(key) and not is_arithmetic(context.definitions[key].forms[0]):
+                self.suppose(Fact("=", context.definitions.pop(key).forms[0], name))
 
     def without_shape_subscripts(self, node: Syntax, *, anew: bool = False) -> Syntax:
         """`A_{m \\times n}` declares `A`, and stands for it."""
@@ -90,14 +96,16 @@ class Knowledge:
     def _declare_by_comparison(self, subject: Syntax, sign: str) -> None:
         """`S \\succ 0` makes S a matrix, and `\\lambda > 0` makes that a scalar."""
         context, name = self.context, subject.head
-        if any(map(context.knows, context.keys(subject))):
+        if any(map(context.knows, context.keys(subject))) or (
+            subject.kind == "sub" and context.whole_of(subject)
+        ):
             return
         usage, capital = context.usage, letters.is_capital(name)
         counts = name in usage.bounds or name in context.sizes or usage.is_index(name)
-        plain = subject.kind == "name" and not (capital or letters.is_bold(name) or counts)
+        plain = not context.is_family(subject) and not (capital or letters.is_bold(name) or counts)
         if capital and sign in (r"\succ", r"\succeq", r"\prec", r"\preceq"):
             self.declare(subject, Declaration("square"), anew=False)
-        elif plain and sign in ("<", ">", r"\le", r"\ge") and not usage.vectors[name]:
+        elif plain and sign in ("<", ">", r"\le", r"\ge") and not usage.vectors[role_key(subject)]:
             self.declare(subject, Declaration("scalar"), anew=False)
 
     def covariance(self, subject: Syntax, line: int) -> None:

@@ -9,6 +9,7 @@ from derive.meaning.discourse.routes import renames
 from derive.meaning.discourse.utterance import Target, Utterance, has_derivative, is_zero, target_of
 from derive.meaning.scope import letters
 from derive.meaning.scope.context import Context, Fact, family_key, function_key
+from derive.meaning.scope.sets import is_arithmetic
 from derive.read.formula.syntax import Syntax
 
 NOISE = frozenset({r"\epsilon", r"\varepsilon"})
@@ -101,6 +102,8 @@ def _named(said: Utterance, target: Target) -> Role | None:
     if not said.defining_sign and (is_premise or (is_function and is_zero(fact.right))):
         return None
     if is_function and not said.defines and _is_a_statistic(target, fact.right, context):
+        return None
+    if key in context.sizes and not is_arithmetic(fact.right):
         return None
     if _is_circular(said, target, key):
         return _circular(said, name)

@@ -49,7 +49,8 @@ CUES = {
         "もし",
     ),
     "assumes": Words(
-        r"let(?!['’]s| us (?!assume|suppose))|letting|suppose|supposing|assume|assuming|given|throughout|fix|take|choose|pick"
+        r"let(?!['’]s| us (?!assume|suppose))|letting"
+        r"|suppose|supposing|assume|assuming|given|throughout|fix|take|choose|pick"
         r"|consider|there (?:exists?|is|are)|for some",
         "假设|假定|给定|已知|考虑|存在|设|取|可做分解|可分解",
     ),

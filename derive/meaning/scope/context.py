@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
@@ -52,6 +53,10 @@ class Fact:
     @property
     def sides(self) -> tuple[Syntax, Syntax]:
         return self.left, self.right
+
+    @cached_property
+    def symbols(self) -> frozenset[str]:
+        return frozenset(each.symbol or "" for side in self.sides for each in side.symbols())
 
 
 def family_key(symbol: Syntax) -> str:
@@ -198,23 +203,29 @@ class Context:
         reached = self.reach(*roots)
         # A hypothesis on a matrix, such as full rank, constrains its sizes too.
         if counted := reached & self.sizes:
-            reached |= {
-                k
-                for k, each in self.declarations.items()
-                if counted & self.keys(*each.sizes)
-                and len(each.sizes) == 2
-                and each.sizes[0] != each.sizes[1]
-            }
+            oblong = ((k, d) for k, d in self.declarations.items() if len(set(d.sizes)) == 2)
+            reached |= {key for key, declared in oblong if counted & self.keys(*declared.sizes)}
         for key in list(reached):
             if key in self.declarations:
                 reached |= self.keys(*self.declarations[key].sizes)
-        waiting = {fact: self.values(*fact.sides) or self.reach(*fact.sides) for fact in facts}
-        order, chosen = list(waiting), set()
-        while touching := [fact for fact, keys in waiting.items() if keys & reached]:
-            for fact in touching:
-                reached |= waiting.pop(fact)
-                chosen.add(fact)
-        return [fact for fact in order if fact in chosen]
+        waiting, chosen = list(enumerate(facts)), {}
+        while True:
+            before = len(chosen)
+            for at, fact in waiting:
+                if not self._is_apart(fact, reached):
+                    keys = self.values(*fact.sides) or self.reach(*fact.sides)
+                    if keys & reached:
+                        reached |= keys
+                        chosen[at] = fact
+            if len(chosen) == before:
+                return [chosen[at] for at in sorted(chosen)]
+            waiting = [each for each in waiting if each[0] not in chosen]
+
+    def _is_apart(self, fact: Fact, keys: set[str]) -> bool:
+        """A quick way to pass over the many facts that speak only of other, undefined symbols."""
+        own = fact.symbols
+        is_plain = own <= self.declarations.keys() and self.definitions.keys().isdisjoint(own)
+        return is_plain and keys.isdisjoint(own)
 
     def forget(self, key: str, keep_sentence: int = -1) -> None:
         """Drop what is known of a symbol, and what was defined through it."""
@@ -224,7 +235,11 @@ class Context:
         for marks in (self.vague, self.random, self.dependent, self.borrowed):
             marks.discard(key)
         for fact, sentence in list(self.hypotheses.items()):
-            if sentence != keep_sentence and key in self.keys(*fact.sides):
+            if (
+                sentence != keep_sentence
+                and not self._is_apart(fact, {key})
+                and key in self.keys(*fact.sides)
+            ):
                 del self.hypotheses[fact]
         for name, definition in list(self.definitions.items()):
             own = self.keys(*definition.parameters or ())

@@ -48,6 +48,13 @@ def interval(members: Syntax) -> tuple[Syntax, Syntax] | None:
     return items[0], items[-1]
 
 
+def is_arithmetic(node: Syntax) -> bool:
+    """Whether it could be a size, as `n + 1` could and `rank(A)` could not."""
+    return all(
+        each.kind in ("name", "number", "add", "neg", "mul", "sub", "group") for each in node.walk()
+    )
+
+
 def declaration_of(sizes: tuple[Syntax, ...]) -> Declaration:
     return Declaration(("scalar", "vector", "matrix")[len(sizes)], sizes)
 

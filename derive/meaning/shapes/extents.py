@@ -9,13 +9,13 @@ from derive.expr import nodes
 from derive.expr.sizes import ONE, Size
 from derive.meaning.errors import Unsupported
 from derive.meaning.scope.context import family_key
+from derive.meaning.scope.sets import is_arithmetic
 from derive.meaning.shapes.terms import Term, scalar
 from derive.read.formula.syntax import Syntax
 
 if TYPE_CHECKING:
     from derive.meaning.shapes.elaborate import Elaborator
 
-_ARITHMETIC = ("name", "number", "add", "neg", "mul", "sub", "group")
 MAX_SIZE_DEFINITIONS = 8
 
 
@@ -33,7 +33,7 @@ class Extents:
         if (symbol := node.symbol) is not None:
             definition = self.owner.context.definitions.get(symbol)
             form = definition.forms[0] if definition and depth < MAX_SIZE_DEFINITIONS else None
-            if form and all(each.kind in _ARITHMETIC for each in form.walk()):
+            if form and is_arithmetic(form):
                 return self.size(form, depth + 1)
             if definition or any(each.text in self.symbols.bound for each in node.walk()):
                 raise Unsupported(f"the size `{symbol}` is not a fixed number")

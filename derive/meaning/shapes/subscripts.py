@@ -38,7 +38,7 @@ class Subscripts:
             return self._entry(self.owner.term(base), indices, base.symbol or "")
         if symbol in self.symbols.bound:
             return self.symbols.bound[symbol]
-        varies = any(each.text in self.symbols.bound for index in indices for each in index.walk())
+        varies = bool(self._varying(node))
         if any(index.kind == "dots" for index in indices):
             whole = self.context.whole_of(node)
             if whole is None:
@@ -63,6 +63,17 @@ class Subscripts:
         if base.text in self.symbols.bound and self._are_indices(indices):
             return self._entry(self.symbols.bound[base.text], indices, base.text)
         return self._entry_or_member(node, symbol)
+
+    def _varying(self, node: Syntax) -> list[Syntax]:
+        """The bound letters in a subscript. The `w` of `S_w` is a label, even inside `J(w)`."""
+        bound, is_declared = self.symbols.bound, self.context.knows(node.symbol or "")
+        return [
+            each
+            for index in node.args[1:]
+            for each in index.walk()
+            if each.text in bound and self.shapes.is_scalar(bound[each.text])
+            if not is_declared or self.context.usage.is_index(each.text)
+        ]
 
     def _has_vector_members(self, member: Syntax, entry: Syntax) -> bool:
         """Whether `x_{ij}` is entry j of `x_i`."""
@@ -94,7 +105,10 @@ class Subscripts:
 
     def _are_indices(self, indices: Sequence[Syntax]) -> bool:
         return all(
-            each.text in self.symbols.bound
+            (
+                each.text in self.symbols.bound
+                and self.shapes.is_scalar(self.symbols.bound[each.text])
+            )
             or each.text in self.symbols.sizes
             or self.context.usage.is_index(letters.letter(each.text))
             or self.context.declarations.get(each.text) == Declaration("index")
@@ -143,9 +157,7 @@ class Subscripts:
             return instance
         if self._are_indices(indices) and role_key(node) in self.owner.survey.summed:
             term = self.symbols.member(node, indices, family_key(node))
-        elif varying := [
-            each for i in indices for each in i.walk() if each.text in self.symbols.bound
-        ]:
+        elif varying := self._varying(node):
             term = self.symbols.member(
                 replace(node, args=(Syntax("name", f"{{{symbol}}}"), *varying)), varying, symbol
             )
