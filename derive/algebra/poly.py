@@ -353,7 +353,9 @@ def turns(word: Word) -> list[Word]:
 def closed(word: Word) -> Atom:
     """The trace of a word in normal form, which for `x^T A y` is its value."""
     words = turns(word)
-    is_gram = len(word) % 2 == 0 and any(each == flip(each) for each in words)
+    is_gram = len(word) % 2 == 0 and any(
+        each[0] == each[-1].T and each == flip(each) for each in words
+    )
     return Atom("trace", word=min(words), sign=Known(is_gram))
 
 

@@ -20,24 +20,38 @@ MAX_GENERATORS = 160
 
 def in_the_cone(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
     target, equation = _standard(context, poly)
-    facts = _generators(context, poly, target)
+    facts: list[Fact] = []
+    for more in _generators(context, poly, target):
+        facts += more
+        if more and (fact := _combination(kind, context, target, facts)):
+            return fact.moved(equation)
+    return None
+
+
+def _generators(context: Context, poly: Poly, target: Poly) -> Iterator[list[Fact]]:
+    """Inequalities in ever dearer batches: as they are, times monomials, and summed."""
+    bounds = _bounds(context, poly)
+    yield [fact for fact in bounds if fact.poly.shape == poly.shape]
+    yield _multiples(context, bounds, target)
     for i, summand in summands(context, poly) if context.level and poly.is_scalar else ():
         context.notice([i])
-        inner = (f for f in _generators(context, summand, summand) if i in f.poly.free)
-        facts += [_restated(context, by_rule("sum_over", [fact], i.poly)) for fact in inner]
-    if not facts:
-        return None
+        inner = _bounds(context, summand)
+        inner += _multiples(context, inner, summand)
+        sums = (by_rule("sum_over", [fact], i.poly) for fact in inner if i in fact.poly.free)
+        yield [_restated(context, fact) for fact in sums]
+
+
+def _combination(kind: Kind, context: Context, target: Poly, facts: list[Fact]) -> Fact | None:
     terms = {term for fact in facts for term in fact.poly.terms} | set(target.terms)
-    for monomial, word in sorted(terms):
-        slack = of_parts(poly.shape, monomial, word)
-        fact = (kind == Kind.DEFINITE and context.definite(slack)) or context.semidefinite(slack)
-        facts += [fact] if fact else []
+    slacks = (of_parts(target.shape, monomial, word) for monomial, word in sorted(terms))
+    signs = (context.prove(kind, slack) or context.semidefinite(slack) for slack in slacks)
+    facts = [*facts, *filter(None, signs)]
     weights = _weights(kind, context, target, facts)
     if not weights:
         return None
     multiples = [times(context.definite(constant(c)), facts[k]) for k, c in sorted(weights.items())]
-    total = summed([each for each in multiples if each])
-    return (total if kind == Kind.DEFINITE else weakened(total)).moved(equation)
+    total = summed(list(filter(None, multiples)))
+    return total if kind == Kind.DEFINITE else weakened(total)
 
 
 def _standard(context: Context, poly: Poly) -> tuple[Poly, Fact | None]:
@@ -55,15 +69,19 @@ def _restated(context: Context, fact: Fact) -> Fact:
     return fact.moved(equation and -equation)
 
 
-def _generators(context: Context, poly: Poly, target: Poly) -> list[Fact]:
+def _bounds(context: Context, poly: Poly) -> list[Fact]:
     bounds = islice(filter(None, relevant_bounds(context, poly)), MAX_GENERATORS)
-    unique = {fact.claim: fact for fact in bounds if fact.poly}
-    facts = [_restated(context, fact) for fact in unique.values()]
-    for fact in list(facts):
-        for factor in _multipliers(fact.poly, target) if len(facts) < MAX_GENERATORS else ():
-            if multiple := times(context.definite(factor) or context.semidefinite(factor), fact):
-                facts.append(_restated(context, multiple))
-    return list({f.claim: f for f in facts if f.poly and f.poly.shape == poly.shape}.values())
+    facts = (_restated(context, fact) for fact in {f.claim: f for f in bounds}.values())
+    return list({fact.claim: fact for fact in facts if fact.poly}.values())
+
+
+def _multiples(context: Context, facts: list[Fact], target: Poly) -> list[Fact]:
+    products = (
+        times(context.definite(factor) or context.semidefinite(factor), fact)
+        for fact in facts
+        for factor in _multipliers(fact.poly, target)
+    )
+    return [_restated(context, fact) for fact in islice(filter(None, products), MAX_GENERATORS)]
 
 
 def _weights(
@@ -85,6 +103,8 @@ def _weights(
 
 def _multipliers(poly: Poly, target: Poly) -> Iterator[Poly]:
     """The monomials that turn a term of an inequality into a term of the target."""
+    if any(atom.kind == "rank" for atom in target.atoms):
+        return iter(())  # ranks are compared linearly
     found = []
     for _, monomial, word in poly if len(poly) <= 6 else ():
         for _, other, letters in target if monomial or word else ():

@@ -222,6 +222,7 @@ class Rewriter:
         self.budget.spend(len(word) ** 2 // 24)
         for k, letter in enumerate(word):
             if equation := self._simplify(letter):
+                self.budget.spend(len(word) * len(equation.poly) // 2)
                 return _closed(equation.times(of_term((), word[:k]), of_term((), word[k + 1 :])))
         found = None
         is_scalar = word[0].shape.rows is ONE
