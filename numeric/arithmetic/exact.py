@@ -5,7 +5,7 @@ import math
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
 
-from numeric.arithmetic.fields import RATIONAL, from_flint
+from numeric.arithmetic.fields import RATIONAL, Field, from_flint
 from numeric.arithmetic.inputs import Array, boxed
 from numeric.arithmetic.slices import WIDTH, Sliced, join, slice_gram
 
@@ -53,9 +53,13 @@ def rank(A: Array) -> int:
 
 def null_space(A: Array) -> Array:
     """Columns that span the null space of a rational matrix."""
-    pivots, G = echelon(A)
-    free = np.setdiff1d(np.arange(A.shape[1]), pivots)
-    basis = RATIONAL.eye(A.shape[1])[:, free]
+    return null_vectors(*echelon(A), RATIONAL)
+
+
+def null_vectors(pivots: list[int], G: Array, field: Field) -> Array:
+    """Columns that span the null space of an echelon form."""
+    free = np.setdiff1d(np.arange(G.shape[1]), pivots)
+    basis = field.eye(G.shape[1])[:, free]
     basis[pivots] = -G[:, free]
     return basis
 

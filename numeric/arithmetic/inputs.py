@@ -20,7 +20,6 @@ MAX_DIGITS = 100_000
 # "1e999999999" is short to write, but its exact value fills the memory.
 MAX_DECIMAL_EXPONENT = 100_000
 _LARGEST_SAFE_INTEGER = 2**53
-_ROW_TYPES = (list, tuple, range, np.ndarray)
 _SHAPE_NAMES = {0: "a number", 1: "a vector (1-D)", 2: "a matrix (2-D)"}
 
 
@@ -102,11 +101,15 @@ def as_array(value: Any, name: str) -> Array:
         except ValueError:
             raise InvalidInput(f"{name} is ragged: its rows differ in shape") from None
     if array.dtype == object and array.ndim == 1:
-        lengths = [len(row) if isinstance(row, _ROW_TYPES) else None for row in array]
+        lengths = [len(row) if _is_row(row) else None for row in array]
         for index, length in enumerate(lengths):
             if length != lengths[0]:
                 raise InvalidInput(f"{name} is ragged: rows 0 and {index} differ in length")
     return array
+
+
+def _is_row(entry: Any) -> bool:
+    return isinstance(entry, list | tuple | range) or getattr(entry, "ndim", 0) > 0
 
 
 def require_finite(array: Array, name: str) -> None:
@@ -144,6 +147,8 @@ def to_rational(entry: Any) -> fmpq:
         return fmpq(int(entry.numerator), int(entry.denominator))
     if isinstance(entry, np.bool_):
         return fmpq(int(entry))
+    if isinstance(entry, np.ndarray) and not entry.ndim:
+        return to_rational(entry[()])
     if hasattr(entry, "_mpf_"):
         sign, mantissa, exponent, _ = entry._mpf_
         if not mantissa and exponent:

@@ -13,6 +13,7 @@ from numeric.errors import Irrational, OutOfRange, PrecisionExhausted
 
 GUARD_BITS = 56
 _SPARE_BITS = 2**16
+_OVERFLOW = "the answer overflows float64; rescale the input or pass digits="
 
 
 def evaluate(
@@ -21,15 +22,23 @@ def evaluate(
     """Run `compute` in the arithmetic that `digits` asks for, and give the caller's numbers."""
     if digits is None:
         with np.errstate(all="ignore"):
-            arrays = list(compute(FLOAT))
-        if not all(np.isfinite(array).all() for array in arrays):
-            raise OutOfRange("the answer overflows float64; rescale the input or pass digits=")
+            try:
+                arrays = list(compute(FLOAT))
+            except OverflowError:  # from rounding a rational
+                raise OutOfRange(_OVERFLOW) from None
+        require_in_range(*arrays)
         return arrays
     if digits == "exact":
         return [to_fractions(array) for array in compute(RATIONAL)]
     return certify(
         lambda: compute(BALL), digits, exactly=lambda: compute(RATIONAL), extra_bits=extra_bits
     )
+
+
+def require_in_range(*arrays: Array) -> None:
+    """Raise `OutOfRange` unless every float computed is finite."""
+    if not all(np.isfinite(array).all() for array in arrays):
+        raise OutOfRange(_OVERFLOW)
 
 
 def certify(

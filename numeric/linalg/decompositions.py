@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from numeric.arithmetic import FLOAT, RATIONAL, Array, Digits, Field, evaluate
+from numeric.arithmetic import RATIONAL, Array, Digits, evaluate
 from numeric.arithmetic.inputs import place, read_array, read_digits
 from numeric.errors import InvalidInput, NotPositiveDefinite
+from numeric.linalg.floating import factors
 from numeric.linalg.matrices import read_matrix, squaring_cost, warn_if_nearly_singular
-from numeric.linalg.orthogonal import leading_signs
 from numeric.linalg.rigorous.eigen import Pencil
 
 # Computed products and inverses are symmetric only to about this, relative to the largest entry.
@@ -40,13 +40,7 @@ def qu(A: object, *, digits: Digits = None) -> tuple[Array, Array]:
     """
     digits = read_digits(digits)
     matrix = read_matrix(A, digits)
-    basis, G = matrix.echelon(leftmost=True)
-
-    def factors(field: Field) -> tuple[Array, Array]:
-        Q, R = matrix.basis_qr(basis, field)
-        return Q, R if len(G) == G.shape[1] else field.dot(R, field.lift(G))
-
-    Q, U = evaluate(factors, digits, extra_bits=len(basis))
+    Q, U = evaluate(matrix.qu, digits, extra_bits=matrix.rank)
     return Q, U
 
 
@@ -86,9 +80,9 @@ def eigh(A: object, B: object = None, *, digits: Digits = None) -> tuple[Array, 
         raise InvalidInput(f"A has shape {left.shape} but B has shape {right.shape}")
     try:
         if digits is None:
-            values, vectors = evaluate(lambda _: float_eigh(left, right), None)
+            values, vectors = evaluate(lambda _: factors.eigh(left, right), None)
             return values, vectors
-        pencil = Pencil(lambda f: (f.lift(left), None if right is None else f.lift(right)))
+        pencil = Pencil.of(left, right)
         if digits == "exact" and not pencil.definite:
             raise NotPositiveDefinite
         extra_bits = 0 if right is None else len(right) // 4
@@ -99,19 +93,6 @@ def eigh(A: object, B: object = None, *, digits: Digits = None) -> tuple[Array, 
     if right is not None:
         warn_if_nearly_singular(right, len(right), "B")
     return values, vectors
-
-
-def float_eigh(A: Array, B: Array | None = None) -> tuple[Array, Array]:
-    if B is None:
-        values, vectors = np.linalg.eigh(A)
-    else:
-        from scipy.linalg import eigh as generalised
-
-        try:
-            values, vectors = generalised(A, B, check_finite=False)
-        except np.linalg.LinAlgError:
-            raise NotPositiveDefinite from None
-    return values, vectors * leading_signs(vectors, FLOAT)
 
 
 def _read_symmetric(value: object, name: str, digits: Digits) -> Array:

@@ -12,7 +12,6 @@ from numeric.errors import InvalidInput, RankDeficient
 from numeric.linalg.floating.fit import least_squares
 from numeric.linalg.floating.triangle import scale_columns
 from numeric.linalg.matrices import (
-    ExactMatrix,
     FloatMatrix,
     Matrix,
     read_matrix,
@@ -21,9 +20,10 @@ from numeric.linalg.matrices import (
 )
 from numeric.linalg.orthogonal import shortest
 from numeric.linalg.rigorous.gram import Gram, normal_equations, spectral_solve
+from numeric.linalg.rigorous.small import is_small, solve_small
 
-# A method gives the coefficients of the basis columns, from (matrix, basis, G, B, field).
-_Method = Callable[[Matrix, list[int], Array, Array, Field], Array]
+# A method gives the coefficients of the basis columns, from (matrix, basis, B, field).
+_Method = Callable[[Matrix, list[int], Array, Field], Array]
 _FEW_SIDES = 32
 
 
@@ -43,6 +43,8 @@ def lstsq(A: object, b: object, method: str | None = None, *, digits: Digits = N
     B = sides.reshape(len(sides), -1)
     if method is not None:
         X = _by_method(read_matrix(matrix, digits), B, method, digits)
+    elif is_small(matrix, B, digits):
+        [X] = evaluate(lambda field: [solve_small(matrix, B, field)], digits)
     elif digits is None:
         [X] = evaluate(lambda _: [least_squares(matrix, B)], None)
     else:
@@ -54,20 +56,7 @@ def pinv(A: object, *, digits: Digits = None) -> Array:
     """The Moore-Penrose pseudoinverse of A, with the rank that `rank` gives."""
     digits = read_digits(digits)
     matrix = read_matrix(A, digits)
-
-    def pseudoinverse(field: Field) -> list[Array]:
-        if not isinstance(matrix, ExactMatrix):
-            basis, G = matrix.echelon()
-            Q, R = matrix.basis_qr(basis, field)
-            return [shortest(G, field.solve(R, Q.T), field)]
-        entries = field.lift(matrix.entries)
-        m, n = entries.shape
-        if m == n == matrix.rank:
-            return [field.solve(entries, field.eye(n))]
-        inverse = matrix.gram.pseudo_solve(field.eye(min(m, n)), field)
-        return [field.dot(inverse, entries.T) if m >= n else field.dot(entries.T, inverse)]
-
-    return evaluate(pseudoinverse, digits)[0]
+    return evaluate(lambda field: [matrix.pinv(field)], digits)[0]
 
 
 def require_same_rows(left: Array, right: Array, left_name: str, right_name: str) -> None:
@@ -115,35 +104,34 @@ def _by_method(matrix: Matrix, B: Array, method: str, digits: Digits) -> Array:
     def solve(field: Field) -> list[Array]:
         G = field.lift(echelon)
         if field is not FLOAT:
-            return [shortest(G, _METHODS[method](matrix, basis, G, field.lift(B), field), field)]
+            return [shortest(G, _METHODS[method](matrix, basis, field.lift(B), field), field)]
         # Powers of two round nothing, and keep the columns' units out of the decomposition.
         (scaled, left), (sides, right) = scale_columns(matrix.entries), scale_columns(B)
-        scaled_G = np.ldexp(G, left[basis, None] - left)
-        Z = _METHODS[method](FloatMatrix(scaled), basis, scaled_G, sides, field)
+        Z = _METHODS[method](FloatMatrix(scaled), basis, sides, field)
         return [shortest(G, np.ldexp(Z, right - left[basis, None]), field)]
 
     return evaluate(solve, digits)[0]
 
 
-def _through_full_rank(matrix: Matrix, basis: list[int], G: Array, B: Array, field: Field) -> Array:
+def _through_full_rank(matrix: Matrix, basis: list[int], B: Array, field: Field) -> Array:
     """x = G^T (G G^T)^-1 (F^T F)^-1 F^T b. With G = I these are the normal equations."""
     F = field.lift(matrix.entries[:, basis])
     return field.solve(field.dot(F.T, F), field.dot(F.T, B))
 
 
-def _through_qu(matrix: Matrix, basis: list[int], G: Array, B: Array, field: Field) -> Array:
+def _through_qu(matrix: Matrix, basis: list[int], B: Array, field: Field) -> Array:
     """x = U^+ Q^T b, with U = R G. With G = I this is the QR method."""
     Q, R = matrix.basis_qr(basis, field, unit=False)
     return field.solve(R, field.dot(Q.T, B))
 
 
-def _through_svd(matrix: Matrix, basis: list[int], G: Array, B: Array, field: Field) -> Array:
+def _through_svd(matrix: Matrix, basis: list[int], B: Array, field: Field) -> Array:
     """x = V diag(1 / s) U^T b, over the nonzero singular values."""
     if field is RATIONAL:
         gram, moment = normal_equations(matrix.entries, B)
-        return field.dot(G, spectral_solve(gram.matrix, moment))
+        return field.dot(matrix.echelon()[1], spectral_solve(gram.matrix, moment))
     (U, s, Vt), r = matrix.svd(field), len(basis)
-    return field.dot(G, Vt[:r].T / s[:r], U[:, :r].T, B)
+    return field.solve(Vt[:r, basis], field.dot(U[:, :r].T, B) / s[:r, None])
 
 
 _METHODS: dict[str, _Method] = {

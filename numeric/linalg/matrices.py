@@ -11,9 +11,11 @@ import numpy as np
 from numeric.arithmetic import RATIONAL, Array, Digits, Field, exact, read_array
 from numeric.arithmetic.inputs import holds_floats
 from numeric.errors import InvalidInput, NearlySingularWarning
+from numeric.linalg.floating import factors
 from numeric.linalg.floating.dependence import Dependence
-from numeric.linalg.floating.triangle import Triangle
-from numeric.linalg.orthogonal import complete, leading_signs, orthogonalise
+from numeric.linalg.floating.fit import solve_wide
+from numeric.linalg.floating.triangle import Triangle, gram_factor, scale_columns, solve_upper
+from numeric.linalg.orthogonal import complete, orthogonalise, shortest
 from numeric.linalg.rigorous.eigen import Pencil
 from numeric.linalg.rigorous.gram import Gram
 
@@ -43,6 +45,12 @@ class Matrix(ABC):
     @abstractmethod
     def svd(self, field: Field) -> tuple[Array, Array, Array]: ...
 
+    @abstractmethod
+    def pinv(self, field: Field) -> Array: ...
+
+    @abstractmethod
+    def qu(self, field: Field) -> tuple[Array, Array]: ...
+
 
 def read_matrix(value: object, digits: Digits) -> Matrix:
     """The argument `A`, with a warning if rounding may have raised its rank."""
@@ -56,9 +64,15 @@ def read_matrix(value: object, digits: Digits) -> Matrix:
 
 
 class FloatMatrix(Matrix):
+    """Columns of extreme size are factored in the triangle's units, where nothing overflows."""
+
+    @cached_property
+    def _triangle(self) -> Triangle:
+        return Triangle(self.entries)
+
     @cached_property
     def _dependence(self) -> Dependence:
-        return Dependence(Triangle(self.entries))
+        return Dependence(self._triangle)
 
     @property
     def rank(self) -> int:
@@ -68,18 +82,36 @@ class FloatMatrix(Matrix):
         return self._dependence.echelon(leftmost=leftmost)
 
     def basis_qr(self, basis: list[int], field: Field, *, unit: bool = True) -> tuple[Array, Array]:
-        return FloatMatrix(self.entries[:, basis]).qr(field)
+        return factors.qr(_columns(self.entries, basis))
 
     def qr(self, field: Field) -> tuple[Array, Array]:
-        Q, R = np.linalg.qr(self.entries)
-        signs = np.where(R.diagonal() < 0, -1.0, 1.0)
-        Q *= signs
-        return Q, np.triu(R * signs[:, None])
+        Q, R = factors.qr(self.entries)
+        if np.isfinite(R).all() and np.isfinite(Q).all():
+            return Q, R
+        scaled, exponents = scale_columns(self.entries)
+        Q, R = factors.qr(scaled)
+        return Q, np.ldexp(R, exponents)
+
+    def qu(self, field: Field) -> tuple[Array, Array]:
+        basis, G = self._dependence.scaled_echelon(leftmost=True)
+        Q, R = factors.qr(_columns(self._triangle.A, basis))
+        return Q, np.ldexp(R @ G, self._triangle.exponents)
 
     def svd(self, field: Field) -> tuple[Array, Array, Array]:
-        U, s, Vt = np.linalg.svd(self.entries, full_matrices=False)
-        signs = leading_signs(Vt.T if len(U) >= Vt.shape[1] else U, field)
-        return U * signs, s, Vt * signs[:, None]
+        return factors.svd(self.entries)
+
+    def pinv(self, field: Field) -> Array:
+        m, n = self.entries.shape
+        if m < n and (X := solve_wide(self.entries, np.eye(m))) is not None:
+            return X
+        basis, G = self.echelon()
+        Q, R = factors.qr(_columns(self._triangle.A, basis))
+        X, exponents = solve_upper(R, Q.T), self._triangle.exponents[basis, None]
+        return shortest(G, np.ldexp(X, -exponents) if exponents.any() else X, field)
+
+
+def _columns(A: Array, chosen: list[int]) -> Array:
+    return A if len(chosen) == A.shape[1] else A[:, chosen]
 
 
 class ExactMatrix(Matrix):
@@ -114,6 +146,19 @@ class ExactMatrix(Matrix):
         R = field.dot(W.T, gram)
         R[np.tril_indices(len(R), -1)] = field.zeros(1)
         return field.dot(field.lift(F), W), R
+
+    def qu(self, field: Field) -> tuple[Array, Array]:
+        basis, G = self.echelon(leftmost=True)
+        Q, R = self.basis_qr(basis, field)
+        return Q, R if len(G) == G.shape[1] else field.dot(R, field.lift(G))
+
+    def pinv(self, field: Field) -> Array:
+        entries = field.lift(self.entries)
+        m, n = entries.shape
+        if m == n == self.rank:
+            return field.solve(entries, field.eye(n))
+        inverse = self.gram.pseudo_solve(field.eye(min(m, n)), field)
+        return field.dot(inverse, entries.T) if self._tall else field.dot(entries.T, inverse)
 
     @cached_property
     def _leading_columns(self) -> "ExactMatrix":
@@ -157,7 +202,9 @@ def float_rank(entries: Array, groups: Array | None = None) -> int:
     """The rank in float64 if floats are among the entries and could decide it, else the most."""
     with suppress(InvalidInput):  # other entries are beyond float64's range
         if holds_floats(entries):
-            return Dependence(Triangle(read_array(entries, "", exact=False), groups=groups)).rank
+            floats = read_array(entries, "", exact=False)
+            if groups is not None or gram_factor(floats) is None:
+                return Dependence(Triangle(floats, groups=groups)).rank
     return int(min(entries.shape))
 
 

@@ -10,11 +10,28 @@ from numeric.arithmetic.inputs import boxed
 from numeric.errors import InvalidInput
 
 
-def read_new_rows(X: object, features: int, digits: Digits) -> Array:
-    rows = read_array(X, "X", exact=digits is not None, ndim=2)
-    if rows.shape[1] != features:
-        raise InvalidInput(f"X has {rows.shape[1]} columns but the model was fitted on {features}")
-    return rows
+class Features:
+    """The columns that a model was fitted on: `given` by the caller, and read as `rows`."""
+
+    def __init__(self, given: object, rows: Array, digits: Digits) -> None:
+        self._names, self._count, self._digits = _column_names(given), rows.shape[1], digits
+
+    def read(self, X: object) -> Array:
+        """New rows. A frame's columns are matched by name, if it has the same names."""
+        rows = read_array(X, "X", exact=self._digits is not None, ndim=2)
+        if rows.shape[1] != self._count:
+            raise InvalidInput(
+                f"X has {rows.shape[1]} columns but the model was fitted on {self._count}"
+            )
+        names = _column_names(X)
+        places = {name: j for j, name in enumerate(names)}
+        if names != self._names and len(places) == self._count and set(names) == set(self._names):
+            return rows[:, [places[name] for name in self._names]]
+        return rows
+
+
+def _column_names(X: Any) -> list[Any]:
+    return list(getattr(X, "columns", ())) if hasattr(X, "to_numpy") else []
 
 
 def read_labels(y: Any) -> tuple[Array, Array]:

@@ -15,7 +15,7 @@ from numeric.linalg.least_squares import require_same_rows
 from numeric.linalg.matrices import warn_if_nearly_singular
 from numeric.linalg.orthogonal import shortest
 from numeric.linalg.rigorous.gram import Gram
-from numeric.models.features import read_new_rows
+from numeric.models.features import Features
 
 
 def regression(
@@ -40,7 +40,9 @@ def regression(
         estimates = _ExactEstimates(rows, Y, intercept)
         warn_if_nearly_singular(rows, estimates.rank, "X", groups)
     freedom = len(rows) - estimates.rank - int(intercept)
-    return Regression(estimates, digits, freedom, several=targets.ndim == 2)
+    return Regression(
+        estimates, Features(X, rows, digits), digits, freedom, several=targets.ndim == 2
+    )
 
 
 class Regression:
@@ -56,12 +58,14 @@ class Regression:
     def __init__(
         self,
         estimates: "_FloatEstimates | _ExactEstimates",
+        features: Features,
         digits: Digits,
         degrees_of_freedom: int,
         *,
         several: bool,
     ) -> None:
         self._estimates, self._digits, self._several = estimates, digits, several
+        self._features = features
         self.rank, self.degrees_of_freedom = estimates.rank, degrees_of_freedom
         self.coef, self.intercept = map(self._shaped, evaluate(estimates.coefficients, digits))
 
@@ -82,7 +86,7 @@ class Regression:
 
     def predict(self, X: object) -> Any:
         """X coef + intercept, to the model's digits."""
-        rows = read_new_rows(X, len(self.coef), self._digits)
+        rows = self._features.read(X)
 
         def predictions(field: Field) -> Array:
             coefficients, intercepts = self._estimates.coefficients(field)

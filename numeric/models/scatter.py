@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from flint import fmpq
 
 from numeric.arithmetic import FLOAT, RATIONAL, Array, Field, exact
+from numeric.arithmetic.exact import null_vectors
 from numeric.arithmetic.memory import remembered
-from numeric.linalg.floating.dependence import EPSILON, Dependence
+from numeric.linalg.floating.dependence import Dependence
 from numeric.linalg.floating.triangle import Triangle, column_squares, solve_upper
-from numeric.linalg.orthogonal import shortest
+from numeric.linalg.orthogonal import orthogonalise, shortest
 from numeric.linalg.rigorous.eigen import Pencil, eigenvalues
 from numeric.linalg.rigorous.gram import Gram
 
@@ -40,11 +42,12 @@ class FloatScatter:
         centre = self.counts @ shifts / len(X)
         self._centre, self._deviations = triangle.shifts[0] + centre, shifts - centre
         self._within, self._between = triangle.R, np.sqrt(self.counts)[:, None] * self._deviations
-        within = Dependence(triangle)
         self._basis, self._G = Dependence(triangle, self._between).echelon()
-        self._norms = within.norms
+        self._dependence = within = Dependence(triangle, columns=self._basis)
         self.rank = len(self._basis)
-        self.infinite = int(np.clip(self.rank - within.rank, 0, len(self.counts) - 1))
+        # S_b adds at most classes - 1 to the rank, whatever rounding says.
+        within.rank = max(within.rank, self.rank - len(self.counts) + 1) if self.rank else 0
+        self.infinite = self.rank - within.rank
 
     def centre(self, field: Field) -> Array:
         return np.asarray(np.ldexp(self._centre, self._exponents))
@@ -71,36 +74,64 @@ class FloatScatter:
         exponents = self._exponents - self._exponents.max()
         return np.ldexp(self._between, exponents), np.ldexp(self._within, exponents)
 
+    def basic_scatters(self) -> tuple[Array, Array]:
+        """Rational S_b and S_w of the basic features, with exactly the ranks found in float64.
+
+        No feature moves by more than its own rounding errors.
+        """
+        units = fmpq(2) ** self._exponents[self._basis].astype(object)
+        pivots, G = self._dependence.scaled_echelon()
+        G, root = RATIONAL.lift(G) * units, self._within[:, self._basis][:, pivots]
+        gram = exact.gram(root) if pivots else RATIONAL.zeros(0, 0)
+        means = RATIONAL.lift(self._deviations[:, self._basis]) * units
+        sizes = RATIONAL.lift(self.counts)[:, None]
+        deviations = means - (means * sizes).sum(axis=0) / sizes.sum()
+        return RATIONAL.dot(deviations.T, deviations * sizes), RATIONAL.dot(G.T, gram, G)
+
     def span(self) -> Array:
         """Columns that span the range of S_t."""
         return self._G.T
 
     def discriminants(self, field: Field, count: int) -> Discriminants:
-        vectors, ratios = self._all_discriminants
+        vectors, ratios, _ = self._all_discriminants
         return Discriminants(
             vectors[:, :count], ratios[: max(count - self.infinite, 0)], np.ones(count)
         )
 
+    @property
+    def still_directions(self) -> tuple[Array, Array]:
+        """S_t-orthogonal directions with no within-class scatter, and each one's v^T S_t v."""
+        return self._all_discriminants[0][:, : self.infinite], np.ones(self.infinite)
+
+    @property
+    def still_errors(self) -> Array:
+        """How far rounding may have moved a class's mean along each of them."""
+        return self._all_discriminants[2]
+
     @cached_property
-    def _all_discriminants(self) -> tuple[Array, Array]:
-        norms, finite = self._norms[self._basis], self.rank - self.infinite
-        within, between = (root[:, self._basis] / norms for root in (self._within, self._between))
-        still = np.zeros((self.rank, 0))
-        if finite == len(self._norms) == len(within):
-            moving = solve_upper(within, np.eye(finite))
-        else:
-            _, s, Vt = np.linalg.svd(within, full_matrices=len(within) < self.rank)
-            moving, still = Vt[:finite].T / s[:finite], Vt[finite:].T
+    def _all_discriminants(self) -> tuple[Array, Array, Array]:
+        dependence = self._dependence
+        norms, within = dependence.norms, dependence.equilibrated
+        between = self._between[:, self._basis] / norms
+        # Unlike singular vectors, the echelon form's null vectors keep rounding errors out of the
+        # small features, where in the caller's units they would outweigh the rest.
+        pivots, G = dependence.scaled_echelon()
+        still = null_vectors(pivots, G * norms[pivots, None] / norms, FLOAT)
+        if not len(pivots) == len(within) == len(self._exponents):
+            within = np.asarray(np.linalg.qr(within[:, pivots], mode="r"))
+        moving = np.zeros((self.rank, len(pivots)))
+        moving[pivots] = solve_upper(within, np.eye(len(pivots)))
+        spread, errors = between @ moving, np.zeros(0)
         if self.infinite:
             U, s, Vt = np.linalg.svd(between @ still, full_matrices=False)
             still = still @ Vt.T / s
-            # In the caller's units, rounding in a small feature's entry could outweigh the rest.
-            still[np.abs(still) < self.rank * EPSILON * np.abs(still).max(axis=0)] = 0
-            moving = moving - still @ (U.T @ between @ moving)  # orthogonal to them under S_t
+            leverage = (1 + np.linalg.norm(spread)) / np.sqrt(self.counts.min())
+            errors = 4 * dependence.noise * leverage * np.sqrt(column_squares(still))
+            moving = moving - still @ (U.T @ spread)  # orthogonal to them under S_t
         _, s, Vt = np.linalg.svd(between @ moving, full_matrices=False)
         vectors = np.hstack([still, moving @ Vt.T]) / norms[:, None]
         vectors = np.ldexp(vectors, -self._exponents[self._basis, None])
-        return shortest(self._G, vectors, FLOAT), s**2
+        return shortest(self._G, vectors, FLOAT), s**2, errors
 
 
 class ExactScatter:
@@ -134,6 +165,10 @@ class ExactScatter:
     def scales(self, field: Field) -> Array:
         return field.sqrt((self.within(field) + self.between(field)).diagonal())
 
+    def basic_scatters(self, field: Field = RATIONAL) -> tuple[Array, Array]:
+        basic = np.ix_(self._basis, self._basis)
+        return self.between(field)[basic], self.within(field)[basic]
+
     def span(self) -> Array:
         return self._G.T
 
@@ -152,6 +187,14 @@ class ExactScatter:
         )
 
     @cached_property
+    def still_directions(self) -> tuple[Array, Array]:
+        """The same as for floats. They are rational, so ties along them are found exactly."""
+        between, within = self.basic_scatters()
+        null = exact.null_space(within)
+        W, squares = orthogonalise(RATIONAL.dot(null.T, between, null), RATIONAL)
+        return shortest(self._G, RATIONAL.dot(null, W), RATIONAL), squares
+
+    @cached_property
     def _contrasts(self) -> Array:
         """D: each class's mean less the last one's, as columns."""
         return np.asarray((self._deviations[:-1] - self._deviations[-1])[:, self._basis].T)
@@ -165,9 +208,8 @@ class ExactScatter:
         return Pencil(self._class_pencil if self._few_classes else self._feature_pencil)
 
     def _feature_pencil(self, field: Field) -> tuple[Array, Array]:
-        basic = np.ix_(self._basis, self._basis)
-        between = self.between(field)[basic]
-        return between, between + self.within(field)[basic]
+        between, within = self.basic_scatters(field)
+        return between, between + within
 
     def _class_pencil(self, field: Field) -> tuple[Array, Array]:
         """With S_b = D W D^T and v = S_t^-1 D c, the problem is D^T S_t^-1 D c = share W^-1 c."""

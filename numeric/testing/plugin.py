@@ -60,17 +60,22 @@ class _Recorder:
     def __init__(self) -> None:
         self._files: dict[str, dict[str, Checks]] = defaultdict(dict)
         self._lines: list[str] = []
+        self._unfinished: set[str] = set()
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, Any]:
         report = yield
         used = item.stash.get(_PRECISION, None)
-        if used is not None and used.measured and report.when == "call":
+        if used is not None and used.measured and report.when == "teardown":
             report.precision = [str(used.path), used.test, used.measured, used.recorded]
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if not (report.passed and hasattr(report, "precision")):
+        if report.when == "setup":  # the test may be running again
+            self._unfinished.discard(report.nodeid)
+        if not report.passed:  # in any phase or subtest
+            self._unfinished.add(report.nodeid)
+        if report.nodeid in self._unfinished or not hasattr(report, "precision"):
             return
         path, test, measured, recorded = report.precision
         self._files[path][test] = measured

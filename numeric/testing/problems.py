@@ -3,6 +3,7 @@
 import math
 import warnings
 from fractions import Fraction
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +44,7 @@ def random_matrix(
     Its rank is exactly `rank`, rounding included. `exact` gives `Fraction`s, which allow conditions
     beyond float64's 1e15. A matrix of rank 1 has condition 1 whatever is asked.
     """
-    return _random_factors(m, n, condition, rank, np.random.default_rng(seed), exact)[0]
+    return _random_factors(m, n, condition, rank, _generator(seed), exact)[0]
 
 
 def least_squares_problem(
@@ -60,9 +61,9 @@ def least_squares_problem(
 
     The residual r is orthogonal to the range of A, and |r| = residual * |A x|.
     """
-    rng = np.random.default_rng(seed)
+    rng = _generator(seed)
     A, U = _random_factors(m, n, condition, rank, rng, exact)
-    if not 0 <= residual < math.inf:
+    if not (isinstance(residual, Real) and 0 <= residual < math.inf):
         raise InvalidInput(f"residual must be finite and not negative, not {residual!r}")
     if residual and U.shape[1] == m:
         raise InvalidInput(
@@ -109,7 +110,7 @@ def _random_factors(
     rank = min(m, n) if rank is None else rank
     if not (isinstance(rank, int | np.integer) and 0 <= rank <= min(m, n)):
         raise InvalidInput(f"rank must be an integer from 0 to {min(m, n)}, not {rank!r}")
-    if not 1 <= condition < math.inf:
+    if not (isinstance(condition, Real) and 1 <= condition < math.inf):
         raise InvalidInput(f"condition must be finite and at least 1, not {condition!r}")
     if condition > _MAX_FLOAT_CONDITION and not exact:
         raise InvalidInput(
@@ -131,6 +132,13 @@ def _random_factors(
     F = U * s @ _orthonormal(rank, rank, rng).T @ np.linalg.inv(np.linalg.cholesky(G @ G.T))
     unit = 2 * np.spacing(np.abs(F).max())
     return (np.rint(F / unit) * unit @ G)[:, rng.permutation(n)], U
+
+
+def _generator(seed: int) -> np.random.Generator:
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise InvalidInput(f"seed must be an integer that is not negative, not {seed!r}") from None
 
 
 def _orthonormal(m: int, n: int, rng: np.random.Generator) -> Array:

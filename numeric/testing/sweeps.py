@@ -112,7 +112,8 @@ def sweep(
     from rich.progress import track
 
     named = _by_name(implementations)
-    levels = np.unique(read_array(list(conditions), "conditions", exact=False, ndim=1)).tolist()
+    given = list(conditions) if isinstance(conditions, Iterable) else conditions
+    levels = np.unique(read_array(given, "conditions", exact=False, ndim=1)).tolist()
     if levels[0] < 1:
         raise InvalidInput(f"a condition number is at least 1, not {levels[0]}")
     if not (isinstance(trials, int) and trials >= 1):
@@ -135,7 +136,7 @@ def sweep(
                 continue
             try:
                 digits = correct_digits(actual, expected, normwise=normwise, up_to=up_to)
-            except Incomparable as error:
+            except (Incomparable, InvalidInput) as error:
                 raise Incomparable(f"{name}: {error}") from None
             counts[row, level, seed] = min(digits, capacity(actual))
     return Sweep(levels, dict(zip(named, np.median(counts, axis=2).tolist(), strict=True)), errors)

@@ -183,3 +183,28 @@ def test_eigh_refuses_what_is_not_symmetric(digits):
         numeric.eigh([[1, 2], [3, 4]], digits=digits)
     with pytest.raises(numeric.InvalidInput, match="square"):
         numeric.eigh([[1, 2]], digits=digits)
+
+
+@pytest.mark.parametrize("condition", [1, 1e4, 1e9])
+def test_float64_factors_of_a_large_tall_matrix_are_backward_stable(condition):
+    A = random_matrix(1500, 16, condition=condition)
+    (Q, R), (U, s, Vt) = numeric.qr(A), numeric.svd(A)
+    assert (np.triu(R) == R).all() and (R.diagonal() > 0).all()
+    for left, product in ((Q, Q @ R), (U, U * s @ Vt)):
+        assert np.linalg.norm(left.T @ left - np.eye(16), 2) < 1e-14
+        assert np.linalg.norm(product - A, 2) < 1e-14
+    for inverse in (numeric.pinv(A), numeric.pinv(A.T).T):
+        assert np.linalg.norm(inverse - np.linalg.pinv(A), 2) < 1e-14 * condition**2
+
+
+def test_float64_factors_at_the_ends_of_the_range():
+    A = np.array([[1e308, 1e308], [1e308, -1e308]])
+    assert np.allclose(numeric.qr(A)[1] / 1e308, np.eye(2) * 2**0.5)
+    assert np.allclose(numeric.pinv(A) @ A, np.eye(2))
+    assert np.allclose(numeric.qu([[1e-200, 1e200]])[1], [[1e-200, 1e200]], atol=0)
+
+
+@pytest.mark.parametrize("entry", range(1, 9))
+def test_a_singular_metric_is_refused_however_it_rounds(entry):
+    with pytest.raises(numeric.NotPositiveDefinite):
+        numeric.eigh(np.eye(2), np.full((2, 2), entry))

@@ -132,3 +132,16 @@ def test_a_sweep_reports_slopes_errors_and_progress(capsys):
     assert result.slopes == pytest.approx({"spoiled": 2, "fragile": 0}, abs=0.01)
     assert "0.0*" in result.table() and "fragile raised LinAlgError: gave up" in result.table()
     assert "Sweeping" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("options", [{"condition": "high"}, {"residual": None}, {"seed": -1}])
+def test_a_generator_names_an_option_of_the_wrong_kind(options):
+    with pytest.raises(numeric.InvalidInput, match=next(iter(options))):
+        testing.least_squares_problem(4, 2, **options)
+
+
+def test_a_sweep_names_what_it_cannot_use():
+    with pytest.raises(numeric.InvalidInput, match="conditions must be a vector"):
+        testing.sweep(numeric.lstsq, 10)
+    with pytest.raises(ValueError, match="lstsq: actual is ragged"):
+        testing.sweep(np.linalg.lstsq, [10])

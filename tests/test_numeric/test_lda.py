@@ -96,6 +96,68 @@ def test_trace_directions_in_float64_with_unlike_units():
     assert_digits(rounded.directions, precise.directions, 12, normwise=True)
 
 
+def singular_in_unlike_units(seed, bits):
+    """Small integers times powers of two, with a mixture of features that each class fixes."""
+    rng = np.random.default_rng(seed)
+    n, y = 2 + seed % 3, np.arange(12) % (3 + seed % 2)
+    X = rng.integers(-30, 30, (12, n)).astype(float)
+    X[:, 0] = y**2 + X[:, 1] * (seed % 4 == 0)
+    if seed % 5 == 0:
+        X = np.column_stack([X, X[:, 0] - X[:, -1]])
+    return X * 2.0 ** rng.integers(-bits, bits, X.shape[1]), y
+
+
+@pytest.mark.parametrize("objective", ["determinant", "trace"])
+@pytest.mark.parametrize("bits", [30, 300])
+@pytest.mark.parametrize("seed", range(12))
+def test_float64_with_singular_scatter_in_unlike_units(seed, bits, objective):
+    X, y = singular_in_unlike_units(seed, bits)
+    rounded, precise = (numeric.lda(X, y, 2, objective, digits=d) for d in (None, 20))
+    assert_digits(rounded.eigenvalues, precise.eigenvalues, 11)
+    assert_digits(rounded.directions, precise.directions, 11, normwise=True, up_to="sign")
+    assert (rounded.predict(X) == precise.predict(X)).all()
+
+
+def test_rounding_in_a_tiny_feature_does_not_pass_for_the_direction_without_scatter():
+    for seed in range(100):
+        X, y = blobs(12, 4, 3, seed)
+        X[:, 1] = y * 0.7
+        model = numeric.lda(X * [1e-40, 1e40, 1e-9, 1e13], y)
+        assert_digits(model.directions[:, 0], [0, 1, 0, 0], 14)
+
+
+def test_the_trace_iteration_leaps_over_unlike_units(oracle):
+    """Newton's method alone would take some 500 steps."""
+    X, y = singular_in_unlike_units(1, 1)
+    X = X[:, 1:] * [2.0**-250, 2.0**250]
+    best = numeric.lda(X, y, 1, digits=40).eigenvalues  # for one direction, the objectives agree
+    oracle.keeps_promise(numeric.lda(X, y, 1, "trace", digits=20).eigenvalues, best, 20)
+    oracle.keeps_promise(numeric.lda(X, y, 1, "trace").eigenvalues, best, None)
+
+
+@pytest.mark.parametrize("spread", [0, Fraction(1, 8)])
+def test_a_distant_class_does_not_blur_the_near_ones(spread, digits):
+    far = 10**10 if digits is None else 10**80
+    X = [[0], [spread], [1], [1 + spread], [far], [far + spread]]
+    assert numeric.lda(X, list("aabbcc"), digits=digits).predict(X).tolist() == list("aabbcc")
+
+
+def test_a_row_orthogonal_to_a_trace_direction_projects_to_exactly_zero():
+    X, y = [[0, 0], [2, 1], [1, 3], [5, 4], [7, 4], [6, 7]], list("aaabbb")
+    model = numeric.lda(X, y, objective="trace", digits=20)
+    assert pickle.loads(pickle.dumps(model)).transform([[29, -149]]).tolist() == [[0]]
+
+
+def test_a_frame_with_its_columns_in_another_order(digits):
+    X, y = blobs(30, 3, 3)
+    frame = pd.DataFrame(X, columns=list("uvw"))
+    for model in (
+        numeric.lda(frame, y, digits=digits),
+        numeric.regression(frame, y, digits=digits),
+    ):
+        assert_digits(model.predict(frame[list("vwu")]), model.predict(X), 12)
+
+
 def test_more_features_than_rows(real_digits):
     X, y = blobs(9, 14, 3)
     model = numeric.lda(X, y, digits=real_digits)
@@ -187,6 +249,7 @@ def test_priors_by_name_and_a_prior_of_zero():
         ({"objective": "ratio"}, "objective must be"),
         ({"priors": [0.5, 0.6]}, "sum to 1"),
         ({"priors": [1.5, -0.5]}, "negative"),
+        ({"priors": pd.Series({1: 0.9, 2: 0.1})}, "name exactly the classes"),
         ({"priors": [1]}, "1 entries but y has 2"),
         ({"X": [[1, 1]] * 4}, "every row of X is the same"),
         ({"X": np.full((4, 2), np.nan)}, r"X\[0, 0\] is NaN"),

@@ -8,7 +8,14 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import numeric
-from numeric.testing import assert_digits, hilbert, least_squares_problem
+from numeric.linalg import least_squares
+from numeric.testing import (
+    assert_digits,
+    correct_digits,
+    hilbert,
+    least_squares_problem,
+    random_matrix,
+)
 
 METHODS = [None, "full-rank", "qu", "qr", "svd", "normal"]
 seeded = settings(
@@ -17,6 +24,13 @@ seeded = settings(
     deadline=None,
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
+
+
+@pytest.fixture(autouse=True, params=["any route", "general route"])
+def route(request, monkeypatch):
+    """Most problems here are small, and would otherwise never reach the methods for large ones."""
+    if request.param == "general route":
+        monkeypatch.setattr(least_squares, "is_small", lambda *_: False)
 
 
 def rational(A):
@@ -155,3 +169,30 @@ def test_tall_float_input_is_never_copied(function, dependent):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < X.nbytes / 2
+
+
+@pytest.mark.parametrize("method", [None, "full-rank", "qu", "svd"])
+def test_a_dependent_column_too_small_to_divide_by_its_pivot(method):
+    assert_digits(numeric.lstsq([[1e200, 1e-200]], [1e200], method), [1, 0], 14)
+
+
+def test_an_answer_beyond_float64_is_refused():
+    with pytest.raises(numeric.OutOfRange):
+        numeric.lstsq([[1e-50]], [1e300])
+
+
+def test_entries_may_be_arrays_of_no_dimension(digits):
+    assert numeric.lstsq([[2], [2]], [np.array(1.0), np.array(3)], digits=digits).tolist() == [1]
+
+
+@pytest.mark.parametrize("condition", [3, 20, 1e4])
+@pytest.mark.parametrize("rank", [8, 5])
+def test_many_right_sides_are_as_accurate_as_lapack(condition, rank):
+    A = random_matrix(60, 8, condition=condition, rank=rank)
+    B = A @ random_matrix(8, 20, seed=1) + random_matrix(60, 20, seed=2) / 100
+    truth = numeric.lstsq(A, B, digits=20)
+    theirs = correct_digits(np.linalg.lstsq(A, B, 1e-12)[0], truth, normwise=True)
+    assert_digits(numeric.lstsq(A, B), truth, theirs - 0.5, normwise=True)
+    rounded, precise = (numeric.regression(A, B + 1, digits=d) for d in (None, 20))
+    for name in ("coef", "intercept", "stderr"):
+        assert_digits(getattr(rounded, name), getattr(precise, name), 11, normwise=True)

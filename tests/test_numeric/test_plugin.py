@@ -24,6 +24,25 @@ class TestGroup:
         precision.check(1 + ERROR, 1, name="first")
         assert ERROR < 1e-6
 """
+LATE_FAILURES = """
+import os, pytest
+
+ERROR = float(os.environ["ERROR"])
+
+@pytest.fixture
+def checked_afterwards():
+    yield
+    assert ERROR < 1e-6
+
+def test_teardown(precision, checked_afterwards):
+    precision.check(1 + ERROR, 1)
+
+def test_parts(precision, subtests):
+    with subtests.test():
+        precision.check(1 + ERROR, 1)
+    with subtests.test():
+        assert ERROR < 1e-6
+"""
 VERSION_1 = b'{"version": 1, "tests": {"test_a[x]": {"1": 9.4, "residual": "exact"}}}'
 
 
@@ -94,3 +113,14 @@ def test_luck_is_not_recorded_and_neither_is_nan():
     with pytest.raises(AssertionError, match="nan"):
         precision.check(float("nan"), 1)
     assert precision.measured == {"1": 15.9}
+
+
+def test_a_failure_in_teardown_or_in_a_subtest_keeps_the_entry(tmp_path):
+    pytest.importorskip("pytest", minversion="9", reason="subtests came with pytest 9")
+    (tmp_path / "test_it.py").write_text(LATE_FAILURES)
+    assert run(tmp_path, "--precision-update")[0] == 0
+    path = tmp_path / "test_it.precision.json"
+    recorded = path.read_bytes()
+    assert len(json.loads(recorded)["tests"]) == 2
+    assert run(tmp_path, "--precision-update", error=1e-3)[0] == 1
+    assert path.read_bytes() == recorded

@@ -23,57 +23,84 @@ _PIVOT_THRESHOLD = 0.06
 class Dependence:
     """The rank of a triangle's columns after each is divided by its norm before centring.
 
-    `below` are more rows, in the triangle's units.
+    `below` are more rows, in the triangle's units. With `columns`, only those are looked at.
     """
 
-    def __init__(self, triangle: Triangle, below: Array | None = None) -> None:
+    def __init__(
+        self, triangle: Triangle, below: Array | None = None, columns: list[int] | None = None
+    ) -> None:
         m, n = triangle.A.shape
-        self._exponents = triangle.exponents[:n]
-        self.norms = np.where(triangle.norms[:n] > 0, triangle.norms[:n], 1.0)
+        norms = np.where(triangle.norms[:n] > 0, triangle.norms[:n], 1.0)
+        chosen = slice(n) if columns is None else columns
+        self._exponents, self.norms = triangle.exponents[chosen], norms[chosen]
         R = triangle.R if below is None else np.vstack([triangle.R, below])
-        self.equilibrated = R / self.norms
+        self.equilibrated = R[:, chosen] / self.norms
         # Rounding errors in the data and in R grow with the size, but as a random walk does.
-        self._noise = EPSILON * max(min(m, n), 2 * np.sqrt(max(m, n)))
-        self._plainly_full = (
-            m >= n and sensitivity(triangle.R, self.norms) * self._noise * np.sqrt(n) < 1
-        )
+        self.noise = EPSILON * max(min(m, n), 2 * np.sqrt(max(m, n)))
+        self._column_noise = 2 * EPSILON * max(min(m, n), 2 * m**0.5)
+        self._plainly_full = m >= n and sensitivity(triangle.R, norms) * self.noise * n**0.5 < 1
 
     @cached_property
     def _svd(self) -> tuple[Array, Array]:
-        return np.linalg.svd(self.equilibrated, full_matrices=False)[1:]
-
-    @cached_property
-    def _tolerance(self) -> float:
-        return float(self._noise * max(self._svd[0][0], 1.0))
+        """The singular values and left vectors. A wide matrix shares them with a small triangle."""
+        rows = self.equilibrated
+        if rows.shape[1] > 2 * len(rows):
+            rows = np.triu(lapack().dgeqrt(min(len(rows), 16), rows.T)[0][: len(rows)]).T
+        U, values, _ = np.linalg.svd(rows, full_matrices=False)
+        return values, U
 
     @cached_property
     def rank(self) -> int:
         if self._plainly_full:
             return len(self.norms)
-        return int((self._svd[0] > self._tolerance).sum())
+        values = self._svd[0]
+        return int((values > self.noise * values.max(initial=1.0)).sum())
 
     def echelon(self, *, leftmost: bool = False) -> tuple[list[int], Array]:
         """Independent columns, and G with A = A[:, those] G in the caller's units.
 
         By default the largest columns are chosen, so that G is well conditioned in those units.
         """
+        basis, G = self.scaled_echelon(leftmost=leftmost)
+        if self._exponents.any():
+            with np.errstate(over="ignore"):
+                G = np.ldexp(G, self._exponents - self._exponents[basis, None])
+        return basis, G
+
+    def scaled_echelon(self, *, leftmost: bool = False) -> tuple[list[int], Array]:
+        """The same in the triangle's units, where no entry of G underflows."""
         n, r = len(self.norms), self.rank
         if r in (0, n):
             return list(range(r)), np.eye(r, n)
-        values, Vt = self._svd
-        rows = values[:r, None] * Vt[:r] * self.equilibrated.any(axis=0)
+        values, U = self._svd
+        rows = U[:, :r].T @ self.equilibrated
         sizes = np.log2(self.norms) + self._exponents
         if leftmost or np.ptp(sizes[rows.any(axis=0)]) > _LIKE_SIZED_BITS:
             # Dropping less than this from every column cannot lower the rank.
-            negligible = self._tolerance, values[r - 1] / (2 * np.sqrt(n))
+            negligible = self._column_noise, values[r - 1] / (2 * np.sqrt(n))
             pivots, R = _pivoted_rows(rows, None if leftmost else sizes, *negligible)
+            pivots, G = sorted(pivots), solve_upper(R[:, pivots], R)[np.argsort(pivots)]
         else:
-            R, order, *_ = lapack().dgeqp3(rows)
-            pivots, R = (order[:r] - 1).tolist(), np.triu(R)[:, np.argsort(order)]
-        G = solve_upper(R[:, pivots], R) * self.norms / self.norms[pivots, None]
-        G = np.ldexp(G, self._exponents - self._exponents[pivots, None])
+            pivots, G = _eliminated(rows)
+        G *= self.norms
+        G /= self.norms[pivots, None]
         G[:, pivots] = np.eye(r)
-        return sorted(pivots), G[np.argsort(pivots)]
+        return pivots, G
+
+
+def _eliminated(rows: Array) -> tuple[list[int], Array]:
+    """Rising pivot columns and G, by elimination with partial pivoting on orthogonal rows."""
+    r, n = rows.shape
+    factors, swaps, _ = lapack().dgetrf(rows.T, overwrite_a=True)
+    order = np.arange(n)
+    for k, other in enumerate(swaps.tolist()):
+        order[k], order[other] = order[other], order[k]
+    L = np.tril(factors[:r], -1) + np.eye(r)
+    factors[:r] = L
+    G = solve_upper(L.T, np.eye(r))[np.argsort(order[:r])] @ factors.T
+    moved = np.flatnonzero(order != np.arange(n))
+    G[:, order[moved]] = G[:, moved]
+    return sorted(order[:r].tolist()), G
 
 
 def _pivoted_rows(

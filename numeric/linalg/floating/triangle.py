@@ -1,6 +1,7 @@
 """The triangular factor of a data matrix, taken in blocks of rows so that it is never copied."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,8 @@ import numpy as np
 from numeric.arithmetic import Array
 from numeric.arithmetic.inputs import require_finite
 
+# Up to here, refining a Cholesky solve gains six digits a step and beats Householder's method.
+REFINABLE = 1e5
 _BLOCK_ENTRIES = 2**17
 _NARROW = 16
 _SAFE_SQUARE = 2.0**400
@@ -17,6 +20,7 @@ _SAMPLE_ROWS = 1024
 _FEW_GROUPS = 4
 
 
+@cache
 def lapack() -> Any:
     """SciPy's LAPACK, imported late because it is slow to load."""
     from scipy.linalg import lapack
@@ -50,7 +54,7 @@ class Triangle:
 
     R comes from a Cholesky factorisation, which is several times faster, when `sensitivity` is at
     most `tolerated`; by default, when that costs next to no accuracy. Otherwise it is
-    Householder's. A wide matrix is its own R.
+    Householder's. A wide matrix is its own R, and may share its memory.
 
     Columns of extreme size are divided by `2**exponents` first, and every attribute is in those
     units. The last columns of `exponents`, `norms`, `shifts` and `offsets` are B's.
@@ -86,9 +90,9 @@ class Triangle:
                 self.exponents = np.concatenate([left, right])
                 products = self._accumulate()
             if products is None:
-                blocks = list(zip(*self._centred_blocks(), strict=True))
-                self.R, self.C = np.vstack(blocks[0]), np.vstack(blocks[1])
-            elif not self._cholesky(*products, tolerated or np.sqrt(1000 + 10 * n)):
+                blocks = zip(*self._centred_blocks(), strict=True)
+                self.R, self.C = (np.vstack(part) if part[1:] else part[0] for part in blocks)
+            elif not self._cholesky(*products, tolerated or mild_sensitivity(n)):
                 self._householder()
 
     def _in_range(self) -> bool:
@@ -187,11 +191,10 @@ class Triangle:
             yield left, right
 
     def _cholesky(self, gram: Array, moment: Array, tolerated: float) -> bool:
-        R, failed = lapack().dpotrf(gram)
-        if failed or not (found := sensitivity(R, np.sqrt(gram.diagonal()))) <= tolerated:
+        if not (found := cholesky(gram, tolerated)):
             return False
-        self.R, self.sensitivity, self.squared = R, found, True
-        self.C = solve_upper(R, moment, transposed=True)
+        (self.R, self.sensitivity), self.squared = found, True
+        self.C = solve_upper(self.R, moment, transposed=True)
         return True
 
     def _householder(self) -> None:
@@ -203,6 +206,32 @@ class Triangle:
                 C = lapack().dtpmqrt(0, reflectors, T, C, right, trans="T")[0]
         self.R, self.C = R, C
         self.sensitivity = sensitivity(R, np.sqrt(column_squares(R)))
+
+
+def cholesky(gram: Array, tolerated: float) -> tuple[Array, float] | None:
+    """R with R^T R = gram and its `sensitivity`, unless that is more than `tolerated`."""
+    R, failed = lapack().dpotrf(gram)
+    if failed or not (found := sensitivity(R, np.sqrt(gram.diagonal()))) <= tolerated:
+        return None
+    return R, found
+
+
+def gram_factor(A: Array) -> Array | None:
+    """R with R^T R = A^T A, if the columns are plainly independent and of no extreme size."""
+    if len(A) < A.shape[1]:
+        return None
+    with np.errstate(all="ignore"):
+        gram = A.T @ A
+    squares = gram.diagonal().tolist()
+    if not all(1 / _SAFE_SQUARE < square < _SAFE_SQUARE for square in squares):
+        return None
+    found = cholesky(gram, REFINABLE)
+    return found[0] if found else None
+
+
+def mild_sensitivity(n: int) -> float:
+    """The most for n columns at which squaring it costs next to no accuracy."""
+    return float((1000 + 10 * n) ** 0.5)
 
 
 def sensitivity(R: Array, norms: Array) -> float:

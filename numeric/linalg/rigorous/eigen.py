@@ -38,6 +38,11 @@ class Pencil:
     def __init__(self, build: Callable[[Field], tuple[Array, Array | None]]) -> None:
         self.build = build
 
+    @staticmethod
+    def of(A: Array, B: Array | None) -> "Pencil":
+        """The pencil of two exact matrices."""
+        return Pencil(lambda field: (field.lift(A), None if B is None else field.lift(B)))
+
     @cached_property
     def _exact(self) -> tuple[Array, Array | None]:
         return self.build(RATIONAL)
@@ -62,6 +67,11 @@ class Pencil:
         """By rising eigenvalue; with `top`, only those that hold that many of the largest."""
         spaces = self._rational_spaces(top) if field is RATIONAL else self._enclosed_spaces(top)
         return [_canonical(space, field) for space in spaces]
+
+    def top_vectors(self, field: Field, count: int) -> Array:
+        """Eigenvectors of the `count` largest eigenvalues, falling."""
+        spaces = self.eigenspaces(field, top=count)
+        return np.hstack([space.vectors for space in reversed(spaces)])[:, :count]
 
     def orthonormal(self, field: Field) -> tuple[Array, Array]:
         """Rising eigenvalues, and B-orthonormal eigenvectors with positive leading entries."""
