@@ -66,6 +66,17 @@ def latex(node: Expr | Statement) -> str:
     raise TypeError(f"not a formula: {node!r}")
 
 
+def space(symbol: Expr) -> str:
+    """The set that a symbol belongs to, as a declaration names it."""
+    rows, columns = symbol.shape
+    if isinstance(symbol, n.Var | n.Member) and symbol.domain is not n.Domain.REAL:
+        return r"\mathbb{N}" if symbol.domain is n.Domain.SIZE else r"\mathbb{Z}"
+    if columns is ONE:
+        return r"\mathbb{R}" + ("" if rows is ONE else _script("^", str(rows)))
+    sides = (f"({size})" if len(size.terms) > 1 else str(size) for size in symbol.shape)
+    return r"\mathbb{R}" + _script("^", r" \times ".join(sides))
+
+
 def _show(expr: Expr, sized: bool = False) -> _Text:
     """`sized` says that no symbol nearby fixes the size of an `I` or a `\\mathbf{1}`."""
     match expr:

@@ -8,13 +8,13 @@ from typing import Any
 
 from derive.expr import nodes as n
 from derive.expr.base import Node
-from derive.expr.latex import latex
+from derive.expr.latex import latex, space
 from derive.expr.nodes import Domain, Expr
-from derive.expr.sizes import ONE
 from derive.expr.statements import ForAll, Problem, Relation, Sign, Statement, equal, zero_like
 from derive.expr.walk import N, free_vars, substitute, symbol_names
 from derive.generate.errors import GenerationError
 from derive.generate.output.blocks import Block, Display, Paragraph, Row
+from derive.generate.symbolic.build import mul
 from derive.generate.symbolic.simplify import Simplifier
 from derive.generate.wording import in_words, listed, math
 from derive.judge.decide import try_to_prove
@@ -50,7 +50,7 @@ class Page:
         """Declare the shapes of some symbols. One that was defined is so no longer."""
         for symbol in symbols:
             self.definitions.pop(symbol, None)
-        spaces = [f"${latex(symbol)} \\in {_space(symbol)}$" for symbol in symbols]
+        spaces = [f"${latex(symbol)} \\in {space(symbol)}$" for symbol in symbols]
         if spaces:
             self._sentences.append(f"Let {listed(spaces)}{' be ' + be if be else ''}.")
 
@@ -126,7 +126,9 @@ class Page:
 
         def visit(node: Node) -> Any:
             if node not in done:
-                done[node] = inner = node.map(visit)
+                inner = node.map(visit)
+                is_product = isinstance(inner, n.Mul) and inner is not node
+                done[node] = mul(*inner.children) if is_product else inner
                 if (head := heads.get(_key(node))) is not None:
                     values = dict(zip(head.children, inner.children, strict=True))
                     done[node] = substitute(visit(self.definitions[head]), values)
@@ -172,18 +174,6 @@ class Page:
 
 def _key(node: Node) -> tuple[type, str] | None:
     return (type(node), node.name) if isinstance(node, n.Var | n.Member | n.Apply) else None
-
-
-def _space(symbol: Expr) -> str:
-    rows, columns = symbol.shape
-    if isinstance(symbol, n.Var | n.Member) and symbol.domain is not Domain.REAL:
-        return r"\mathbb{N}"
-    if symbol.is_scalar:
-        return r"\mathbb{R}"
-    if columns is ONE:
-        return rf"\mathbb{{R}}^{{{rows}}}"
-    sides = (f"({size})" if len(size.terms) > 1 else str(size) for size in symbol.shape)
-    return r"\mathbb{R}^{" + r" \times ".join(sides) + "}"
 
 
 def _bearing_on(roots: Sequence[Statement], facts: Iterable[Statement]) -> list[Statement]:

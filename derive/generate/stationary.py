@@ -38,17 +38,14 @@ def write_solution(
     point = _solved(page, algebra, variable, stationary.left, [stationary])
     if point is None:
         page.say("This equation is not solved here: we know no closed form for @.", variable)
-        for constraint in constraints:
-            page.impose(
-                "It is to be solved together with the constraint", *constraint.equation.children
-            )
+        _write_constraints(page, constraints)
         return stationary
     for constraint in constraints:
         equation, multiplier = constraint.equation, constraint.multiplier
         known = equal(variable, point)
-        page.impose("The constraint requires that", equation.left, equation.right)
+        _write_constraints(page, [constraint])
         residual = substitute(sub(equation.left, equation.right), {variable: point})
-        value = _solved(page, algebra, multiplier, residual, [equation, known])
+        value = _solved(page, algebra, multiplier, residual, [known])
         if value is None:
             page.say("This fixes @, for which we know no closed form.", multiplier)
             continue
@@ -57,26 +54,27 @@ def write_solution(
     return point
 
 
+def _write_constraints(page: Page, constraints: Sequence[Constraint]) -> None:
+    page.suppose(*(each.equation for each in constraints), lead="Now assume the constraint")
+
+
 def _solved(
     page: Page, algebra: Simplifier, unknown: n.Var, residual: Expr, premises: list[Relation]
 ) -> Expr | None:
     system = _as_linear(residual, unknown, algebra)
     if system is None or not system.is_square:
         return None
+    linear = page.claim("Hence", system.equation, *premises)
+    inverted = [side for side in (system.left, system.right) if side != UNIT]
+    if system.unknown != unknown:
+        inverted.append(system.constant)
+    if any(_has_low_rank(side, algebra) for side in inverted):
+        page.say("This system is singular in general, so it does not single out a point.")
+        return None
     solution = system.solution(algebra)
-    if system.left == system.right == UNIT and system.unknown == unknown:
-        return page.claim("Hence", equal(unknown, solution), *premises).right
     if system.unknown != unknown:
         solution = tidy(n.Inverse(solution), algebra)
-    sides = [side for side in (system.left, system.right) if side != UNIT]
-    if any(_has_low_rank(side, algebra) for side in sides):
-        page.claim("Hence", system.equation, *premises)
-        page.say("This linear system is singular in general, so it does not single out a point.")
-        return None
-    linear = page.claim("Hence", system.equation, *premises)
-    doubtful = [side for side in sides if not _is_invertible(page, side)]
-    if system.unknown != unknown:
-        doubtful.append(system.constant)
+    doubtful = [side for side in inverted if not _is_invertible(page, side)]
     page.suppose(*map(_invertible, doubtful), lead="To solve this, assume that")
     return page.claim("Hence", equal(unknown, solution), linear).right
 
@@ -142,13 +140,11 @@ def write_eigenproblem(
             f"This is {kind}: the columns of @ span an invariant subspace, on which it acts as @."
         )
         page.say(text, variable, value)
-    for constraint in constraints:
-        page.impose("The constraint requires that", *constraint.equation.children)
-    premises = [problem, *(constraint.equation for constraint in constraints)]
+    _write_constraints(page, constraints)
     size = value if value.is_scalar else n.Trace(value)
     for attained in (size, n.Neg(size)):
-        if page.proves(equal(objective, attained), premises):
-            page.claim("Hence", equal(objective, attained), *premises)
+        if page.proves(equal(objective, attained), [problem]):
+            page.claim("Hence", equal(objective, attained), problem)
             end = "largest" if (sought == "maximum") == (attained is size) else "smallest"
             which = "eigenvalue" if value.is_scalar else "eigenvalues"
             page.say(f"So the best of these points belongs to the {end} {which}.")

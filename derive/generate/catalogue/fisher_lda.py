@@ -38,34 +38,29 @@ def write(page: Page) -> Expr:
     c = Var("c")
     page.let(c)
     page.suppose(Relation(Sign.NE, c, ZERO))
-    scaled = {w: mul(c, w)}
+    page.chain("Then", substitute(ratio, {w: mul(c, w)}), (J, "the scale cancels"))
+
+    direction = mul(Inverse(S_w), gap)
+    page.say("Only the direction matters.")
+    best = page.define("v", direction)
+    page.say("No direction does better than this one.")
+    remainder = sub(best, mul(Div(inner(w, gap), form(S_w, w)), w))
     page.chain(
-        "Then", substitute(J, scaled), (substitute(ratio, scaled), ""), (J, "the scale cancels")
+        "We have",
+        sub(substitute(ratio, {w: best}), J),
+        (form(S_w, remainder), "complete the square"),
+        (Sign.GE, ZERO, ""),
     )
 
-    page.say(
-        "Only the direction matters, so we fix the denominator and make the numerator largest."
-    )
+    page.say("To find it afresh, fix the denominator, since scale is free, and vary the rest.")
     f = page.function("f", w, form(S_b, w))
     eigenproblem = write_optimum(page, "maximum", f, [equal(form(S_w, w), UNIT)])
     assert isinstance(eigenproblem, Relation)
     eigenvalue = Var(r"\lambda")
     page.claim("Hence", equal(J, eigenvalue), eigenproblem)
     image = mul(Inverse(S_w), eigenproblem.left)
-    page.claim(
-        "For every direction, we have", equal(image, page.algebra().simplify(page.unfold(image)))
-    )
+    page.claim("We also have", equal(image, page.algebra().simplify(page.unfold(image))))
 
     page.say("At an eigenvector the left side is @.", mul(eigenvalue, w))
-    page.say("So one whose eigenvalue is not zero is a multiple of a single vector.")
-    direction = mul(Inverse(S_w), gap)
-    best = page.define("v", direction)
-    page.say("No direction does better.")
-    remainder = sub(best, mul(Div(inner(w, gap), form(S_w, w)), w))
-    page.chain(
-        "We have",
-        sub(substitute(J, {w: best}), J),
-        (form(S_w, remainder), "complete the square"),
-        (Sign.GE, ZERO, ""),
-    )
+    page.say("So one whose eigenvalue is not zero is a multiple of @.", best)
     return direction

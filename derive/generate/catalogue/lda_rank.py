@@ -1,14 +1,14 @@
 """How many discriminant directions there can be."""
 
-from derive.expr.nodes import Basis, Diag, Div, Entry, Inverse, Ones, Rank, index, size_expr
+from derive.expr.nodes import Diag, Div, Ones, Rank, size_expr
 from derive.expr.sizes import Size
 from derive.expr.statements import Relation, Sign, equal, full_column_rank, positive
 from derive.generate.page import Page
-from derive.generate.symbolic.build import UNIT, T, inner, matrix, mul, outer, sub, total, zero
+from derive.generate.symbolic.build import T, inner, matrix, mul, sub, zero
 
 
 def write(page: Page) -> Relation:
-    classes, i = Size.of("N"), index("i")
+    classes = Size.of("N")
     M, m = matrix("M", "n", classes), matrix("m", classes)
     page.let(M, be="the class means, side by side")
     page.let(m, be="the class sizes")
@@ -17,8 +17,7 @@ def write(page: Page) -> Relation:
     mean = page.define(r"\mu", Div(mul(M, m), inner(ones, m)), "Define the mean of all samples")
     C = page.define("C", sub(M, mul(mean, T(ones))), "Define the centred means")
     S_b = page.define("S_b", mul(C, Diag(m), T(C)), "Define the between-class scatter")
-    weighted = mul(Entry(m, i, UNIT), outer(mul(C, Basis(i, classes))))
-    page.claim("Column by column, we have", equal(total(weighted, i, classes), S_b))
+    page.say("This adds up the outer products of the centred means, each weighted by its class.")
     page.say("The centred means are dependent.")
     page.claim("We have", equal(mul(C, m), zero(mean.shape)))
     bound = size_expr(classes - 1)
@@ -35,14 +34,14 @@ def write(page: Page) -> Relation:
     page.suppose(Relation(Sign.LE, Rank(S_b), bound), *map(full_column_rank, (S_w, values, W)))
     lead = "The directions must satisfy the eigenvalue equation"
     eigenproblem = page.impose(lead, mul(S_b, W), mul(S_w, W, values))
-    solved = page.algebra().simplify(mul(Inverse(S_w), eigenproblem.left, Inverse(values)))
-    product = page.claim("Hence", equal(W, solved), eigenproblem)
     directions = size_expr(W.shape.columns)
+    full = equal(Rank(eigenproblem.left), directions)
+    page.claim("Hence", full, eigenproblem, reason="invertible factors keep the rank")
     page.chain(
         "Hence",
         directions,
-        (Sign.LE, Rank(S_b), "independent columns, and the rank of a product"),
+        (Sign.LE, Rank(S_b), "a product has no more rank than a factor"),
         (Sign.LE, bound, ""),
-        using=[product],
+        using=[full],
     )
     return Relation(Sign.LE, directions, bound)

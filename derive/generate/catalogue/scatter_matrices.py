@@ -18,7 +18,7 @@ def write(page: Page) -> Relation:
         Member(r"\mu", (i,), space), mul(Div(UNIT, size), class_sum), "Define the means"
     )
     overall = page.define(
-        r"\mu", mul(Div(UNIT, total(size, i, "N")), total(class_sum, i, "N")), "and"
+        r"\bar{x}", mul(Div(UNIT, total(size, i, "N")), total(class_sum, i, "N")), "and"
     )
     about_all, about_own = (total(outer(sub(x, centre)), j, size) for centre in (overall, mean))
     S = page.define("S", total(about_all, i, "N"), "Define the total and within-class scatters")

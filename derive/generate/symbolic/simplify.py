@@ -13,6 +13,7 @@ from itertools import product
 from math import prod
 
 from derive.expr import nodes as n
+from derive.expr.latex import latex
 from derive.expr.nodes import Expr
 from derive.expr.sizes import ONE, SCALAR, Shape
 from derive.expr.statements import SEMIDEFINITE_ORDERS, Pattern, Relation, Sign, Statement
@@ -204,6 +205,8 @@ class Simplifier:
         if not term.coefficient:
             raise GenerationError("the expression divides by zero")
         chain = term.chain
+        if any(atom.shape.columns is ONE for atom in chain):
+            raise GenerationError(f"`{latex(mul(*chain))}` has rank one, so it has no inverse")
         if len(chain) > 1 and all(atom.shape.is_square for atom in chain):
             chain = self.times(*(self._inverse(Term.of(atom)) for atom in reversed(chain))).chain
         elif len(chain) > 1:

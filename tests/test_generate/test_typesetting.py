@@ -1,0 +1,60 @@
+import shutil
+import subprocess
+
+import pytest
+
+from derive.generate import catalogue
+from derive.generate.gradient import grad
+from derive.generate.optimum import minimize
+from derive.generate.output.breaking import broken, width
+from derive.generate.output.plain import plain
+
+MANY = " + ".join(rf"\|A_{k} x - b_{k}\|^2" for k in range(1, 8))
+LONG = {
+    "many terms": lambda: grad(MANY, "x"),
+    "wide fraction": lambda: grad(rf"\frac{{{MANY}}}{{x^T x}}", "x"),
+    "constrained": lambda: minimize(
+        r"(Ax - b)^T W (Ax - b) + \|Dx\|^2", "x", ["Cx = d"], [r"W \succ 0"]
+    ),
+}
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs TeX Live")
+@pytest.mark.parametrize("name", [*catalogue.names(), *LONG])
+def test_documents_compile_and_fit_the_page(name, show, tmp_path):
+    derivation = LONG[name]() if name in LONG else show(name)
+    (tmp_path / "page.tex").write_text(derivation.latex(standalone=True), encoding="utf-8")
+    command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "-interaction=nonstopmode", "page"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert run.returncode == 0, run.stdout
+    assert "Overfull" not in run.stdout
+
+
+def test_broken_lines_read_back_as_one_formula(read_back):
+    derivation = LONG["many terms"]()
+    assert r"&\qquad +" in derivation.latex(standalone=True)
+    assert read_back(derivation) == [step.verdict for step in derivation.steps]
+
+
+def test_a_line_breaks_outside_brackets_if_it_can():
+    assert broken("(a + b + c) x + (d + e + f) y", 9) == ["(a + b + c) x", "+ (d + e + f) y"]
+
+
+def test_a_break_inside_brackets_leaves_no_left_without_its_right():
+    lines = broken(r"\left( \frac{1}{2} a + b + c + d + e + f \right)", 6)
+    assert len(lines) > 1
+    assert all(r"\left" not in line and r"\right" not in line for line in lines)
+    assert all(width(line) < 7 for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("latex", "text"),
+    [
+        (r"\frac{1}{2} \|A x\|^2 - \lambda", "(1/2) ‖A x‖² - λ"),
+        (r"\frac{a + b}{c d}", "(a + b)/(c d)"),
+        (r"\Sigma^{-1} \left( \sum_{i=1}^n x_i \right)", "Σ⁻¹ (∑ᵢ₌₁ⁿ xᵢ)"),
+        (r"\begin{bmatrix} 1 & 0 \\ 0 & S_w \end{bmatrix}", "[1, 0; 0, S_w]"),
+    ],
+)
+def test_plain_text(latex, text):
+    assert plain(latex) == text
