@@ -6,7 +6,8 @@ from numeric.arithmetic import RATIONAL, Array, Digits, evaluate
 from numeric.arithmetic.inputs import place, read_array, read_digits
 from numeric.errors import InvalidInput, NotPositiveDefinite
 from numeric.linalg.floating import factors
-from numeric.linalg.matrices import read_matrix, squaring_cost, warn_if_nearly_singular
+from numeric.linalg.matrices import read_matrix, squaring_cost
+from numeric.linalg.near_singularity import warn_if_nearly_singular
 from numeric.linalg.rigorous.eigen import Pencil
 
 # Computed products and inverses are symmetric only to about this, relative to the largest entry.

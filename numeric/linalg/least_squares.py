@@ -11,13 +11,8 @@ from numeric.arithmetic.slices import slice_gram, slice_matrix
 from numeric.errors import InvalidInput, RankDeficient
 from numeric.linalg.floating.fit import least_squares
 from numeric.linalg.floating.triangle import scale_columns
-from numeric.linalg.matrices import (
-    FloatMatrix,
-    Matrix,
-    read_matrix,
-    squaring_cost,
-    warn_if_nearly_singular,
-)
+from numeric.linalg.matrices import FloatMatrix, Matrix, read_matrix, squaring_cost
+from numeric.linalg.near_singularity import warn_if_nearly_singular
 from numeric.linalg.orthogonal import shortest
 from numeric.linalg.rigorous.gram import Gram, normal_equations, spectral_solve
 from numeric.linalg.rigorous.small import is_small, solve_small

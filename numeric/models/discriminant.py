@@ -11,7 +11,7 @@ from numeric.arithmetic import RATIONAL, Array, Digits, Field, evaluate, read_ar
 from numeric.arithmetic.memory import remembered
 from numeric.errors import InvalidInput, Undefined
 from numeric.linalg.least_squares import require_same_rows
-from numeric.linalg.matrices import warn_if_nearly_singular
+from numeric.linalg.near_singularity import warn_if_nearly_singular
 from numeric.linalg.orthogonal import leading_entries, leading_signs
 from numeric.models.classifier import log_odds, read_priors
 from numeric.models.features import Features, read_labels

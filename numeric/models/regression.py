@@ -12,7 +12,7 @@ from numeric.errors import InvalidInput, Undefined
 from numeric.linalg.floating.fit import fit, solution
 from numeric.linalg.floating.triangle import Triangle, column_squares, solve_upper
 from numeric.linalg.least_squares import require_same_rows
-from numeric.linalg.matrices import warn_if_nearly_singular
+from numeric.linalg.near_singularity import warn_if_nearly_singular
 from numeric.linalg.orthogonal import shortest
 from numeric.linalg.rigorous.gram import Gram
 from numeric.models.features import Features
