@@ -292,6 +292,16 @@ def sylvester_determinant(u: Poly, v: Poly) -> Sides:
 
 
 @axiom
+def shifted_sylvester(u: Poly, v: Poly, t: Poly) -> Sides:
+    """t^q det(tI + UV) = t^p det(tI + VU), for U of shape p × q."""
+    require_scalar(t)
+    one, other = (
+        fn.power(t, _width(a)) * det(t * _eye(b) + _times(a, b)) for a, b in ((u, v), (v, u))
+    )
+    return [], [vanishes(one - other)]
+
+
+@axiom
 def block_determinant(a: Poly, b: Poly, d: Poly) -> Sides:
     """A block triangular matrix's determinant is the product of those on its diagonal."""
     matrix = blocks([[a, b], [zero(b.shape.transposed), d]])
@@ -567,6 +577,12 @@ def equal_logarithms(x: Poly, y: Poly) -> Sides:
     """If x² = y² ≠ 0, then log |x| = log |y|."""
     logs = fn.expanded_log(x) - fn.expanded_log(y)
     return [injective(x), vanishes(x * x - y * y)], [vanishes(logs)]
+
+
+@axiom
+def equal_exponentials(x: Poly) -> Sides:
+    """If x = 0, then exp x = 1."""
+    return [vanishes(x)], [vanishes(fn.exp(x) - 1)]
 
 
 @axiom

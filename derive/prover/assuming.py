@@ -138,6 +138,28 @@ def widen(context: Context) -> None:
         is_scaled = any(without_units(monomial) for _, monomial, _ in poly)
         if is_scaled and poly.shape.columns is ONE and not poly.is_scalar and context.once(poly):
             _in_inner_products(context, fact)
+        if poly.is_scalar and not poly.free and context.once(poly):
+            _from_scalar_equation(context, fact)
+
+
+def _from_scalar_equation(context: Context, fact: Fact) -> None:
+    """Cancel the factors that are not zero, and undo logarithms and exponentials."""
+    poly, kinds = fact.poly, {atom.kind for atom in fact.poly.atoms}
+    factors = polynomial_factors(poly)
+    for k, factor in enumerate(factors):
+        if factor.atoms and factor != poly and (known := context.injective(factor, 1)):
+            rest = product(factors[:k] + factors[k + 1 :])
+            context.learn(by_axiom("cancellation", factor, rest, given=[known, fact])[0])
+    if "log" in kinds:
+        context.learn(from_facts("equal-exponentials", fact)[0])
+    elif "exp" in kinds:
+        for c, monomial, _ in poly:
+            term = of_term(monomial, (), c)
+            if any(a.kind == "exp" for a in term.atoms) and (known := context.injective(term)):
+                context.learn(known.moved(-fact))
+                for each in context.use("equal-logarithms", term, term - poly):
+                    context.notice(each.poly.atoms)
+                    context.rewriter.add(each)
 
 
 def _in_inner_products(context: Context, fact: Fact) -> None:

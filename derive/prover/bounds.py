@@ -70,9 +70,18 @@ def relevant_bounds(context: Context, poly: Poly) -> Bounds:
         yield context.first("det-is-monotone", positive_part(-fact.poly), fact.poly)
     yield from _on_products(context, poly)
     yield from _on_logarithms(context, poly)
+    for atom in poly.atoms:
+        if (half := atom.word[: len(atom.word) // 2]) and half * 2 == atom.word:
+            yield from _by_symmetry(context, of_term((), half))
     for side in context.written.squares if len(poly) > 2 else ():
         if side.free <= poly.free and 1 < len(side) < MAX_CUT:
             yield traced(context.first("congruent", identity(side.shape.rows), side))
+
+
+def _by_symmetry(context: Context, matrix: Poly) -> Bounds:
+    """tr(M²) lies between the squared norm of M and its negative."""
+    for part in (matrix + matrix.T, matrix - matrix.T):
+        yield traced(context.first("congruent", identity(matrix.shape.rows), part))
 
 
 def _complements(context: Context, poly: Poly) -> Iterator[Fact]:

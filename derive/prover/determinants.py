@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 from derive.algebra.claims import Kind
 from derive.algebra.functions import det, inverse
-from derive.algebra.poly import Atom, Poly, constant, identity, of_parts, zero
+from derive.algebra.poly import Atom, Poly, add, constant, identity, of_parts, of_term, zero
 from derive.algebra.structure import blocks, parts
 from derive.algebra.sums import diag, diagonal
 from derive.algebra.symbols import MAX_EXPLICIT
-from derive.expr.sizes import ONE
+from derive.expr.nodes import Kronecker
+from derive.expr.sizes import ONE, SCALAR
 from derive.prover.context import Context, found
 from derive.prover.factors import is_diagonal, plainness, quarters
 from derive.prover.facts import Fact, by_axiom
@@ -23,6 +24,8 @@ MAX_FORMS = 12  # of one determinant of a sum, among which the least is chosen
 def det_lemma(context: Context, atom: Atom) -> None:
     if atom not in context.final:
         context.define(atom, found(_values(context, atom)))
+    if context.level and atom not in context.rewriter.definitions:
+        _relate_shifts(context, atom.args[0])
     for known in context.facts(Kind.INJECTIVE) if context.level and context.equations else ():
         if known.poly.shape == (atom.args[0].shape.rows, ONE) and (
             singular := context.first("det-of-singular", atom.args[0], known.poly)
@@ -40,6 +43,17 @@ def det_lemma(context: Context, atom: Atom) -> None:
             context.rewriter.add(equal)
 
 
+def _relate_shifts(context: Context, matrix: Poly) -> None:
+    """tI + UV against tI + VU, where t may be zero and so is no pivot."""
+    shift = add(SCALAR, (of_term(monomial, (), c) for c, monomial, word in matrix if not word))
+    rest = matrix - shift * identity(matrix.shape.rows)
+    for left, right in context.written.splits(rest) if shift.atoms and rest else ():
+        relation = by_axiom("shifted-sylvester", left, right, shift)[0]
+        if all(a in context.noticed for a in relation.poly.atoms if a.kind == "det"):
+            context.notice(relation.poly.atoms)
+            context.rewriter.add(relation)
+
+
 def equal_dets(context: Context, matrix: Poly, other: Poly) -> Fact | None:
     """det(matrix) - det(other) = 0, for matrices that are equal."""
     difference = context.zero(matrix - other)
@@ -54,6 +68,9 @@ def _values(context: Context, atom: Atom) -> Iterator[Fact | None]:
             yield by_axiom("det-of-product", left, right)[0]
     if letter and letter.kind == "inverse":
         yield by_axiom("det-of-transpose", parts(letter)[0])[1]
+    for expr, scope in context.written.sources(matrix) if not letter else ():
+        if isinstance(expr, Kronecker) and expr.left.shape.is_square:
+            yield by_axiom("det-of-kronecker", scope(expr.left), scope(expr.right))[0]
     if letter and letter.kind == "kronecker" and letter.args[0].shape.is_square:
         yield by_axiom("det-of-kronecker", *parts(letter))[0]
     if (

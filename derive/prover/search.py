@@ -58,7 +58,7 @@ def find_proof(problem: Problem, steps: int = MAX_STEPS) -> Certificate | Stuck:
             if isinstance(results[-1], Certificate):
                 return results[-1]
         return results[0]
-    except Unsupported as error:
+    except ValueError as error:  # a limit of the algebra, or a step that it does not allow
         return Stuck(str(error))
     except RecursionError:
         return Stuck("the formula is nested too deeply")

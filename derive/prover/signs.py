@@ -136,7 +136,9 @@ def _by_factors(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | 
             if factor is not factors[-1]
             else [factor.scaled(number / abs(number))]
         )
-        signed = found(context.prove(kind, each, depth * (len(factor) > 1)) for each in signs)
+        signed = found(
+            context.prove(kind, each, depth if len(factor) > 1 else min(depth, 1)) for each in signs
+        )
         if signed is None:
             return None
         number, fact = number if signed.poly == factor else -number, times(fact, signed)
@@ -163,39 +165,48 @@ def _congruence(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | 
     return found(congruent(kind, context, *pair, depth) for pair in sandwiches(context, poly))
 
 
+def _has_unsigned_inverse(poly: Poly) -> bool:
+    """The normal form of (A - B)⁻¹ may be -(B - A)⁻¹, so a minus sign need not mean much."""
+    inverses = (a for atom in poly.atoms for a in atom.word or (atom,) if a.kind == "inverse")
+    return any(positive_part(-atom.args[0]) for atom in inverses)
+
+
 def _by_kind(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
-    atom = poly.atom
-    if atom is None:
+    sign = 1 if poly.atom else -1
+    atom = poly.scaled(sign).atom
+    if atom is None or (sign < 0 and atom.kind != "inverse" and not _has_unsigned_inverse(poly)):
         return None
     match atom.kind:
         case "trace":
             words = dict.fromkeys(turns(atom.word))
-            return found(_of_trace(kind, context, word, depth) for word in words)
-        case "sum":
+            return found(_of_trace(kind, context, word, sign, depth) for word in words)
+        case "sum" if sign > 0:
             context.notice([atom])
             body = context.prove(kind, parts(atom)[0], depth)
             return body and by_rule("sum_over", [body], *(i.poly for i in atom.bound))
         case "kronecker" if atom.args[0].shape.is_square:
             return context.first(f"{kind}-product", *parts(atom), depth=depth)
         case "inverse" | "det" if kind == SEMIDEFINITE and atom.args[0].shape.is_square:
-            facts = context.use("semidefiniteness", parts(atom)[0], depth=depth)
+            facts = context.use("semidefiniteness", parts(atom)[0].scaled(sign), depth=depth)
             return found(fact for fact in facts[1:] if fact.poly == poly)
     return None
 
 
-def _of_trace(kind: Kind, context: Context, word: Word, depth: int) -> Fact | None:
+def _of_trace(kind: Kind, context: Context, word: Word, sign: int, depth: int) -> Fact | None:
     if word[0].shape.rows is ONE:
         for k in range(mirrored(word), 0, -1):
             middle, side = piece(word[k:-k], word[-k].shape.rows), of_term((), word[-k:])
-            if fact := congruent(kind, context, middle, side, depth):
+            if fact := congruent(kind, context, middle.scaled(sign), side, depth):
                 return fact
         return None
-    if fact := traced(context.prove(kind, of_term((), word))):
+    if fact := traced(context.prove(kind, of_term((), word).scaled(sign))):
         return fact
     axiom = "trace-of-product" if kind == SEMIDEFINITE else "positive-trace-of-product"
     halves = ((of_term((), word[:k]), of_term((), word[k:])) for k in range(1, len(word)))
     return found(
-        context.first(axiom, left, right) for left, right in halves if left.shape.is_square
+        context.first(axiom, left.scaled(sign), right)
+        for left, right in halves
+        if left.shape.is_square
     )
 
 
@@ -207,7 +218,7 @@ def _of_sum(kind: Kind, context: Context, terms: list[Poly]) -> Fact | None:
 
 
 def _by_terms(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
-    if len(poly) < 2 or any(c < 0 for c in poly.terms.values()):
+    if len(poly) < 2 or (positive_part(-poly) and not _has_unsigned_inverse(positive_part(-poly))):
         return None
     return _of_sum(kind, context, [of_parts(poly.shape, m, word, c) for c, m, word in poly])
 
