@@ -25,7 +25,7 @@ from derive.generate.symbolic.build import (
     zero,
 )
 from derive.generate.symbolic.calculus import Differentiator, chain_rule, gradient_of
-from derive.generate.symbolic.indices import by_matrices
+from derive.generate.symbolic.indices import by_matrices, without_unit_vectors
 from derive.generate.symbolic.linear import NotLinear, coefficient, opened
 from derive.generate.symbolic.simplify import Simplifier
 from derive.generate.symbolic.terms import positive_first, written
@@ -138,11 +138,14 @@ def _links(page: Page, body: Expr, variable: Expr) -> Iterator[Link]:
     if length(simple) < length(raw) or _transposes(simple) < _transposes(raw):
         raw = simple
         yield simple, "by symmetry"
-    yield _shortest(raw, direct, tidy(raw, algebra)), "collect factors"
+    final = _shortest(raw, direct, tidy(raw, algebra))
+    yield final, "collect factors"
+    if (columns := without_unit_vectors(final)) != final:
+        yield algebra.simplify(columns), "in matrix notation"
 
 
 def _shortest(*forms: Expr) -> Expr:
-    return min(forms, key=length)
+    return min(forms, key=lambda form: (length(form), len(summands(form))))
 
 
 def _transposes(expr: Expr) -> int:

@@ -37,6 +37,8 @@ GRADIENTS = [
         [r"A \in \mathbb{R}^{m \times n}", r"x \in \mathbb{R}^n", r"b \in \mathbb{R}^m"],
         r"2 A^\top (A x - b)",
     ),
+    (r"\sum_{i=1}^n x_i \log x_i", "x", [], r"\log(x) + \mathbf{1}"),
+    (r"\|u - v\|^2", "u", [], "2 (u - v)"),
     # A symmetric variable's entries still vary one by one.
     (r"\operatorname{tr}(AX)", "X", ["X = X^T"], r"A^\top"),
 ]

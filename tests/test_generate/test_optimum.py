@@ -55,6 +55,15 @@ CASES = {
         r"\frac{1}{n} \sum_{i=1}^n (x_i - \mu) (x_i - \mu)^\top",
         "only shown to be stationary",
     ),
+    "Gaussian covariance from its statistic": (
+        lambda: maximize(
+            r"-\frac{n}{2} (\log\det V + \operatorname{tr}(V^{-1} S))",
+            "V",
+            given=[r"V \succ 0", r"S \succ 0"],
+        ),
+        "S",
+        "only shown to be stationary",
+    ),
     "logistic": (
         lambda: minimize(r"\sum_{i=1}^m (\log(1 + \exp(w^T x_i)) - y_i w^T x_i)", "w"),
         r"\sum_{i=1}^m \left( \frac{\exp(w^\top x_i)}{1 + \exp(w^\top x_i)} - y_i \right) x_i = 0",

@@ -30,10 +30,14 @@ def write(page: Page) -> Expr:
     error = total(squared_norm(sub(add(inner(w, x), b), Entry(y, i, UNIT))), i, samples)
     E = page.define("E", error)
 
-    w_hat = page.define(r"\hat{w}", Block(((w,), (b,))), "Define the augmented vectors")
-    x_hat = page.define(Member(r"\hat{x}", (i,), w_hat.shape), Block(((x,), (UNIT,))), "and")
+    w_hat = page.define(r"\hat{w}", Block(((w,), (b,))), "Define the augmented weights")
+    x_hat = page.define(
+        Member(r"\hat{x}", (i,), w_hat.shape),
+        Block(((x,), (UNIT,))),
+        "Define the augmented samples",
+    )
     rows = Stack(T(x_hat), i, samples)
-    X = page.define(r"\hat{X}", rows)
+    X = page.define(r"\hat{X}", rows, "Define the design matrix")
     augmented = total(squared_norm(sub(inner(w_hat, x_hat), Entry(y, i, UNIT))), i, samples)
     stacked = replace(by_matrices(augmented, stacking=True), {rows: X})
     page.chain("Then", E, (augmented, "absorb the intercept"), (stacked, "in matrix notation"))

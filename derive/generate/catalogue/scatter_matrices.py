@@ -15,14 +15,16 @@ def write(page: Page) -> Relation:
     page.let(x, be="sample $j$ of that class")
     class_sum = total(x, j, size)
     mean = page.define(
-        Member(r"\mu", (i,), space), mul(Div(UNIT, size), class_sum), "Define the means"
+        Member(r"\mu", (i,), space), mul(Div(UNIT, size), class_sum), "Define the class means"
     )
     overall = page.define(
-        r"\bar{x}", mul(Div(UNIT, total(size, i, "N")), total(class_sum, i, "N")), "and"
+        r"\bar{x}",
+        mul(Div(UNIT, total(size, i, "N")), total(class_sum, i, "N")),
+        "Define the overall mean",
     )
     about_all, about_own = (total(outer(sub(x, centre)), j, size) for centre in (overall, mean))
-    S = page.define("S", total(about_all, i, "N"), "Define the total and within-class scatters")
-    S_w = page.define("S_w", total(about_own, i, "N"), "and")
+    S = page.define("S", total(about_all, i, "N"), "Define the total scatter")
+    S_w = page.define("S_w", total(about_own, i, "N"), "Define the within-class scatter")
 
     algebra = page.algebra(page.claim("Then", equal(class_sum, mul(size, mean))))
     algebra.single(sub(mean, overall))  # the bracket that the result should be written with

@@ -18,7 +18,7 @@ from derive.expr.nodes import Domain, Expr
 from derive.expr.sizes import ONE, Size
 from derive.expr.walk import free_vars, walk
 from derive.generate.errors import GenerationError
-from derive.generate.symbolic.build import UNIT, T, literal, sub
+from derive.generate.symbolic.build import UNIT, ZERO, T, literal, sub
 
 
 class _Binding(IntEnum):
@@ -76,6 +76,8 @@ class _Symbols:
                 self._note(size.name, symbol, axis)
         for series in (part for part in walk(*formulas) if isinstance(part, n.Series)):
             for member in (part for part in walk(series.body) if isinstance(part, n.Member)):
+                if series.index in member.indices and series.lower == ZERO:
+                    raise GenerationError(f"NumPy code needs `{latex(member)}` counted from 1")
                 if series.index in member.indices and isinstance(series.upper, n.Var):
                     self._note(series.upper.name, member, member.indices.index(series.index))
         self.arguments = [

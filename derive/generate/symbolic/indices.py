@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import reduce
 
 from derive.expr import nodes as n
@@ -67,11 +68,33 @@ def by_matrices(expr: Expr, stacking: bool = False) -> Expr:
         return expr
 
 
+def without_unit_vectors(expr: Expr) -> Expr:
+    """`expr` with each sum of multiples of unit vectors written as one column, where it can be."""
+    expr = expr.map(without_unit_vectors)
+    if not isinstance(expr, n.Sum) or expr.lower != UNIT:
+        return expr
+    factors = _factors(expr.body)
+    weight = mul(*(factor for factor in factors if factor.is_scalar))
+    for size in expr.shape:
+        unit = n.Basis(expr.index, size)
+        chain = [factor for factor in factors if not factor.is_scalar]
+        if n.size_expr(size) == expr.upper and chain in ([unit], [unit, T(unit)]):
+            if weight == UNIT and len(chain) == 2:
+                return n.Identity(size)
+            with suppress(_NoMatrixForm):
+                column = _Columns(expr.index, size, entrywise=True).of(weight)
+                return n.Diag(column) if len(chain) == 2 else column
+    return expr
+
+
 class _Columns:
     """Turns a scalar that depends on an index into the column of its values."""
 
-    def __init__(self, index: n.Var, size: Size, stacking: bool) -> None:
-        self.index, self.size, self.stacking = index, size, stacking
+    def __init__(
+        self, index: n.Var, size: Size, stacking: bool = False, entrywise: bool = False
+    ) -> None:
+        self.index, self.size = index, size
+        self.stacking, self.entrywise = stacking, entrywise
 
     def summed(self, scalar: Expr) -> Expr:
         match scalar:
@@ -95,6 +118,8 @@ class _Columns:
                 return add(*map(self.of, terms))
             case n.Neg(operand):
                 return neg(self.of(operand))
+            case n.Call(function, operand) if self.entrywise:
+                return n.Call(function, self.of(operand))
             case n.Entry(matrix, row, column):
                 down, across = map(unit_vector, (row, column), matrix.shape)
                 return self._chain([T(down), matrix, across])

@@ -142,6 +142,7 @@ def cleared(residual: Expr, unknown: Expr, algebra: Simplifier) -> Expr:
         terms = algebra.terms(
             written_term(Term(residual.shape, scalars=tuple(keeps), chain=terms[0].chain))
         )
+    terms = opened(written(terms, residual.shape), unknown, algebra)
     if not terms:
         return zero(residual.shape)
     below: dict[Expr, int] = {}

@@ -210,7 +210,7 @@ class Simplifier:
         if len(chain) > 1 and all(atom.shape.is_square for atom in chain):
             chain = self.times(*(self._inverse(Term.of(atom)) for atom in reversed(chain))).chain
         elif len(chain) > 1:
-            chain = (n.Inverse(mul(*chain)),)
+            chain = (n.Inverse(written_term(Term(term.shape, chain=chain))),)
         elif chain:
             flipped = isinstance(chain[0], n.Transpose)
             atom = T(chain[0]) if flipped else chain[0]
@@ -240,6 +240,9 @@ class Simplifier:
                     yield k, k + 1 + len(undone), Term()
                 if chain[:k][-len(undone) :] == undone:
                     yield k - len(undone), k + 1, Term()
+            is_root = isinstance(atom, n.Power) and literal(atom.exponent) == Fraction(1, 2)
+            if is_root and chain[k + 1 : k + 2] == (atom,):
+                yield k, k + 2, self.single(atom.children[0])
             for left, right in self._rules.items():
                 if chain[k : k + len(left)] == left:
                     yield k, k + len(left), self.single(right)
