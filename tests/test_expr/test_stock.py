@@ -5,9 +5,10 @@ import sympy as sp
 
 from derive.expr import nodes as n
 from derive.expr import statements as s
+from derive.expr.conversion.reader import ConversionError
 from derive.expr.latex import latex
 from derive.expr.sizes import Shape, Size
-from derive.expr.stock import ConversionError, assumptions_of, from_sympy, to_sympy
+from derive.expr.stock import assumptions_of, from_sympy, to_sympy
 
 A = n.Var("A", Shape.of("n", "n"))
 x = n.Var("x", Shape.of("n"))
