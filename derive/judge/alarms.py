@@ -6,20 +6,26 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from derive.expr.latex import latex
+from derive.expr.latex import latex, space
 from derive.expr.nodes import Det, Expr, Trace, Transpose, Var
 from derive.expr.sizes import ONE
 from derive.expr.statements import ForAll, Statement
 from derive.expr.walk import symbol_names, walk
 from derive.judge.decide import Finding, from_trials
-from derive.judge.repairs import find_assumption, find_help, find_repair, holds_at_a_glance
+from derive.judge.repairs import (
+    find_assumption,
+    find_help,
+    find_hinted,
+    find_repair,
+    holds_at_a_glance,
+)
 from derive.judge.ruling import Attempt, Ruling, premises_of, unchecked
 from derive.judge.verdict import Value, Verdict
 from derive.meaning.claims import Claim, Confidence, Outcome
 from derive.meaning.errors import Clash, Unsupported
 from derive.meaning.scope import letters
 from derive.meaning.scope.context import Fact
-from derive.meaning.shapes.readings import Obligation, Reader, Reading
+from derive.meaning.shapes.readings import Obligation, Reader, Reading, Symbol
 from derive.meaning.slips import excuse_for_clash, unbound_index
 from derive.trial.outcome import Counterexample, Effort
 from derive.trial.search import try_out
@@ -27,18 +33,16 @@ from derive.trial.search import try_out
 MAX_ROUNDED_DIGITS = 10
 
 
-def declared(symbol: Expr) -> str:
-    rows, columns = symbol.shape
-    size = str(rows) if columns is ONE else rf"{rows} \times {columns}"
-    return rf"{latex(symbol)} \in \mathbb{{R}}" + ("" if symbol.is_scalar else f"^{{{size}}}")
+def declared(symbol: Symbol) -> str:
+    return rf"{latex(symbol)} \in {space(symbol)}"
 
 
 # Formulas that have no meaning
 
 
-def unbound(claim: Claim) -> Ruling | None:
+def unbound(claim: Claim, *, is_false: bool) -> Ruling | None:
     route = claim.routes[-1]
-    if (name := unbound_index(route.goal, route.premises, claim.context)) is None:
+    if (name := unbound_index(route.goal, route.premises, claim.context, is_false)) is None:
         return None
     why = f"no sum binds the index `{name}` here, and the other side does not have it"
     finding = Finding(Verdict.ILL_FORMED, why, "unbound-index")
@@ -67,6 +71,8 @@ def ill_formed(claim: Claim, clash: Clash) -> Ruling:
     excuse = excuse_for_clash(goal, context)
     if claim.else_assumed and clash.in_sum:
         excuse = "it may be meant to broadcast"
+    if claim.confined:
+        excuse = "it is stated for a case that is not understood"
     repair = None if excuse else find_repair(claim, claim.routes[-1])
     if not excuse and not repair and not _type_tells(clash.guesses):
         excuse = "the shapes of its symbols are not declared"
@@ -90,12 +96,12 @@ def refuted(claim: Claim, attempt: Attempt) -> Ruling:
     reading, route = attempt.reading, attempt.route
     if claim.confidence is Confidence.UNSURE:
         return unchecked(claim.why_unsure, "may-be-imposed", reading)
-    for shield in claim.shields:
-        if not _is_refuted(shield.obligation, claim):
-            return unchecked(shield.why, "may-follow", reading)
-    if reading.doubts and not reading.open_symbols:
-        return unchecked(reading.doubts[0], "undetermined", reading)
-    if excused := _conditional(attempt):
+    held = [shield for shield in claim.shields if not _is_refuted(shield.obligation, claim)]
+    for shield in (each for each in held if not each.weak):
+        return unchecked(shield.why, "may-follow", reading)
+    if missing := _spelled(find_hinted(reading.problem, reading.symbols, claim.hints)):
+        return _under(missing, reading)
+    if (reading.open_symbols or not reading.doubts) and (excused := _conditional(attempt)):
         return excused
     if reading.doubts:
         return replace(unchecked(reading.doubts[0], "undetermined", reading), hint=_hint(reading))
@@ -104,6 +110,8 @@ def refuted(claim: Claim, attempt: Attempt) -> Ruling:
     is_sure = claim.confidence is Confidence.SURE
     repair = find_repair(claim, route) if is_equation or not is_sure else None
     is_a_slip = repair is not None and not repair.trivial
+    if held and not is_a_slip:
+        return unchecked(held[0].why, "may-follow", reading)
     if not is_sure and not is_a_slip:
         return unchecked(claim.why_unsure, "may-be-imposed", reading)
     if (kin := _undeclared_kin(reading)) and (not is_a_slip or kin.startswith(r"`\bar")):
@@ -113,14 +121,14 @@ def refuted(claim: Claim, attempt: Attempt) -> Ruling:
         return unchecked("a counterexample could not be confirmed", "no-sample", reading)
     if _only_rounded(route.goal, finding.witness):
         return unchecked("it holds only to the digits that it shows", "approximate", reading)
-    missing = find_help(reading.problem, reading.symbols, briefly=is_a_slip) if is_equation else []
+    helps = find_help(reading.problem, reading.symbols, briefly=is_a_slip) if is_equation else []
     elsewhere = (claim.site.left.syntax, claim.site.right.syntax) != route.goal.sides
     return Ruling(
         _worded(finding, attempt),
         Outcome.WRONG,
         reading,
         repair,
-        _spelled(missing),
+        _spelled(helps),
         None,
         elsewhere,
     )

@@ -28,7 +28,7 @@ def weigh(claim: Claim) -> Ruling:
         return _both_ways(ruling, _by_any_route(claim.converse)) if claim.converse else ruling
     if claim.else_assumed and ruling.outcome is not Outcome.WRONG:
         return Ruling(assumed, ruling.outcome)
-    return unbound(claim) or ruling
+    return unbound(claim, is_false=ruling.finding.verdict is Verdict.REFUTED) or ruling
 
 
 def _both_ways(forward: Ruling, backward: Ruling) -> Ruling:

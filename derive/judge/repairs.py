@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import combinations, islice
 
 from derive.expr import statements
-from derive.expr.nodes import Expr, Member, Mul
+from derive.expr.nodes import Expr, Member, Mul, Transpose
 from derive.expr.sizes import ONE
 from derive.expr.statements import ForAll, Problem, Statement
 from derive.expr.walk import free_vars
@@ -144,6 +144,27 @@ def find_help(problem: Problem, symbols: Sequence[Expr], *, briefly: bool) -> li
     return _first_that_checks(problem, candidates, _Checker())
 
 
+def find_hinted(
+    problem: Problem, symbols: Sequence[Expr], hints: Collection[str]
+) -> list[Statement]:
+    """What words such as "by symmetry" or "by orthogonality" may be said of."""
+    candidates: list[list[Statement]] = []
+    for hint, property_of in (
+        ("symmetric", statements.symmetric),
+        ("definite", statements.definite),
+        ("orthogonal", statements.orthonormal_columns),
+    ):
+        each = [_for_every_member(property_of(s), s) for s in _squares(symbols) if hint in hints]
+        candidates += [[fact] for fact in each] + [each] * (len(each) > 1)
+    for a, b in combinations(symbols[:6] if hints else (), 2):
+        if "commute" in hints and a.shape == b.shape and a.shape.is_square:
+            candidates.append([statements.equal(Mul((a, b)), Mul((b, a)))])
+        if "orthogonal" in hints and a.shape.rows is b.shape.rows is not ONE:
+            product = Mul((Transpose(a), b))
+            candidates.append([statements.equal(product, statements.zero_like(product))])
+    return _first_that_checks(problem, candidates, _Checker(tested_will_do=True))
+
+
 def _squares(symbols: Sequence[Expr]) -> list[Expr]:
     return [each for each in symbols if each.shape.is_square and not each.is_scalar]
 
@@ -157,7 +178,7 @@ def _first_that_checks(
 ) -> list[Statement]:
     for added in candidates:
         stronger = replace(problem, hypotheses=(*problem.hypotheses, *added))
-        if added[0] not in problem.hypotheses and checker.checks(stronger):
+        if not set(added) <= set(problem.hypotheses) and checker.checks(stronger):
             return added
     return []
 

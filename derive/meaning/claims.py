@@ -45,6 +45,7 @@ class Shield(NamedTuple):
 
     obligation: Obligation
     why: str
+    weak: bool = False  # it does not excuse a formula that a small edit mends
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ class Claim:
     why_unsure: str = ""
     else_assumed: str = ""  # if it does not hold, it is assumed, for this reason
     nearest_premises: tuple[Fact, ...] = ()
+    hints: frozenset[str] = frozenset()  # plain assumptions that its words suggest
+    confined: bool = False  # it is stated for a case that we do not understand
     defines: bool = False  # it is a definition, of which only the shapes can be wrong
     after_wrong: bool = False  # its left side is the right side of a step that raised an alarm
     converse: Claim | None = None  # the other direction of an equivalence

@@ -8,9 +8,8 @@ from typing import Any
 from sympy import And
 
 from derive.expr.base import Node
-from derive.expr.latex import latex
-from derive.expr.nodes import Domain, Member, Var
-from derive.expr.sizes import ONE
+from derive.expr.latex import latex, space
+from derive.expr.nodes import Member, Var
 from derive.expr.stock import assumptions_of, from_sympy
 from derive.expr.walk import free_vars, walk
 from derive.meaning.errors import InputError
@@ -37,18 +36,5 @@ def declarations(values: Sequence[Any]) -> list[str]:
     for member in walk(*roots):
         if isinstance(member, Member):
             symbols[f"{member.name}_{{{'ijkl'[: len(member.indices)]}}}"] = member
-    written = [rf"{name} \in {_space(symbol)}" for name, symbol in symbols.items()]
+    written = [rf"{name} \in {space(symbol)}" for name, symbol in symbols.items()]
     return written + [latex(each) for each in assumptions_of(*values)]
-
-
-def _space(symbol: Var | Member) -> str:
-    if symbol.is_scalar:
-        return {Domain.REAL: r"\mathbb{R}", Domain.SIZE: r"\mathbb{N}"}.get(
-            symbol.domain, r"\mathbb{Z}"
-        )
-    rows, columns = symbol.shape
-    return (
-        rf"\mathbb{{R}}^{{{rows}}}"
-        if columns is ONE
-        else rf"\mathbb{{R}}^{{{rows} \times {columns}}}"
-    )

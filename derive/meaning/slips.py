@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from derive.meaning.scope import letters
@@ -12,6 +13,8 @@ from derive.read.formula.syntax import Syntax
 
 def excuse_for_clash(goal: Fact, context: Context) -> str | None:
     """Why shapes that do not agree may be our own misreading."""
+    if context.unread_convention:
+        return context.unread_convention
     for key in sorted(context.reach(*goal.sides) & context.unread.keys()):
         shaped = letters.is_capital(key) or letters.is_bold(key) or context.usage.vectors[key]
         if shaped and key not in context.declarations:
@@ -33,9 +36,11 @@ def excuse_for_clash(goal: Fact, context: Context) -> str | None:
     return None
 
 
-def unbound_index(goal: Fact, premises: Sequence[Fact], context: Context) -> str | None:
-    """An index that is free inside a sum on one side only, where it can only be a slip: another
-    sum beside it binds the same letter, or the sum around it never uses its own index."""
+def unbound_index(
+    goal: Fact, premises: Sequence[Fact], context: Context, is_false: bool
+) -> str | None:
+    """An index that is free inside a sum on one side only, where it can only be a slip: the step
+    is false, another sum binds the same letter, or the sum around it never uses its own index."""
     stated = {limits.args[0].text for limits in goal.ranges}
     for premise in premises:
         stated.update(
@@ -47,7 +52,7 @@ def unbound_index(goal: Fact, premises: Sequence[Fact], context: Context) -> str
         for name, sums in _free_indices(side, (), context):
             if name in elsewhere or context.knows(name) or name in context.sizes or not sums:
                 continue
-            if name in bound_beside or _ignores_its_index(sums[-1]):
+            if is_false or name in bound_beside or _ignores_its_index(sums[-1]):
                 return name
     return None
 
@@ -73,6 +78,8 @@ def _free_indices(
                     and context.usage.is_index(each.text)
                 ):
                     yield each.text, sums
+    if node.kind == "opaque" or (node.kind == "sub" and len(node.args) == 1):  # it was not parsed
+        yield from ((letter, ()) for letter in re.sub(r"\\[A-Za-z]+", "", node.text))
     if node.kind == "series":
         yield from _free_indices(node.args[0], (*sums, node), context)
     else:

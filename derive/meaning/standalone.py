@@ -22,7 +22,7 @@ from derive.meaning.shapes.readings import Reader
 from derive.meaning.shapes.survey import Survey, Variant
 from derive.read.document import Formula, Item, ReadError
 from derive.read.files import read_formula, read_given
-from derive.read.formula.clauses import Chain
+from derive.read.formula.clauses import Chain, Words
 from derive.read.formula.syntax import Syntax
 
 
@@ -84,7 +84,10 @@ def setting(
         chains = [
             c for each in stream if not isinstance(each, str) for c in each if isinstance(c, Chain)
         ]
-        has_words = any(isinstance(each, str) and each.strip() for each in stream)
+        has_words = any(
+            each.strip() if isinstance(each, str) else any(isinstance(c, Words) for c in each)
+            for each in stream
+        )
         if not has_words and not any(c.links or r"\times" in c.first.latex for c in chains):
             raise InputError(
                 f"the given `{text}` states nothing: write a relation, or words with `$` formulas"

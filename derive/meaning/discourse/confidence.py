@@ -26,7 +26,8 @@ def confidence_in(
         return _restatement(said), _NEW_DEFINITION
     context, fact = said.context, said.fact
     left, right = _letters(fact.left, context), _letters(fact.right, context)
-    undeclared = _has_undeclared(fact, context)
+    # The unknown that a consequence solves for takes its shape from the premise.
+    undeclared = _has_undeclared(fact, context, fact.left if has_premises else None)
     if continues:
         ends_in_a_constant = not right and fact.right.kind in ("number", "name")
         open_ended = left != right and has_premises and undeclared
@@ -46,6 +47,14 @@ def _never_an_alarm(said: Utterance) -> str:
     context, fact = said.context, said.fact
     if "inexact" in said.flags:
         return "the text may mean it only approximately"
+    if words := said.state.sentence.confinement:
+        return f'it is stated for a case that is not understood ("{words[:60]}")'
+    if said.link.has_reason:
+        return "it may rest on the note beside it, which is not read"
+    if said.is_alternative:
+        return 'it is one side of an "or"'
+    if said.cue == "reason":
+        return "it is given as a reason, but does not hold in general"
     if "exists" in said.flags:
         return "the text may mean it only for some values"
     if fact.sign == r"\neq":
@@ -55,6 +64,9 @@ def _never_an_alarm(said: Utterance) -> str:
     bounds_a_symbol = fact.sign not in ("=", "minimises") and (
         fact.left.symbol or fact.right.symbol
     )
+    is_circular = fact.left.symbol in context.keys(fact.right) - context.definitions.keys()
+    if is_circular and not said.is_asserted and not said.position.link:
+        return "it may be an update, or a condition on its symbols"
     if bounds_a_symbol and said.cue != "follows" and not context.definitions_in(*fact.sides):
         return "it may be a condition on its symbols"
     return ""
@@ -75,7 +87,6 @@ def _restatement(said: Utterance) -> Confidence:
 
 
 def _on_its_own(said: Utterance, balanced: bool, undeclared: bool) -> Confidence:
-    """An identity has the same symbols on both sides. An equation to solve seldom has."""
     context, fact, mention = said.context, said.fact, said.mention
     if "equation" in said.flags:
         return LIKELY if context.bearing_on(fact.sides, context.hypotheses) else UNSURE
@@ -107,6 +118,9 @@ def reason_to_assume(said: Utterance, confidence: Confidence) -> str:
         return ""
     if said.cue == "imposes" and not (said.row_above and said.row_above.derived):
         return "an imposed equation"
+    if said.cue == "reason":
+        is_new = _has_undeclared(fact, context) or not is_balanced(fact, context)
+        return "the text takes it as given" * is_new
     if said.cue == "either" or (said.cue == "so_that" and not context.definitions_in(*fact.sides)):
         return "the text takes it as given"
     return "a derivative is set to zero" if said.state.zeroing and confidence is UNSURE else ""
@@ -123,17 +137,30 @@ def _zeroes_a_derivative(said: Utterance) -> bool:
     return is_set and has_derivative(said.position.first.syntax)
 
 
+def is_balanced(fact: Fact, context: Context) -> bool:
+    """An identity has the same symbols on both sides."""
+    return fact.sign == "=" and _letters(fact.left, context) == _letters(fact.right, context)
+
+
+def may_be_a_slip(said: Utterance) -> bool:
+    """ "Consider" and "satisfies" bring in conditions, but also identities that may be wrong."""
+    flags, fact = said.flags, said.fact
+    is_weak = "considers" in flags and not flags & {"supposes", "introduces", "equation", "turns"}
+    is_plain = is_balanced(fact, said.context) and not _has_undeclared(fact, said.context)
+    return is_weak and is_plain and not _never_an_alarm(said) and said.mention.under != "local"
+
+
 def _letters(side: Syntax, context: Context) -> set[str]:
     """The letters of the undefined symbols that a side comes down to; `a_{ij}` counts as `A`."""
     names = (key for key in context.undefined(side) if not letters.is_builtin(key))
     return {letters.letter(name).lower() for name in names}
 
 
-def _has_undeclared(fact: Fact, context: Context) -> bool:
+def _has_undeclared(fact: Fact, context: Context, apart_from: Syntax | None = None) -> bool:
     for node in (each for side in fact.sides for each in side.symbols()):
         counts = node.text in context.sizes or context.usage.is_index(node.text)
         keys = context.keys(node) | {letters.undecorated(node.symbol or "")}
         is_plain = letters.is_builtin(node.head) or (counts and node.kind == "name")
-        if not is_plain and not any(map(context.knows, keys)):
+        if node != apart_from and not is_plain and not any(map(context.knows, keys)):
             return True
     return False

@@ -65,6 +65,8 @@ def declare(mention: Mention, knowledge: Knowledge, *, anew: bool) -> None:
             _distributed((labelled or subject).items, right, line, knowledge)
         elif sign == r"\to" and right and chain.links[0].sign.text == ":":
             _function(subject, read_set(right), knowledge)
+        elif sign == r"\in" and right and any(each.text == r"\mathbb{C}" for each in right.walk()):
+            knowledge.context.not_real |= knowledge.context.keys(subject)
         elif sign in words.DESCRIBING_SIGNS - {":", r"\mapsto"}:
             sides = chain.sides[:1] if sign in (r"\in", r"\to") else chain.sides
             knowledge.misread(sides, f"line {line} says something of it that is not understood")

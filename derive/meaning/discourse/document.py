@@ -9,8 +9,9 @@ from derive.meaning.claims import Judge, Site
 from derive.meaning.discourse import properties
 from derive.meaning.discourse.chains import Chains
 from derive.meaning.discourse.declarations import declare, index_range
-from derive.meaning.discourse.habits import habits_of, with_comments
+from derive.meaning.discourse.habits import habits_of, with_comments, with_displays_joined
 from derive.meaning.discourse.knowledge import Knowledge
+from derive.meaning.discourse.remarks import note_conventions, note_discussion, note_turns
 from derive.meaning.discourse.scopes import Scopes
 from derive.meaning.discourse.utterance import State
 from derive.meaning.prose.descriptions import describe
@@ -36,7 +37,7 @@ class Discourse:
     def read(self) -> Iterator[None]:
         """Yields after each sentence, so that results can stream."""
         sections: list[list[Item]] = [[]]
-        for item in self.items:
+        for item in with_displays_joined(self.items):
             if isinstance(item, Heading):
                 sections.append([])
             sections[-1].append(item)
@@ -52,9 +53,9 @@ class Discourse:
         usage = Usage(
             [*written, *(f for d in self.context.definitions_in(*written) for f in d.forms)]
         )
-        usage.indices.update(
-            limits.args[0].text for chain in chains for limits in index_range(chain)
-        )
+        for index, _, upper in (limits.args for chain in chains for limits in index_range(chain)):
+            usage.indices.add(index.text)
+            usage.upper_bounds.setdefault(index.text, upper)
         heading = items[0] if items and isinstance(items[0], Heading) else None
         self.scopes.open_section(heading, usage)
 
@@ -114,37 +115,21 @@ class Discourse:
         state.sentence, state.supplied = sentence, supplied
         state.knowledge.sentence += 1
         self.scopes.lead_in(sentence.text)
-        self._note_flags(sentence)
+        note_conventions(sentence, self.context)
+        if "throughout" in sentence.flags:
+            self.scopes.lasting.add(self.context.section)
+        if "example" in sentence.flags and self.scopes.case_began is None:
+            self.scopes.case_began = state.knowledge.sentence
         # The "for all i" of "let ... for all i" does not make what is let a passing condition.
         lasts = state.in_statement or sentence.only_supposes
         local = not lasts and any(each.under == "local" for each in sentence.mentions)
-        with self.scopes.condition() if local else nullcontext():
+        aside = "aside" in sentence.flags and not supplied
+        if local and any(each.before.strip().startswith("if") for each in sentence.mentions[:1]):
+            state.history.drop_conditions()
+        with self.scopes.condition(aside=aside) if local or aside else nullcontext():
+            if not supplied:
+                note_turns(sentence, state, self.scopes)
             self._formulas(sentence)
-
-    def _note_flags(self, sentence: Sentence) -> None:
-        flags, context, history = sentence.flags, self.context, self.state.history
-        layouts = flags & {"numerator", "denominator"}
-        if len(layouts) == 1:
-            context.layout = "numerator" if "numerator" in layouts else "denominator"
-        if "throughout" in flags:
-            self.scopes.lasting.add(context.section)
-        if "general" in flags:
-            history.equations = [each for each in history.equations if not each.temporary]
-        if "supposes" in flags and not sentence.mentions and not layouts and "denies" not in flags:
-            said = sentence.text[:60]
-            context.unread_assumption = f'an assumption in words was not understood ("{said}")'
-        if "supposes" in flags and "turns" in flags and "adds" not in flags:
-            self._end_case(sentence)
-
-    def _end_case(self, sentence: Sentence) -> None:
-        """ "Now suppose ..." ends what was last supposed of the same symbols."""
-        context = self.context
-        sides = [side.syntax for m in sentence.mentions for side in m.chain.sides if side.syntax]
-        keys = context.values(*sides)
-        for fact in list(context.hypotheses):
-            if (own := context.values(*fact.sides)) and own <= keys:
-                del context.hypotheses[fact]
-                self.state.history.excuse(fact)
 
     def _formulas(self, sentence: Sentence) -> None:
         state, mentions = self.state, sentence.mentions
@@ -167,7 +152,14 @@ class Discourse:
 
     def _descriptions(self, sentence: Sentence) -> None:
         state = self.state
-        for found in describe(sentence):
+        descriptions = list(describe(sentence))
+        said = {name for each in descriptions for name in (*each.properties, *each.negated)}
+        state.hints = frozenset(
+            hint for hint in sentence.hints if not any(hint[:5] in name for name in said)
+        )
+        state.hints |= sentence.borrowed - {"denies"}
+        note_discussion(sentence, descriptions, self.context)
+        for found in () if "withdraws" in sentence.flags and sentence.hints else descriptions:
             if "denies" in sentence.flags:
                 properties.retract(found.subjects, found.properties + found.negated, self.context)
                 continue

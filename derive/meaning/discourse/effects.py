@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.meaning.claims import Claim, Judge, Outcome
+from derive.meaning.discourse.confidence import is_balanced
 from derive.meaning.discourse.guards import for_all_values, guarded
 from derive.meaning.discourse.history import Equation
 from derive.meaning.discourse.knowledge import listed_symbols
-from derive.meaning.discourse.roles import NOISE, Role, entry_of, role_of
+from derive.meaning.discourse.roles import NOISE, Role, defines_notation, entry_of, role_of
 from derive.meaning.discourse.routes import claim_of
 from derive.meaning.discourse.utterance import (
     Position,
@@ -19,6 +20,7 @@ from derive.meaning.discourse.utterance import (
 )
 from derive.meaning.prose.sentences import HYPOTHESIS_CUES
 from derive.meaning.scope.context import Fact
+from derive.meaning.scope.usage import notation_of
 from derive.meaning.shapes.readings import Obligation
 from derive.read.formula.syntax import Syntax
 
@@ -33,7 +35,7 @@ def take_effect(said: Utterance, judge: Judge) -> Position:
         return _listed(said, judge)
     if role in _TAKEN_AS_GIVEN:
         if (stated := guarded(said)) is None:
-            judge.assumed(site, "it is stated for only some indices, so it is not used")
+            judge.assumed(site, "it is stated for only some cases, so it is not used")
             knowledge.misread([site.left, site.right], f"line {site.line} is not understood")
             return said.position
         if stated != said.fact:
@@ -175,12 +177,24 @@ def _keep(said: Utterance, outcome: Outcome, else_assumed: bool) -> None:
     fact, first, state = said.fact, said.position.first.syntax, said.state
     is_given = else_assumed and outcome in (Outcome.OPEN, Outcome.DIFFERS)
     lasts = said.is_hypothesis or (said.cue in ("either", "so_that") and state.in_statement)
+    if is_given and outcome is Outcome.DIFFERS and defines_notation(said):
+        said.context.redefined.add(notation_of(fact.left))
     if is_given and lasts and not has_derivative(first) and not state.zeroing:
         state.knowledge.suppose(fact)
+        return
+    if outcome is Outcome.DIFFERS and not is_given and _is_a_failed_identity(said):
+        state.history.add(
+            Equation(fact, said.position.group, derived=True, unproved=True, local=True)
+        )
         return
     if outcome is Outcome.FOLLOWS and _equates_ends(said, first):
         fact = replace(fact, left=first or fact.left)
     _record(said, fact, None if is_given else outcome)
+
+
+def _is_a_failed_identity(said: Utterance) -> bool:
+    """It has the look of a rule of algebra, and is false as one, so nothing may be proved by it."""
+    return is_balanced(said.fact, said.context) and (said.is_asserted or said.cue == "reason")
 
 
 def _equates_ends(said: Utterance, first: Syntax | None) -> bool:

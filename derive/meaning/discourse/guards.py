@@ -21,6 +21,8 @@ def guarded(said: Utterance) -> Fact | None:
     indices = {
         i for i in subscripts if usage.is_index(i.text) and any(i.is_free_in(s) for s in fact.sides)
     }
+    if said.is_alternative:
+        return None
     if not indices:
         return fact
     mentions = said.state.sentence.mentions

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 
 from derive.meaning.prose import lexicon
 from derive.read.document import Assume, Formula, Item, Prose
+from derive.read.formula import vocabulary as words
+from derive.read.formula.clauses import is_unfinished
 from derive.read.formula.parser import Habits
 
 _FONTS = re.compile(r"\\(?:math[a-z]+|boldsymbol|bm|hat|left|right|[,;!])|[{} ]")
@@ -14,7 +16,10 @@ _FONTS = re.compile(r"\\(?:math[a-z]+|boldsymbol|bm|hat|left|right|[,;!])|[{} ]"
 _PRIMED_PRODUCT = re.compile(
     r"(\\[a-z]+|(?<![a-z])[^\Wfgh\d])'[A-Z]*\1(?!')|\)'[A-Z(]|\([A-Z]{2,}\)'"
 )
-_MINUS_LABEL = re.compile(r"\^(?:-|\{-\})")
+# `P^-`, or `x^+ = x - ...`
+_SIGN_LABEL = re.compile(r"\^(?:-|\{-\})|([a-z])\}?\^(?:\+|\{\+\})=(?:\\[a-z]+\{)?\1\}?[+-]")
+_LONE_DELTA = re.compile(r"\\Delta(?![a-zA-Z]|\\(?:math|bold|theta|beta))|[\w}]\\Delta[A-Z]")
+_DECLARED_ABOVE = re.compile(r"(?:^|,)([A-Za-z])\^[\da-z](?=(?:,[^,=]{1,12})*\\in\\?R\^)")
 
 
 def with_comments(items: Sequence[Item]) -> Iterator[Item]:
@@ -23,13 +28,40 @@ def with_comments(items: Sequence[Item]) -> Iterator[Item]:
 
 
 def habits_of(items: Sequence[Item]) -> Habits:
-    primes = signs = False
+    primes = signs = lone_delta = False
+    labelled: set[str] = set()
     for item in with_comments(items):
         if isinstance(item, Prose):
             primes |= lexicon.PRIME_TRANSPOSES.search(item.text.lower()) is not None
         elif isinstance(item, Formula):
             text = "".join(token.text for token in item.tokens)
             text = text.replace(r"^\prime", "'").replace(r"^{\prime}", "'")
-            signs |= _MINUS_LABEL.search(text) is not None
-            primes |= "'" in text and _PRIMED_PRODUCT.search(_FONTS.sub("", text)) is not None
-    return Habits(primes, signs)
+            bare = _FONTS.sub("", text)
+            signs |= _SIGN_LABEL.search(text) is not None
+            lone_delta |= _LONE_DELTA.search(text) is not None
+            primes |= _PRIMED_PRODUCT.search(bare) is not None
+            labelled.update(_DECLARED_ABOVE.findall(bare))
+    return Habits(primes, not lone_delta, frozenset(labelled), signs)
+
+
+def with_displays_joined(items: Sequence[Item]) -> list[Item]:
+    """A display that starts with `+`, or follows one that ends so, is the rest of that one."""
+    joined: list[Item] = []
+    for item in items:
+        at = -2 if joined and isinstance(joined[-1], Prose) and not joined[-1].text.strip() else -1
+        last = joined[at] if len(joined) >= -at else None
+        if isinstance(item, Formula) and isinstance(last, Formula) and _goes_on(last, item):
+            span = last.span._replace(end=item.span.end)
+            row_break = item.tokens[0]._replace(text=r"\\")
+            joined[at:] = [Formula(span, (*last.tokens, row_break, *item.tokens), display=True)]
+        else:
+            joined.append(item)
+    return joined
+
+
+def _goes_on(last: Formula, formula: Formula) -> bool:
+    if not (last.display and formula.display and last.tokens and formula.tokens):
+        return False
+    first, has_sign = formula.tokens[0].text, any(t.text in words.SIGNS for t in formula.tokens)
+    starts_open = first in ("+", r"\cdot", r"\times") or (first == "-" and not has_sign)
+    return last.span.source is formula.span.source and (starts_open or is_unfinished(last.tokens))

@@ -23,6 +23,7 @@ class Equation:
     usable: bool = True  # else it only keeps what agrees with it from being refuted
     derived: bool = False
     unproved: bool = False  # it was derived, but we could not confirm that
+    local: bool = False  # only the row below may build on it
     wrong: bool = False
     temporary: bool = False  # the "if" of an earlier sentence
 
@@ -58,6 +59,9 @@ class History:
         del self.equations[:-REMEMBERED]
         for label in labels:
             self.labelled.setdefault(label, []).append(equation)
+
+    def drop_conditions(self) -> None:
+        self.equations = [each for each in self.equations if not each.temporary]
 
     def excuse(self, fact: Fact) -> None:
         """Remember a fact that proves nothing, but may be what a later step relies on."""

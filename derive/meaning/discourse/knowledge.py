@@ -76,7 +76,12 @@ class Knowledge:
 
     def without_shape_subscripts(self, node: Syntax, *, anew: bool = False) -> Syntax:
         """`A_{m \\times n}` declares `A`, and stands for it."""
-        if node.kind == "sub" and len(node.args) == 2 and (shape := read_shape(node.args[1])):
+        if (
+            node.kind == "sub"
+            and r"\times" in node.text
+            and len(node.args) == 2
+            and (shape := read_shape(node.args[1]))
+        ):
             base = node.args[0]
             if base.kind == "name" and not letters.is_builtin(base.text):
                 self.declare(base, declaration_of(shape), anew=anew)

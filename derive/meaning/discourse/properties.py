@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import combinations
 
 from derive.meaning.discourse.knowledge import Knowledge, listed_symbols
@@ -11,6 +12,7 @@ from derive.meaning.prose.sentences import HYPOTHESIS_CUES
 from derive.meaning.scope import letters
 from derive.meaning.scope.context import Context, Declaration, Fact, Kind
 from derive.meaning.scope.sets import declaration_of
+from derive.meaning.scope.usage import is_transposed, role_key
 from derive.meaning.shapes.facts import PROPERTIES, SQUARE_PROPERTIES
 from derive.read.formula.syntax import Syntax
 
@@ -42,13 +44,12 @@ def record(found: Description, knowledge: Knowledge, *, anew: bool) -> list[Fact
 
 
 def retract(subjects: list[Syntax], properties: list[str], context: Context) -> None:
-    """ "A need not be symmetric" ends every hypothesis that says more than A's shape."""
+    """ "A need not be symmetric" ends each hypothesis on A alone that may say so."""
     for fact in list(context.hypotheses) if properties else ():
-        own = context.keys(*fact.sides) - context.sizes
         implies = (
             fact.sign in properties or fact.sign not in PROPERTIES or "symmetric" in properties
         )
-        if implies and any(own == context.keys(subject) for subject in subjects):
+        if implies and any(context.values(*fact.sides) == context.keys(each) for each in subjects):
             del context.hypotheses[fact]
 
 
@@ -62,6 +63,12 @@ def _record_one(
     if declaration and (declaration.sizes or anew or not _has_value(subject, context)):
         knowledge.declare(subject, declaration, anew=anew)
     has_value = _has_value(subject, context)
+    if "complex" in found.properties:
+        context.not_real.update(context.keys(subject))
+    if "noise" in found.properties:
+        context.random.add(key)
+    if found.lines and key and _name_lines(subject, *found.lines, knowledge):
+        found = replace(found, lines=None)
     if not has_value and _define_by_words(subject, found, knowledge):
         return []
     facts, unknown = _facts(subject, found, knowledge, has_value)
@@ -71,7 +78,8 @@ def _record_one(
         context.mark_unread([key] if key else context.keys(subject), why)
     elif not has_value and (found.role or not (was_declared or found.sizes or supposed)):
         context.vague.add(key)
-    if not supposed and (has_value or (was_declared and found.cue in ("follows", "states"))):
+    is_asserted = was_declared and (found.cue in ("follows", "states") or not found.verbal)
+    if not supposed and (has_value or is_asserted):
         return facts
     for fact in facts:
         knowledge.suppose(fact)
@@ -92,14 +100,14 @@ def _facts(
     is_matrix = letters.is_capital(subject.head) or not subject.symbol
     is_matrix = declared.kind in ("matrix", "square") if declared else is_matrix
     names = [*found.properties, *(("symmetric", "idempotent") * ("projector" in found.properties))]
-    facts, unknown = [], list(found.unknown)
+    facts, unknown = [], [*found.unknown, *(found.lines[:1] if found.lines else ())]
     for name in names:
         if name == "covariance" and is_matrix:
             if not has_value and "between" not in found.prepositions:
                 knowledge.covariance(subject, found.line)
         elif name == "nonzero" or (name in PROPERTIES and is_matrix != (name in _NOT_OF_MATRICES)):
             facts.append(Fact(name, subject, line=found.line))
-        elif name not in ("projector", "commute", "smooth"):
+        elif name not in ("projector", "commute", "smooth", "noise"):
             unknown.append(name)
     if found.rank is not None:
         facts.append(Fact("=", Syntax("function", "rank", (subject,)), found.rank, line=found.line))
@@ -111,11 +119,32 @@ def _define_by_words(subject: Syntax, found: Description, knowledge: Knowledge) 
     value = None
     if "identity" in found.properties and not found.unknown:
         value = Syntax("name", "I")
+    elif "ones" in found.properties and not found.unknown:
+        value = Syntax("name", r"\mathbf{1}")
     elif "mean" in found.properties and subject.text.startswith(r"\bar{"):
         value = _mean(subject.text[len(r"\bar{") : -1], knowledge.context)
     if value is not None:
         knowledge.define(Target(subject), value, explicit=True)
     return value is not None
+
+
+def _name_lines(matrix: Syntax, which: str, called: Syntax, knowledge: Knowledge) -> bool:
+    """ "With columns a_1, ..., a_n" defines the family `a_i`."""
+    items = [each.args[0] if is_transposed(each) else each for each in called.items]
+    members = listed_symbols(items)
+    if matrix.kind != "name" or len(members) != 1 or not knowledge.context.is_family(members[0]):
+        return False
+    axes = members[0].args[1], Syntax("dots")
+    line = Syntax(
+        "sub", f"{which} {axes[0].text}", (matrix, *(axes if which == "rows" else axes[::-1]))
+    )
+    as_column = which == "rows" and (
+        items != list(called.items) or knowledge.context.usage.vectors[role_key(members[0])]
+    )
+    knowledge.define(
+        Target(members[0]), Syntax("postfix", "T", (line,)) if as_column else line, explicit=True
+    )
+    return True
 
 
 def _mean(head: str, context: Context) -> Syntax | None:

@@ -66,7 +66,8 @@ def _unnamed(said: Utterance) -> Role:
             Role.IMPOSED if fact.sign == "=" and _is_there_to_be_solved(said) else Role.HYPOTHESIS
         )
     opens = not (position.link or said.has_row_above or position.arrow_from)
-    if said.marked_imposed or (said.cue == "imposes" and opens and not has_derivative(fact.left)):
+    imposed = said.cue == "imposes" and opens and not _may_be_an_identity(said)
+    if said.marked_imposed or imposed:
         return Role.IMPOSED
     return Role.CLAIM
 
@@ -76,9 +77,18 @@ def _may_be_an_identity(said: Utterance) -> bool:
     fact = said.fact
     if said.state.supplied or fact.sign != "=" or is_zero(fact.right):
         return False
+    if defines_notation(said):
+        return True
     long = said.mention.chain.formula.display and len(list(fact.right.walk())) > 4
     same_symbols = said.context.undefined(fact.left) == said.context.undefined(fact.right)
     return has_derivative(said.position.first.syntax) or (long and same_symbols)
+
+
+def defines_notation(said: Utterance) -> bool:
+    """`\\langle x, y \\rangle = x^T M y`, which a text may define as it likes."""
+    left, context = said.fact.left, said.context
+    is_pattern = left.kind in ("inner", "norm") and all(each.symbol for each in left.args)
+    return is_pattern and said.defines and context.keys(left) <= context.keys(said.fact.right)
 
 
 def _is_there_to_be_solved(said: Utterance) -> bool:
@@ -98,6 +108,8 @@ def _named(said: Utterance, target: Target) -> Role | None:
     is_function, known = target.parameters is not None, said.knows(name)
     if said.state.forced and not said.is_hypothesis and (is_function or known):
         return None
+    if said.is_alternative and not said.is_hypothesis:
+        return None
     is_premise = said.mention.leads_on and len(said.mention.chain.links) == 1 and known
     if not said.defining_sign and (is_premise or (is_function and is_zero(fact.right))):
         return None
@@ -112,7 +124,8 @@ def _named(said: Utterance, target: Target) -> Role | None:
         return Role.HYPOTHESIS if is_open else None
     if key in context.definitions or (family_key(name) in context.definitions and not said.defines):
         return _defined_again(said, target, key)
-    if is_model(fact, context, "model" in said.flags) and not said.defining_sign:
+    has_noise = "noise" in said.flags and fact.right.kind == "add" and fact.right.args[-1].symbol
+    if (has_noise or is_model(fact, context, "model" in said.flags)) and not said.defining_sign:
         return Role.MODEL
     if said.cue == "imposes" and known and not said.defining_sign and "model" not in said.flags:
         return None

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derive.meaning.claims import Claim, Confidence, Shield
-from derive.meaning.discourse.confidence import confidence_in, reason_to_assume
+from derive.meaning.discourse.confidence import confidence_in, may_be_a_slip, reason_to_assume
 from derive.meaning.discourse.history import Equation
 from derive.meaning.discourse.utterance import Utterance, has_derivative, is_zero
+from derive.meaning.prose.sentences import PASSING_CUES
 from derive.meaning.scope import letters
 from derive.meaning.scope.context import Context, Fact
 from derive.meaning.shapes.readings import Obligation
@@ -40,6 +41,11 @@ def claim_of(said: Utterance, *, restates: bool) -> Claim:
     for premises in premise_sets:
         routes += [_given(goal, premises, context) for goal in goals[: 1 if neighbours else 2]]
     shields += _shields(said, goals[0], routes[-1])
+    if _works_out_a_derivative(said) and (solved := _solved_variables(said)):
+        shields.append(
+            Shield(routes[-1], "it holds only at the value that the text has found", True)
+        )
+        routes = [route.varied(frozen=solved) for route in routes]
     if any(len(each.forms) > 1 for each in context.definitions_in(*fact.sides)):
         routes += [r.varied(form="last") for r in routes if r.goal == fact]
 
@@ -53,7 +59,8 @@ def claim_of(said: Utterance, *, restates: bool) -> Claim:
         confidence, why = Confidence.UNSURE, "it differs from the earlier formula for its left side"
     if _repeats_unproved(said):
         confidence, why = Confidence.UNSURE, "it repeats a step that is not confirmed"
-    assumed = reason_to_assume(said, confidence)
+    if assumed := reason_to_assume(said, confidence):
+        confidence = Confidence.LIKELY if may_be_a_slip(said) else Confidence.UNSURE
     claim = Claim(
         site,
         context,
@@ -61,7 +68,9 @@ def claim_of(said: Utterance, *, restates: bool) -> Claim:
         tuple(dict.fromkeys(routes)),
         shortcuts=tuple(r.varied(abstract=True) for r in routes if _can_abstract(r, said)),
         shields=tuple(shields),
-        confidence=Confidence.UNSURE if assumed else confidence,
+        confidence=confidence,
+        hints=said.state.hints,
+        confined=bool(said.state.sentence.confinement),
         why_unsure=why,
         else_assumed=assumed,
         nearest_premises=premise_sets[0] if premise_sets else (),
@@ -119,6 +128,19 @@ def _premise_sets(said: Utterance) -> Iterator[Premises]:
             yield relevant
 
 
+def _works_out_a_derivative(said: Utterance) -> bool:
+    """Its formula must hold at every point: at a solution, even the wrong sign would do."""
+    return has_derivative(said.position.first.syntax) and not any(map(is_zero, said.fact.sides))
+
+
+def _solved_variables(said: Utterance) -> frozenset[str]:
+    """The variables of its derivatives for which the text has given a value, but no definition."""
+    derivatives = (node for node in said.fact.left.walk() if node.kind == "derivative")
+    names = {each.symbol or "" for node in derivatives for each in node.args[1:]}
+    context = said.context
+    return frozenset(n for n in names if context.is_name(n) and not context.definitions[n].explicit)
+
+
 def _repeats_unproved(said: Utterance) -> bool:
     """Saying it twice proves nothing."""
     return any(each.unproved and each.fact == said.fact for each in said.state.history.equations)
@@ -126,6 +148,8 @@ def _repeats_unproved(said: Utterance) -> bool:
 
 def _further_premises(said: Utterance, base: Premises) -> Iterator[Premises]:
     history, position, mention = said.state.history, said.position, said.mention
+    if _works_out_a_derivative(said):
+        return
     if said.state.zeroing and not position.link:
         gradients = _sound(history.gradients)
         if not base:
@@ -144,11 +168,11 @@ def _further_premises(said: Utterance, base: Premises) -> Iterator[Premises]:
         yield (said.fact,)
 
 
-_CONSEQUENCE_CUES = {"follows", "either", "so_that"}
+_CONSEQUENCE_CUES = {"follows", *PASSING_CUES}
 
 
 def _sound(equations: Sequence[Equation]) -> Premises:
-    return tuple(each.fact for each in equations if not each.wrong)
+    return tuple(each.fact for each in equations if not (each.wrong or each.local))
 
 
 def _stationary_point(context: Context) -> Premises:
@@ -213,7 +237,12 @@ def _shields(said: Utterance, goal: Fact, strongest: Obligation) -> Iterator[Shi
             )
         else:
             why = f"it may need {where}, and the text does not say that it follows from that"
-            yield Shield(_given(goal, (*strongest.premises, fact), context), why)
+            weak = (
+                _works_out_a_derivative(said)
+                and equations[fact].usable
+                and not equations[fact].temporary
+            )
+            yield Shield(_given(goal, (*strongest.premises, fact), context), why, weak)
     imposed = [fact for fact in bearing if not (equations[fact].wrong or equations[fact].derived)]
     if len(imposed) > 1:
         why = "it may need earlier equations, and the text does not say that it follows from them"

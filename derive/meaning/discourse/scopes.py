@@ -13,6 +13,7 @@ from derive.meaning.prose import lexicon
 from derive.meaning.scope.context import Context, Fact
 from derive.meaning.scope.usage import Usage
 from derive.read.document import Heading
+from derive.read.formula.syntax import Syntax
 
 _LEAD_IN_ENDS = re.compile(r"\s*[\d.]*\s*(?:\([^)]*\))?\s*(?:[:：]|$)")
 
@@ -23,6 +24,8 @@ class Scopes:
         self.knowledge = state.knowledge
         self.lasting: set[int] = set()  # sections that say "throughout", or hold no claim
         self._sections: list[tuple[Heading, int]] = []  # the open ones, with their numbers
+        self._first_sentences: dict[int, int] = {}  # of each section
+        self.case_began: int | None = None  # the sentence that opened a case or an example
         self._blocks: list[Context | None] = []  # for each open block, what it will restore
         self._theorem: Context | None = None  # of the statement that a proof would prove
         self._before_lead_in: Context | None = None
@@ -32,16 +35,51 @@ class Scopes:
         number = self.knowledge.context.section
         if not self.state.history.has_claims:
             self.lasting.add(number)
-        closed = set()
+        closed, ended_since = set(), None
+        self._first_sentences[number + 1] = self.knowledge.sentence + 1
         while heading and self._sections and self._sections[-1][0].level >= heading.level:
             ended, its_number = self._sections.pop()
-            if not lexicon.SETS_THE_SCENE.search(ended.title.lower()):
-                closed.add(its_number)
+            title = ended.title.lower()
+            if lexicon.ONE_CASE.search(title):
+                self.lasting.discard(its_number)
+                self._forget_values_of(its_number)
+            elif lexicon.SETS_THE_SCENE.search(title):
+                continue
+            closed.add(its_number)
+            if its_number not in self.lasting:
+                ended_since = self._first_sentences[its_number]
         if heading:
             self._sections.append((heading, number + 1))
         for context in filter(None, (self.knowledge.context, self._theorem, *self._blocks)):
             context.enter_section(number + 1, usage, closed - self.lasting)
         self.state.history = replace(self.state.history.restarted(), has_claims=False)
+        if ended_since is not None:
+            self.end_cases(
+                since=ended_since, excused=not (heading and lexicon.is_general(heading.title))
+            )
+
+    def _forget_values_of(self, section: int) -> None:
+        context = self.knowledge.context
+        for key in [key for key, each in context.definitions.items() if each.section == section]:
+            if key in context.definitions and not context.undefined(
+                *context.definitions[key].forms
+            ):
+                del context.definitions[key]
+
+    def end_cases(self, *, since: int = 0, about: set[str] | None = None, excused: bool) -> None:
+        """End what was supposed of symbols after they were introduced. If it is not certain that
+        the text means that, it stays as an excuse: it proves nothing, but bars an alarm."""
+        context, ended = self.knowledge.context, []
+        for fact, sentence in list(context.hypotheses.items()):
+            concerned = about is None or context.values(*fact.sides) <= about
+            if sentence >= since and concerned and context.is_provisional(fact):
+                del context.hypotheses[fact]
+                ended.append(fact)
+        for key in context.instances():
+            if context.definitions[key].sentence >= since and (about is None or key in about):
+                ended.append(Fact("=", Syntax("name", key), context.definitions.pop(key).forms[0]))
+        for fact in ended if excused else ():
+            self.state.history.excuse(fact)
 
     def begin(self, kind: str) -> None:
         self._leave_lead_in()
@@ -59,13 +97,17 @@ class Scopes:
             self.knowledge.context = outer
             state.history = state.history if state.in_statement else state.history.restarted()
         state.in_statement = False
+        state.history.drop_conditions()
 
     def lead_in(self, text: str) -> None:
         """Markdown marks a theorem or a proof only by a word such as "Theorem:"."""
         found = lexicon.LEAD_IN.match(text)
         if found is None or not _LEAD_IN_ENDS.match(text, found.end()):
             return
-        if self._blocks:
+        if found.lastgroup == "case":
+            self.leave_case()
+            self.case_began = self.knowledge.sentence
+        elif self._blocks:
             if found.lastgroup == "convention":  # what it introduces outlasts its block
                 self._blocks[-1], self.state.in_statement = None, False
         elif found.lastgroup == "proof":
@@ -76,6 +118,11 @@ class Scopes:
                 self._before_lead_in = self.knowledge.context
                 self.knowledge.context = self.knowledge.context.copy()
                 self._enter("statement", restart=True)
+
+    def leave_case(self) -> None:
+        if self.case_began is not None:
+            self.end_cases(since=self.case_began, excused=False)
+        self.case_began = None
 
     def _enter(self, kind: str, *, restart: bool) -> None:
         state = self.state
@@ -91,7 +138,7 @@ class Scopes:
             self.state.in_statement = False
 
     @contextmanager
-    def condition(self) -> Iterator[None]:
+    def condition(self, *, aside: bool) -> Iterator[None]:
         """An "if" ends with its sentence. What it declared stays, and what it supposed serves
         only the sentence that is said to follow from it."""
         outer, history = self.knowledge.context, self.state.history
@@ -101,10 +148,12 @@ class Scopes:
         self.knowledge.context = outer
         supposed = [fact for fact in inner.hypotheses if fact not in outer.hypotheses]
         for key, definition in inner.definitions.items():
-            if key not in history.suppositions:
+            is_passing = key in history.suppositions or (aside and key not in outer.definitions)
+            if not is_passing:
                 outer.definitions[key] = definition
             elif inner.is_name(key):
-                supposed.append(Fact("=", history.suppositions[key], definition.forms[0]))
+                name = history.suppositions.get(key, Syntax("name", key))
+                supposed.append(Fact("=", name, definition.forms[0]))
         for key, declaration in inner.declarations.items():
             if not outer.knows(key):
                 outer.declarations[key] = declaration
@@ -112,6 +161,7 @@ class Scopes:
         for key, why in inner.unread.items():
             if key not in outer.declarations or key in outer.vague:
                 outer.unread[key] = why
+        outer.discussed |= inner.discussed
         outer.sizes |= inner.sizes
         outer.random |= inner.random
         outer.dependent |= inner.dependent
@@ -121,4 +171,4 @@ class Scopes:
         ]
         group = group if recent else -2 - self.knowledge.sentence
         for fact in supposed:
-            history.add(Equation(fact, group, temporary=True))
+            history.add(Equation(fact, group, usable=not aside, temporary=True))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from derive.meaning.claims import Site
 from derive.meaning.discourse.history import Equation, History
+from derive.meaning.prose import lexicon
 from derive.meaning.prose.sentences import HYPOTHESIS_CUES, Mention, Sentence
 from derive.meaning.scope import letters
 from derive.meaning.scope.context import Context, Fact, family_key, function_key
@@ -28,6 +29,7 @@ class State:
     habits: Habits
     history: History = field(default_factory=History)
     sentence: Sentence = field(default_factory=Sentence)
+    hints: frozenset[str] = frozenset()  # properties that the sentence names, but of no symbol
     in_statement: bool = False  # of a theorem
     supplied: bool = False  # the sentence is a given or a `derive: assume` comment
     forced: bool = False  # the user says that it is a claim
@@ -100,6 +102,14 @@ class Utterance:
         return cue in HYPOTHESIS_CUES and not self.position.arrow_from
 
     @property
+    def is_alternative(self) -> bool:
+        """It is one of two relations that an "or" joins."""
+        mention = self.mention
+        return any(
+            lexicon.OR.fullmatch(each.strip(" ,，")) for each in (mention.before, mention.after)
+        )
+
+    @property
     def is_asserted(self) -> bool:
         return self.cue in ("follows", "states", "so_that") or self.mention.arrow is not None
 
@@ -136,6 +146,11 @@ def target_of(left: Syntax, context: Context) -> Target | None:
     if group.kind != "group" or group.text != "(" or not is_argument_list(group):
         return None
     declared = context.declarations.get(name.symbol or "")
+    if (
+        name.text.endswith("'")
+        and function_key(Syntax("name", name.text.rstrip("'"))) in context.definitions
+    ):
+        return None
     if (declared and declared.kind != "function") or "|" in group.args[0].text:
         return None
     variables = [each.args[0] if each.kind == "power" else each for each in group.items]

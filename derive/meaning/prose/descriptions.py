@@ -19,7 +19,7 @@ _REST = (
 )
 _SCANNER = lexicon.scanner(lexicon.DESCRIPTIONS, _REST)
 _NOUNS = frozenset({"row", "vector", "matrix", "integer", "scalar", "function", "square"})
-_SIZES = frozenset({"by_size", "length", "shape", "set", "rank"})
+_SIZES = frozenset({"by_size", "length", "shape", "set", "rank", "named_lines"})
 _GRAMMAR = frozenset({"verb", "article", "and", "preposition", "filler", "comma", "arbitrary"})
 _OTHERS = frozenset({"formula", "stop", "word", "cue", "role", "negation", "exception"})
 _PROPERTIES = frozenset(lexicon.DESCRIPTIONS) - _NOUNS - _SIZES - _GRAMMAR - _OTHERS
@@ -47,6 +47,8 @@ class Description:
     properties: list[str] = field(default_factory=list)
     negated: list[str] = field(default_factory=list)  # properties that it need not have
     prepositions: list[str] = field(default_factory=list)
+    lines: tuple[str, Syntax] | None = None  # "rows" or "columns", and what they are called
+    verbal: bool = True  # there is a verb or a noun, and not only an adjective
     arbitrary: bool = False
     role: bool = False  # a word such as "weights" was used
     unknown: list[str] = field(default_factory=list)  # words that may constrain it
@@ -70,6 +72,7 @@ def describe(sentence: Sentence) -> Iterator[Description]:
             after = _of_a_part(words[at - 2].text, after, hypothesis)
         elif not after and at and words[at - 1].text == "let":
             after = _unknown_verb(words, end)
+        after = after or _latter(words, end)
         opening = [word.text for word in after[:2]]
         singular = opening[:1] in (["is"], ["has"]) or opening[1:] in (["a"], ["an"])
         if before:
@@ -86,7 +89,7 @@ def _words(sentence: Sentence, mentions: dict[str, Mention]) -> Iterator[_Word]:
         kind, text = found.lastgroup or "", found[0]
         if kind == "formula" and text in mentions and not mentions[text].chain.links:
             syntax = mentions[text].chain.first.syntax
-            if syntax is not None and read_shape(syntax):
+            if syntax is not None and syntax.kind != "mul" and read_shape(syntax):
                 kind = "shape"
             elif syntax is not None and read_set(syntax):
                 kind = "set"
@@ -181,13 +184,23 @@ def _predicate(words: Sequence[_Word], at: int) -> list[_Word]:
     opening = next((word for word in phrase if word.kind != "comma"), None)
     if opening is None:
         return []
-    describes = opening.kind in ("verb", "negation", *_PROPERTIES) or opening.text == "with"
+    describes = opening.kind in ("verb", "negation", *_PROPERTIES) or opening.text in (
+        "with",
+        "whose",
+        "depends on",
+        "depend on",
+    )
     sized = (
         len(phrase) > 1
         and opening.kind == "preposition"
         and phrase[1].kind in _SIZES | _OF_THE_SUBJECT
     )
     return phrase if describes or sized else []
+
+
+def _latter(words: Sequence[_Word], at: int) -> list[_Word]:
+    is_latter = [word.text for word in words[at : at + 3]] == [",", "the", "latter"]
+    return [_Word("word", "the latter", at)] if is_latter else []
 
 
 def _unknown_verb(words: Sequence[_Word], at: int) -> list[_Word]:
@@ -215,6 +228,7 @@ def _read(phrase: list[_Word], group: list[Mention], mentions: dict[str, Mention
         for subject in _subjects(mention)
     ]
     found = Description(subjects, first.under, first.chain.line)
+    found.verbal = any(word.kind == "verb" or word.kind in _NOUNS for word in phrase)
     negated = aside = False
     for at, word in enumerate(phrase):
         inside = [
@@ -243,7 +257,7 @@ def _read(phrase: list[_Word], group: list[Mention], mentions: dict[str, Mention
             if not aside and not is_adjective and not negated and found.noun != "square":
                 found.noun = word.kind
         elif word.kind in _PROPERTIES:
-            modified = at > 0 and phrase[at - 1].kind == "word" and phrase[at - 1].text.isascii()
+            modified = _is_modified(phrase, at)
             if negated:
                 necessarily = phrase[at - 1].text in (
                     "necessarily",
@@ -269,6 +283,14 @@ def _read(phrase: list[_Word], group: list[Mention], mentions: dict[str, Mention
     return found
 
 
+def _is_modified(phrase: list[_Word], at: int) -> bool:
+    """As in "block diagonal", "definite on the null space" and "orthogonal with respect to"."""
+    before, after = phrase[at - 1 : at], phrase[at + 1 : at + 2]
+    is_limited = any(word.text in ("on", "to", "with respect to", "in") for word in after)
+    is_limited &= not any(word.kind in _SIZES for word in phrase[at + 2 : at + 3])
+    return is_limited or any(word.kind == "word" and word.text.isascii() for word in before)
+
+
 def _subjects(mention: Mention) -> tuple[Syntax, ...]:
     chain = mention.chain
     assert chain.first.syntax is not None
@@ -280,7 +302,9 @@ def _subjects(mention: Mention) -> tuple[Syntax, ...]:
 
 
 def _note_size(found: Description, word: _Word, sizes: tuple[Syntax, ...]) -> None:
-    if word.kind == "rank":
+    if word.kind == "named_lines":
+        found.lines = (word.text.split()[0], sizes[0]) if sizes else None
+    elif word.kind == "rank":
         digits = word.text[5:].replace("one", "1")
         found.rank = sizes[0] if sizes else Syntax("number", digits) if digits.isdigit() else None
     elif word.kind == "set" and (space := read_set(sizes[0])):

@@ -35,10 +35,13 @@ def scanner(table: Mapping[str, Words], rest: str = "") -> re.Pattern[str]:
 # What the words before a formula make of it. The last cue before the formula decides.
 CUES = {
     "so_that": Words("so that"),
+    "reason": Words(
+        r"since|because|using|(?:where |here )?we (?:have |also |just )?used?|making use of",
+        "由于|因为|利用|用到",
+    ),
     "either": Words(
-        r"such that|i\.e\.?|that is|namely|in other words|meaning|means|since|because|using"
-        r"|by definition",
-        "使得|即|也就是|由于|因为|意味着",
+        r"such that|i\.e\.?|that is|namely|in other words|meaning|means|by definition",
+        "使得|即|也就是|意味着",
         "つまり|すなわち",
     ),
     "names": Words(r"given by|defined (?:as|by)|expressed as|takes? the form", "记为|记作|表示为"),
@@ -50,6 +53,7 @@ CUES = {
     ),
     "assumes": Words(
         r"let(?!['’]s| us (?!assume|suppose))|letting"
+        r"|assumption(?= *[\d.]*:?$| ?[\d.]*:)|case(?= \w+:)"
         r"|suppose|supposing|assume|assuming|given|throughout|fix|take|choose|pick"
         r"|consider|there (?:exists?|is|are)|for some",
         "假设|假定|给定|已知|考虑|存在|设|取|可做分解|可分解",
@@ -63,7 +67,8 @@ CUES = {
         r"where|here|(?<=.)with(?! respect| th[ia][st])", "其中|这里|式中", "ここで|ただし"
     ),
     "follows": Words(
-        r"then|hence|therefore|thus|so|whence|consequently|gives?|giving|yields?|yielding|impl(?:y|ies)"
+        r"then|hence|therefore|thus|so|whence|consequently|gives?|giving|yields?|yielding"
+        r"|impl(?:y|ies)"
         r"|obtain(?:s|ed)?|get|follows|leads? to|arrive at|conclude|finally|becomes?|reduces? to"
         r"|solv(?:e|ing) for|solving|substitut\w+|rearrang\w+|multipl(?:y|ying)|plugging"
         r"|simplif\w+"
@@ -95,14 +100,16 @@ FLAGS = {
         r"|(?:(?:do|does|need|may|might|must|should|can|will) ?not|(?:don|doesn|can)['’]t)"
         r" (?:\w+ )?"
         r"(?:assume|hold|have|require|follow|imply|mean|write|conclude|say|expect|work)"
-        r"|not (?:the case|valid|correct|right)|no longer|contradiction|whether|unless"
+        r"|not (?:the case|valid|correct|right)|has no solution|inconsistent|contradiction"
+        r"|whether|unless"
         r"|naive\w*|guess"
         r"|(?:might|may) (?:think|expect|hope)",
-        "不成立|错误|不一定|未必|不能|并非|不假设|矛盾",
+        "不成立|错误|(?:不一定|未必)(?!对称|正定|可逆|满秩|是)|不能|并非|不假设|矛盾|无解|[❌✗✘]",
         "成り立たない|誤り",
     ),
     "inexact": Words(
-        r"approximat\w+|roughly|(?:first|second|leading)[- ]order|decimal|round(?:ed|ing)|up to"
+        r"approximat\w+(?! errors?)|only the direction|up to|roughly"
+        r"|(?:first|second|leading)[- ]order|decimal|round(?:ed|ing)"
         r"|significant (?:digits|figures)|ignor\w+|neglect\w*"
         r"|drop\w* (?:\w+ ){0,3}(?:terms?|constants?|factors?)"
         r"|omit\w*|asymptotic\w*|in the limit|numerically|proportional"
@@ -112,42 +119,124 @@ FLAGS = {
     ),
     "updates": Words(
         r"updat\w+|iterat\w+|recurrence|recursi\w+|redefin\w+|replac\w+|overwrit\w+|assign\w*"
-        r"|instead|modif\w+|special case|in this case",
+        r"|instead|modif\w+|special case|in this case|convenience|absorb\w*"
+        r"|without loss|rescal\w+",
         "更新|迭代|递推|重新定义|替换|赋值",
         "更新",
     ),
     "zeroes": Words(
         r"(?:set|sets|setting|equat(?:e|ing)|put(?:ting)?)(?= [^.]{0,80}to (?:zero|0|#))|vanish\w*"
         r"|stationar\w+|first[- ]order (?:optimality )?conditions?|critical points?"
-        r"|(?:gradient|derivative)s? (?:is|are|must be|equals?) zero",
-        "为零|为0|等于零|等于0|置零",
+        r"|(?:gradient|derivative)s? (?:is|are|must be|equals?) zero"
+        r"|lagrange multipliers?|kkt",
+        "(?:为|等于) ?(?:零|0|#(?= ?[，,得]))|置零|拉格朗日乘[子数]",
     ),
     "equation": Words(
         r"equations?(?! *(?:\\eqref|\\ref|\(?\d))|system|constraints?|conditions?"
         r"|if and only if|iff"
-        r"|eigen\w+|equilibrium|fixed point|at the (?:optimum|minimum|maximum|solution)",
+        r"|eigen\w+|equilibrium|steady[- ]state|fixed point"
+        r"|at the (?:optimum|minimum|maximum|solution)",
         "方程|约束|条件|当且仅当|特征值问题",
         "方程式",
     ),
     "supposes": Words(r"assum(?:e|ing)|suppos(?:e|ing)", "假设|假定"),
     "introduces": Words(r"let|for (?:all|any|every)", "设"),
-    "turns": Words(
-        r"now|next|instead|conversely|otherwise|other hand|alternatively|case", "反之|现在|若改"
+    "turns": Words("now|next|case", "现在"),
+    "replaces": Words("instead|conversely|otherwise|other hand|alternatively", "反之|反过来|改为"),
+    "withdraws": Words(
+        r"no longer|without(?! loss)"
+        r"|(?:drop|remove|relax|lift)\w* (?:\w+ )?(?:assumption|hypothes)\w*",
+        "不再|去掉",
+    ),
+    # What it supposes is not supposed by the sentences after it.
+    "aside": Words(
+        r"^\(.*|footnote:|caption:|sometimes|some authors|in practice"
+        r"|experiments?",
+        "有时|通常|实验",
+    ),
+    "example": Words(r"for (?:example|instance)|e\.g\.?", "例如|比如"),
+    "considers": Words(r"consider|satisf\w+"),
+    "blanket": Words(
+        r"(?:all|every) (?:\w+ )?(?:matri\w+|vectors?)[^,]* (?:is|are)", "所有(?:矩阵|向量)"
+    ),
+    "prepared": Words(
+        r"cent(?:e?red|ering)|standardi[sz]\w+|normali[sz]ed|whitened|zero[- ]mean|mean zero",
+        "中心化|标准化|归一化|零均值",
+    ),
+    "noise": Words("noise|disturbance|error term", "噪声|误差项"),
+    "other_base": Words(r"base[- ](?:2|two|10|ten|#)", "为底"),
+    "standard": Words(
+        r"euclidean|frobenius|kronecker|hadamard|(?:entry|element)-?wise|standard|usual"
+        r"|dot product",
+        "欧几里得|欧氏|克罗内克|逐元素|按元素",
     ),
     "adds": Words(
         r"also|further(?:more)?|additionally|in addition|moreover|as well", "再|还|进一步"
     ),
     "model": Words("models?", "模型"),
     "constrained": Words(r"subject to|s\.t\.?|such that|constraints?|among|over all", "约束|使得"),
-    "exists": Words(r"for (?:some|a suitable|at least one)|there (?:exists?|is|are)", "存在|某个"),
+    "exists": Words(
+        r"for (?:some|a suitable|at least one)|there (?:exists?|is|are)"
+        r"|(?:one|a|a particular) solution",
+        "存在|某个",
+    ),
     "respectively": Words("respectively", "分别", "それぞれ"),
     "throughout": Words(
         "throughout|from now on|henceforth|in what follows|hereafter", "以下|下文|本文"
     ),
-    "general": Words(r"in general|general case|arbitrary|always", "一般情况|一般地"),
-    "numerator": Words(r"numerator[- ]layout|jacobian (?:layout|formulation)", "分子布局"),
+    "general": Words(
+        r"in general|general case|for (?:a )?general|arbitrary|always|(?:both|all) cases"
+        r"|either case"
+        r"|for (?:every|any|all)(?! #)",
+        "一般",
+    ),
+    "numerator": Words(
+        r"numerator[- ]layout|jacobian (?:layout|formulation)"
+        r"|(?:gradient|derivative)s? (?:is|are|as) (?:a )?row",
+        "分子布局",
+    ),
     "denominator": Words(r"denominator[- ]layout", "分母布局"),
 }
+# Each suggests a plain assumption, even where it is said of no symbol that we can find.
+HINTS = {
+    "symmetric": Words(r"symmetr\w+(?! part)", "对称", "対称"),
+    "orthogonal": Words(r"ortho(?:gonal|normal)\w*", "正交"),
+    "definite": Words(r"definite(?:ness)?", "正定"),
+    "commute": Words(r"commut\w+", "可交换"),
+}
+# A clause that confines a claim to some case, and the words in one that confine nothing.
+CONFINES = re.compile(
+    pattern(
+        Words(
+            r"(?:^|(?<=[,;] ))(?:for|at|in(?= [^,#]* (?:case|limit|regime))|under|near)"
+            r"|if|when|whenever|provided|as long as|assum(?:e|ing)|suppos(?:e|ing)",
+            "假设|假定|如果|若|当",
+        )
+    )
+)
+CONFINES_NOTHING = re.compile(
+    pattern(
+        Words(
+            r"all|any|every|each|an?|the|this|that|these|both|general|arbitrary|real|example"
+            r"|square(?! case)"
+            r"|instance|now|also|further|we|us|it|is|are|matri\w+|(?:column )?vectors?|scalars?"
+            r"|numbers?"
+            r"|case|cases|reference|completeness|simplicity|clarity|brevity|last|first|second"
+            r"|term|side"
+            r"|left|right|hand|numerator|denominator|gradient|derivative|proof|step|point|same"
+            r"|reason",
+            "所有|任意|一般|的|方阵|矩阵|向量|我们",
+        )
+    )
+    + r"|[\W\d]"
+)
+EXPLAINS = re.compile(
+    pattern(Words("here|this|that|the last|where|we used?", "这里|其中|上式|最后"))
+)
+OR = re.compile(pattern(Words("or", "或者?")))
+ONE_CASE = re.compile(
+    pattern(Words(r"(?<!general )cases?|examples?|special|exercises?", "情形|情况|例"))
+)
 LOOKS_BACK = re.compile(
     pattern(Words("however|but|unfortunately|this|that|it|alas", "但|然而|这|上式"))
 )
@@ -160,6 +249,12 @@ SETS_THE_SCENE = re.compile(
         )
     )
 )
+
+
+def is_general(title: str) -> bool:
+    return re.search(pattern(FLAGS["general"]), title.lower()) is not None
+
+
 # Words between two formulas that are as good as an arrow.
 ARROWS = {
     r"\iff": Words(
@@ -190,6 +285,7 @@ LEAD_IN = scanner(
             r"theorem|lemma|proposition|corollary|example|exercise", "定理|引理|命题|推论"
         ),
         "convention": Words(r"definition|notation|assumption|convention", "定义"),
+        "case": Words("case", "情形|情况"),
         "proof": Words(r"proof", "证明", "証明"),
     }
 )
@@ -204,6 +300,10 @@ DESCRIPTIONS = {
         "#次元?",
     ),
     "rank": Words(r"rank[- ](?:#|one|\d+)", "秩为 ?#"),
+    "named_lines": Words(r"(?:columns|rows) (?:are )?#"),
+    "complex": Words("complex|hermitian|unitary", "复(?=矩阵|向量|数)|埃尔米特|酉"),
+    "ones": Words(r"all[- ]ones|vector of (?:all )?ones", "全1|全一"),
+    "noise": Words(r"noises?|disturbances?|error terms?", "噪声|误差项"),
     "negation": Words(r"not|non|no|neither|nor|never", "不一定|不必|未必|不|非(?![奇负零])"),
     "exception": Words(r"except|almost|nearly|but|or", "除|或"),
     "skew": Words(r"(?:skew|anti)[- ]?symmetric", "反对称", "交代"),
@@ -214,7 +314,7 @@ DESCRIPTIONS = {
     "negative_definite": Words(r"negative[- ]definite", "负定"),
     "definite": Words(r"positive[- ]definite|spd|precision(?= matri)", "正定値?"),
     "covariance": Words(r"(?<!cross-)(?<!cross )(?:covariance|correlation)s?", "协方差", "共分散"),
-    "symmetric": Words(r"symmetric|hermitian", "对称", "対称"),
+    "symmetric": Words(r"symmetric", "对称", "対称"),
     "invertible": Words(r"invertible|non-?singular", "可逆|非奇异", "正則"),
     "column_rank": Words(r"full[- ]column[- ]rank|linearly independent columns", "列满秩"),
     "row_rank": Words(r"full[- ]row[- ]rank|linearly independent rows", "行满秩"),
@@ -224,9 +324,7 @@ DESCRIPTIONS = {
     ),
     "orthonormal_rows": Words(r"orthonormal rows|rows are orthonormal", "行正交"),
     "projector": Words(r"orthogonal project(?:ion|or)s?", "正交投影"),
-    "orthogonal": Words(
-        r"(?:orthogonal|orthonormal|unitary)(?! (?:to|columns|rows))", "正交", "直交"
-    ),
+    "orthogonal": Words(r"(?:orthogonal|orthonormal)(?! (?:to|columns|rows))", "正交", "直交"),
     "idempotent": Words(r"idempotent", "幂等"),
     "diagonal": Words(r"diagonal(?! (?:of|entr|element|block))", "对角", "対角"),
     "upper": Words(r"upper[- ]triangular", "上三角"),
@@ -241,16 +339,16 @@ DESCRIPTIONS = {
     "square": Words(r"square(?! root)", "方阵", "正方"),
     "row": Words(r"row[- ]vectors?", "行向量", "横ベクトル"),
     "vector": Words(r"(?:column[- ])?vectors?", "列?向量", "縦?ベクトル"),
-    "matrix": Words(r"matrix|matrices", "矩阵|阵", "行列"),
+    "matrix": Words(r"matrix|matrices|operators?", "矩阵|阵", "行列"),
     "integer": Words(r"integers?", "整数"),
     "scalar": Words(
         r"scalars?|constants?|(?:real )?numbers?(?! of)|reals", "标量|实数|常数", "実数|定数"
     ),
-    "function": Words(r"functions?|maps?|mappings?", "函数|映射", "関数"),
+    "function": Words(r"functions?|maps?|mappings?|depends? on", "函数|映射", "関数"),
     "smooth": Words(r"(?:twice |continuously )*differentiable|smooth", "可微|可导|光滑"),
     "arbitrary": Words("arbitrary|general|generic"),
     "verb": Words(
-        r"be|is|are|has|have|having|being|denotes?|represents?|which is|whose",
+        r"be|is|are|has|have|having|being|denotes?|represents?|which is",
         "分别是|都是|均为|是|为|表示",
         "は|を|が",
     ),
@@ -258,22 +356,27 @@ DESCRIPTIONS = {
         r"a|an|the|any|some|every|all|each|two|three|this|these|our", "一个|两个|任何|所有"
     ),
     "and": Words(r"and|as well as", "和|与|及|、|且", "と(?=#)"),
-    "preposition": Words(r"of|to|in|on|between|by|from|at|across|into|about", "的", "の"),
+    "preposition": Words(
+        r"of|to|in|on|between|by|from|at|across|into|about|whose|with respect to", "的", "の"
+    ),
     # Words that say nothing about a value.
     "filler": Words(
         r"real|real-valued|valued|fixed|given|known|unknown"
         r"|also|both|now|again|still|respectively|necessarily|assumed|entries|elements"
-        r"|components|columns|rows|with|as|above|before|small(?:er)?|larger?|greater|higher|lower|new|another|other|same|compatible"
-        r"|conformable|appropriate|suitable|sizes?|dimensions|rectangular|thus|therefore|itself",
+        r"|components|columns|rows|with|as|above|before|small(?:er)?|larger?|greater|higher"
+        r"|lower|new|another|other|same|compatible"
+        r"|conformable|appropriate|suitable|sizes?|dimensions|rectangular|thus|therefore|itself"
+        r"|that|need|may",
         "实|任意|给定|某个|均|都|也",
         "実|[ぁ-ん]",
     ),
     # Words that name a role, which in some fields implies symmetry or a sign.
     "role": Words(
-        r"data|design|weights?|weighting|parameters?|coefficients?|features?|inputs?|targets?|labels?"
+        r"data|design|weights?|weighting|parameters?|coefficients?|features?|inputs?|targets?"
+        r"|labels?"
         r"|responses?|observations?|observed|measured|measurements?|samples?|points?|predictors?"
         r"|regressors?|regression|regulari[sz]ation|tuning|penalty|bias|intercept|variables?|random"
-        r"|training|state|control|cost|noise|step|learning|rate|number|prices|quantities|values?"
+        r"|training|state|control|cost|step|learning|rate|number|prices|quantities|values?"
         r"|independent|dependent|system|model|signal|direction|offset|right-hand|side|time|index",
         "数据|权重|参数|系数|特征(?![值向])|输入|标签|样本|变量|随机|偏置|设计|观测",
         "計画",

@@ -14,12 +14,14 @@ from derive.read.formula.clauses import Arrow, Chain, Clause, Words
 
 _CUES = lexicon.scanner(lexicon.CUES)
 _FLAGS = {name: re.compile(lexicon.pattern(words)) for name, words in lexicon.FLAGS.items()}
+_HINTS = lexicon.scanner(lexicon.HINTS)
 _ARROWS = {sign: re.compile(lexicon.pattern(words)) for sign, words in lexicon.ARROWS.items()}
 _ABBREVIATION = r"(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<!\b[Ee]q)(?<!w\.r\.t)(?<!\bcf)(?<!i\.i\.d)"
-_BOUNDARY = re.compile(rf"({_ABBREVIATION}[.!?](?=\s|$)|[。！？．]|\n[ \t]*\n)")
-_GOES_ON = re.compile(r"\s*(?:[a-z,;，]|其中|这里|式中|ここで|ただし|と)")
-_QUALIFIES = re.compile(r"\s*(?:where|Where|with|for|其中|这里|式中|ここで|ただし)")
+_BOUNDARY = re.compile(rf"({_ABBREVIATION}[.!?][)”]?(?=\s|$)|[。！？．]|\n[ \t]*\n)")
+_GOES_ON = re.compile(r"\s*(?:[a-z,;，]|Here|Where|其中|这里|式中|ここで|ただし|と)")
+_QUALIFIES = re.compile(r"\s*(?:[Ww]here|Here|with|for|其中|这里|式中|ここで|ただし)")
 _CITATION = re.compile(r"\\(?:eq)?ref\{([^}]*)\}")
+PASSING_CUES = frozenset({"either", "so_that", "reason"})  # they keep the cue before them in force
 HYPOTHESIS_CUES = frozenset({"assumes", "defines", "where", "local"})
 MAX_FORMULAS = 500
 Stream = list[str | list[Clause]]  # prose, and the clauses of each formula
@@ -44,7 +46,9 @@ class Mention:
 class Sentence:
     pieces: list[str | Chain | Arrow] = field(default_factory=list)
     inherited: Sentence | None = None  # words that introduce it, but end in a full stop
-    retracted: bool = False  # the next sentence says that it is wrong
+    borrowed: frozenset[str] = (
+        frozenset()
+    )  # flags and hints from the next sentence, if that speaks of this
 
     @cached_property
     def text(self) -> str:
@@ -57,8 +61,36 @@ class Sentence:
         return " ".join("".join(parts).lower().split())
 
     @property
+    def words(self) -> str:
+        """For a message."""
+        return re.sub(lexicon.FORMULA, "...", self.text)
+
+    @property
     def has_relations(self) -> bool:
         return any(isinstance(piece, Chain) and piece.links for piece in self.pieces)
+
+    @property
+    def is_fragment(self) -> bool:
+        """A symbol and a word or two, as in a table's cell."""
+        return (
+            re.fullmatch(f"{lexicon.FORMULA}(?: [a-z-]+){{1,2}}", self.text) is not None
+            and " is " not in self.text
+        )
+
+    @cached_property
+    def confinement(self) -> str:
+        """Words with no formula that confine it to a case: "for a small step", "at the origin"."""
+        for found in lexicon.CONFINES.finditer(self.text):
+            clause = re.split("[,，;:：]| then ", self.text[found.end() :])[0]
+            marks = re.findall(lexicon.FORMULA, clause)
+            sizes = [
+                m
+                for m in self.mentions
+                if m.mark in marks and r"\times" in m.chain.first.latex and not m.chain.links
+            ]
+            if len(marks) == len(sizes) and (sizes or lexicon.CONFINES_NOTHING.sub("", clause)):
+                return found[0] + re.sub(lexicon.FORMULA, "...", clause)
+        return self.inherited.confinement if self.inherited else ""
 
     @property
     def only_supposes(self) -> bool:
@@ -72,8 +104,14 @@ class Sentence:
     @cached_property
     def flags(self) -> frozenset[str]:
         own = frozenset(name for name, words in _FLAGS.items() if words.search(self.text))
-        own |= {"denies"} if self.retracted else set()
+        own |= self.borrowed
         return own | self.inherited.flags if self.inherited else own
+
+    @cached_property
+    def hints(self) -> frozenset[str]:
+        own = frozenset(found.lastgroup or "" for found in _HINTS.finditer(self.text))
+        introduction = self.inherited if self.inherited and not self.inherited.mentions else None
+        return own | introduction.hints if introduction else own
 
     @cached_property
     def citations(self) -> list[str]:
@@ -115,7 +153,7 @@ class Sentence:
             ):
                 continue
             since = at
-            cue, under = name, under if name in ("either", "so_that") else name
+            cue, under = name, under if name in PASSING_CUES else name
         return cue, under
 
     @cached_property
@@ -130,7 +168,7 @@ class Sentence:
             before = self.text[places[number - 1] + 1 if number else 0 : place]
             cue, under = self.cue_at(place)
             same_formula = mentions and mentions[-1].chain.formula is chain.formula
-            subordinate = cue in ("local", "where", "either") and not stated
+            subordinate = cue in ("local", "where", "either", "reason") and not stated
             ends_sentence = chain.formula.display or at in relations[-1:]
             if same_formula and not before.strip():
                 cue, under = mentions[-1].cue, mentions[-1].under
@@ -138,8 +176,13 @@ class Sentence:
                 cue = under = "states"
             if lexicon.TRAILING_DEFINES.match(self.text, place + 1):
                 cue = under = "defines"
-            qualifies = stated and cue in ("where", "local")
-            stated |= bool(chain.links) and not qualifies and under not in ("local", "where")
+            qualifies = stated and cue in ("where", "local", "reason")
+            stated |= (
+                bool(chain.links)
+                and not qualifies
+                and cue != "reason"
+                and under not in ("local", "where")
+            )
             arrow, leads_on = self._arrow(at, -1), self._arrow(at, 1) is not None
             mark = self.text[place]
             after = self.text[place + 1 : [*places, None][number + 1]]
@@ -174,7 +217,10 @@ def split_sentences(stream: Stream) -> list[Sentence]:
     for sentence, following in itertools.pairwise(sentences):
         opening = re.split(lexicon.FORMULA, following.text)[0]
         if lexicon.LOOKS_BACK.match(opening) and _FLAGS["denies"].search(opening):
-            sentence.retracted = True
+            sentence.borrowed |= {"denies"}
+        explains = lexicon.EXPLAINS.match(opening) or following.is_fragment
+        if explains and not following.has_relations:
+            sentence.borrowed |= following.hints
     return sentences
 
 
@@ -199,7 +245,8 @@ def _sentences(stream: Stream) -> Iterator[Sentence]:
         if (ends or len(sentence.pieces) > 3 * MAX_FORMULAS) and sentence.pieces:
             yield sentence
             previous = sentence if not after_display else None
-            sentence = Sentence(inherited=previous if display else None)
+            leads_in = previous is not None and previous.text == "assumption"
+            sentence = Sentence(inherited=previous if display or leads_in else None)
         if isinstance(piece, Chain) and piece.links:
             _spell_arrow(sentence, piece)
         sentence.pieces += [" ", piece] if pause or display else [piece]

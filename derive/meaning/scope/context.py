@@ -84,10 +84,15 @@ class Context:
     vague: set[str] = field(default_factory=set)  # described by their role, as in "the weights"
     random: set[str] = field(default_factory=set)
     dependent: set[str] = field(default_factory=set)  # tied to others by more than a definition
+    not_real: set[str] = field(default_factory=set)
+    discussed: set[str] = field(default_factory=set)  # in words that describe nothing we know
+    redefined: set[str] = field(default_factory=set)  # notation that the text gives its own meaning
     borrowed: set[str] = field(default_factory=set)  # given another shape in passing
     sizes: set[str] = field(default_factory=set)
     layout: Literal["numerator", "denominator"] | None = None
     unread_assumption: str | None = None  # one that names no symbol
+    unread_convention: str | None = None  # one on all matrices or vectors, which outlasts sections
+    prepared_data: str | None = None  # words, such as "centred", that constrain unnamed data
     usage: Usage = field(default_factory=Usage)
     section: int = 0
     # Sections that are over, and did not set the scene: their symbols may since have been reused.
@@ -103,7 +108,9 @@ class Context:
             *self.definitions.values(),
         ]
         self.closed = frozenset({each.section for each in known} & (self.closed | closed))
-        self.section, self.usage, self.unread_assumption = number, usage, None
+        self.section, self.usage = number, usage
+        self.unread_assumption = self.prepared_data = None
+        self.discussed.clear()
 
     def is_name(self, key: str) -> bool:
         """Whether a key is defined, and neither as a function nor as a family."""
@@ -112,6 +119,14 @@ class Context:
 
     def knows(self, key: str) -> bool:
         return key in self.declarations or key in self.definitions
+
+    def counts(self, name: str) -> bool:
+        """Whether it is a size or an index, which a letter that is declared otherwise is not."""
+        declared = self.declarations.get(name)
+        is_index = self.usage.is_index(name) and (
+            not declared or declared.kind in ("index", "size")
+        )
+        return name in self.sizes or (is_index and name not in self.definitions)
 
     def is_family(self, symbol: Syntax) -> bool:
         """Whether a declared or defined `x_i` speaks of every member, and not of one name."""
@@ -196,7 +211,7 @@ class Context:
     def values(self, *roots: Syntax) -> set[str]:
         """`reach`, without sizes and indices, which connect everything to everything."""
         keys = self.reach(*roots)
-        return {key for key in keys if key not in self.sizes and not self.usage.is_index(key)}
+        return {key for key in keys if not self.counts(key)}
 
     def bearing_on(self, roots: Iterable[Syntax], facts: Iterable[Fact]) -> list[Fact]:
         """The facts that constrain these formulas, directly or through each other."""
@@ -208,7 +223,8 @@ class Context:
         for key in list(reached):
             if key in self.declarations:
                 reached |= self.keys(*self.declarations[key].sizes)
-        waiting, chosen = list(enumerate(facts)), {}
+        waiting = list(enumerate(facts))
+        chosen: dict[int, Fact] = {}
         while True:
             before = len(chosen)
             for at, fact in waiting:
@@ -232,7 +248,14 @@ class Context:
         self.declarations.pop(key, None)
         self.definitions.pop(key, None)
         self.unread.pop(key, None)
-        for marks in (self.vague, self.random, self.dependent, self.borrowed):
+        for marks in (
+            self.vague,
+            self.random,
+            self.dependent,
+            self.borrowed,
+            self.not_real,
+            self.discussed,
+        ):
             marks.discard(key)
         for fact, sentence in list(self.hypotheses.items()):
             if (
@@ -257,6 +280,20 @@ class Context:
         written = set(re.findall(r"\\[A-Za-z]+|[A-Za-z]", latex[:2000]))
         known = self.declarations.keys() | self.usage.wholes
         self.mark_unread(sorted(key for key in known if letter(key) in written), why)
+
+    def is_provisional(self, fact: Fact) -> bool:
+        """Whether it was supposed of symbols that had been introduced before, as a case is."""
+        declared = [self.declarations.get(key) for key in self.values(*fact.sides)]
+        return any(declared) and all(not d or d.sentence < self.hypotheses[fact] for d in declared)
+
+    def instances(self) -> list[str]:
+        """The names that were declared first and given a special value later."""
+        return [
+            key
+            for key, definition in self.definitions.items()
+            if key in self.declarations and self.declarations[key].sentence < definition.sentence
+            if not self.undefined(*definition.forms) - {"I"}
+        ]
 
     def without_stale(self, roots: Iterable[Syntax]) -> Context | None:
         """As if those of these symbols that a closed section introduced meant something new."""

@@ -8,6 +8,7 @@ from functools import cache
 _FONT = re.compile(r"\\(?:mathbf|boldsymbol|vec|mathsf)\{([^{}]*)\}")
 _LETTER = re.compile(r"(\\?[A-Za-z]+|\d)\}*(?:$|[_^'])")
 _STATISTICS = frozenset("p q E P Pr Var var V Cov cov Corr KL H h I MSE Bias".split())
+FUNCTION_LETTERS = frozenset([*"fghpqFGLJEP", r"\ell", r"\phi", r"\psi", r"\sigma", r"\Gamma"])
 INDEX_LETTERS = frozenset([*"ijkl", r"\ell"])
 
 

@@ -29,6 +29,14 @@ class Space:
 def read_shape(node: Syntax) -> tuple[Syntax, Syntax] | None:
     """`m \\times n`."""
     node = node.bare
+    if node.kind == "mul" and len(node.args) == 3 and node.args[1].text == "x":  # typed for ×
+        return node.args[0], node.args[2]
+    crossed = [at for at, each in enumerate(node.args) if each.text == r"\times"]
+    if node.kind == "add" and len(crossed) == 1:  # `m \times n + 1`
+        at, (rows, columns) = crossed[0], node.args[crossed[0]].args
+        halves = (*node.args[:at], rows), (columns, *node.args[at + 1 :])
+        left, right = (Syntax("add", "", half) if len(half) > 1 else half[0] for half in halves)
+        return left, right
     if node.kind == "binary" and node.text == r"\times" and node.args[0].text != r"\times":
         plain = ("name", "number", "add", "neg", "group", "mul", "sub", "binary", "power")
         if all(each.kind in plain for each in node.walk()):

@@ -20,6 +20,15 @@ def is_transposed(node: Syntax) -> bool:
     return node.kind == "postfix" and node.text == "T"
 
 
+def notation_of(node: Syntax) -> str:
+    """The name of the notation that a node uses, if a text might give that its own meaning."""
+    if node.kind in ("binary", "function"):
+        return node.text
+    return {"inner": r"\langle \cdot, \cdot \rangle", "norm": r"\| \cdot \|"}.get(node.kind, "") * (
+        not node.text
+    )
+
+
 def shows_matrices(node: Syntax) -> bool:
     return (
         node.kind in ("postfix", "matrix", "norm", "inner")
@@ -41,6 +50,8 @@ class Usage:
         self.vectors: Counter[str] = Counter()  # votes by `role_key`
         self.scalars: Counter[str] = Counter()
         self.wholes: set[str] = set()  # names that occur without a subscript
+        self.alone: set[str] = set()  # symbols that are a whole side or formula somewhere
+        self.inverted: set[str] = set()  # by `role_key`, the capitals that are inverted
         self.values: set[str] = set()  # symbols that occur with no bracket after them
         self.functions: set[str] = set()
         self.indices: set[str] = set()  # what some sum binds
@@ -61,6 +72,8 @@ class Usage:
         if (symbol := node.symbol) is not None:
             if node.kind == "name":
                 self.wholes.add(symbol)
+            if alone:
+                self.alone.add(symbol)
             if not alone and not applied:
                 self.values.update((symbol, role_key(node)))
             if last and not alone:
@@ -72,6 +85,8 @@ class Usage:
         if is_transposed(node) or node.kind in ("norm", "inner"):
             for operand in node.args:
                 self._vote_vector(operand)
+        elif node.kind == "power" and node.args[1].kind == "neg" and is_capital(node.args[0].head):
+            self.inverted.add(role_key(node.args[0]))
         elif node.kind in ("frac", "power") and node.args[1].symbol:
             self.scalars[role_key(node.args[1])] += 2
         elif node.kind == "series":
@@ -104,6 +119,8 @@ class Usage:
             applied = after is not None and after.kind == "group"
             if after and applied and factor.symbol and is_argument_list(after):
                 self.functions.add(factor.symbol)
+            # In `u^T P (u - v)`, a capital between a row and a bracket is the matrix of a form.
+            applied &= not (at and is_transposed(factors[at - 1]) and is_capital(factor.head))
             self._note(factor, applied=applied, last=after is None)
         # Scalars are written in front, so what ends a product of matrices is a vector.
         if self._has_matrices and _looks_like_a_matrix(factors[-2]):

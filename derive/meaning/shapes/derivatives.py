@@ -56,7 +56,11 @@ class Derivatives:
             return term
         if is_transposed(written[0]):
             return term if jacobian else transposed(term)
-        return self._laid_out(term, jacobian) if jacobian or node.text == r"\partial" else term
+        return (
+            self._laid_out(term, jacobian, node.text)
+            if jacobian or node.text == r"\partial" or self.context.layout == "numerator"
+            else term
+        )
 
     def _resolved(
         self, body: Syntax, written: tuple[Syntax, ...]
@@ -105,7 +109,7 @@ class Derivatives:
             elif name in owner.symbols.bound:
                 title = name + "'" * (len(self.ties) + 1)
                 values[name] = self._stand_in(title, owner.symbols.bound[name])
-            elif name in context.definitions:
+            elif name in context.definitions and name not in owner.variant.frozen:
                 values[name] = self._stand_in(name, owner.term(Syntax("name", name)))
         return values
 
@@ -141,7 +145,11 @@ class Derivatives:
         if root.name in names or any(isinstance(each, nodes.Derivative) for each in walk(of)):
             return nodes.Derivative(of, by)
         # Nobody differentiates a constant without saying so: it depends on the variable somehow.
-        if is_symbol or any(map(self.owner.symbols.is_vague, names)):
+        if (
+            is_symbol
+            or root.name in self.context.definitions
+            or any(map(self.owner.symbols.is_vague, names))
+        ):
             return nodes.Apply(r"\partial", (of, by), self.shapes.of(result))
         self.owner.doubt(f"nothing under the derivative is said to depend on `{root.name}`")
         return nodes.Derivative(of, by)
@@ -152,9 +160,10 @@ class Derivatives:
             lambda value: nodes.Div(value, nodes.Mul((nodes.number(2), root.build()))), term
         )
 
-    def _laid_out(self, term: Term, jacobian: bool) -> Term:
+    def _laid_out(self, term: Term, jacobian: bool, sign: str) -> Term:
         usual = ("numerator", "denominator")[:: 1 if jacobian else -1]
-        stated = self.context.layout
+        # Many who write derivatives as rows keep `\nabla` for their transposes.
+        stated = self.context.layout if jacobian or sign == r"\partial" else None
         about = f"layout of {'Jacobians' if jacobian else 'gradients'}"
         layout, guesses = self.owner.guess(about, (stated,) if stated else usual)
         term = term if layout == usual[0] else transposed(term)

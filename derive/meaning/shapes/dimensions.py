@@ -17,7 +17,7 @@ class Dimensions:
         self._solved: dict[str, Size] = {}
         self._unknowns: list[str] = []
         # Set when `p` fails to be `p_0 + p_1` or 3, which a text often leaves to be understood.
-        self.may_be_related = False
+        self.is_informal = False
 
     def fresh(self, *, may_be_one: bool = False) -> Size:
         self._unknowns.append(f"{_LOOSE if may_be_one else _STRICT}{len(self._unknowns)}")
@@ -60,7 +60,7 @@ class Dimensions:
         is_an_instance = ONE not in (left, right) and (left.literal is None) != (
             right.literal is None
         )
-        self.may_be_related |= is_a_total or is_an_instance
+        self.is_informal |= is_a_total or is_an_instance
         return False
 
     def name_the_rest(self, taken: Collection[str]) -> list[str]:

@@ -16,8 +16,7 @@ def find_doubts(owner: Elaborator, problem: Problem, made_up: Sequence[str]) -> 
     context, goal = owner.context, problem.goal
     for key in sorted(owner.survey.keys & context.unread.keys()):
         yield f"`{shown(key)}`: {context.unread[key]}"
-    if context.unread_assumption:
-        yield context.unread_assumption
+    yield from filter(None, (context.unread_assumption, context.unread_convention))
     yield from _one_sided(owner, problem)
     yield from owner.doubts
     names = symbol_names(goal)
@@ -96,10 +95,11 @@ def _one_sided(owner: Elaborator, problem: Problem) -> Iterator[str]:
     }
     shaped = owner.context.sizes | bounds | owner.symbols.indices.keys()
     for name in (*left, *right):
-        is_explained = name in tied or (name in sizes and name in shaped)
-        if (
-            (name in left) != (name in right)
-            and name in owner.symbols.undeclared
-            and not is_explained
-        ):
+        if (name in left) == (name in right) or name in tied or (name in sizes and name in shaped):
+            continue
+        if name in owner.symbols.undeclared:
             yield f"`{name}` is not declared or defined, and occurs on one side only"
+        elif owner.symbols.keys.get(name, set()) & owner.context.discussed:
+            yield f"`{name}` occurs on one side only, and the text speaks of it in unknown words"
+        elif owner.context.prepared_data:
+            yield owner.context.prepared_data

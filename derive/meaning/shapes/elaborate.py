@@ -13,6 +13,7 @@ from derive.expr.sizes import SCALAR
 from derive.meaning.errors import Clash, Unsupported
 from derive.meaning.scope import ellipses
 from derive.meaning.scope.context import Context
+from derive.meaning.scope.usage import notation_of
 from derive.meaning.shapes import arrays, functions, operators
 from derive.meaning.shapes.derivatives import Derivatives
 from derive.meaning.shapes.extents import Extents
@@ -79,6 +80,8 @@ class Elaborator:
         self.nodes_read += 1
         if self.nodes_read > MAX_NODES:
             raise Unsupported(f"with its definitions written out, it has over {MAX_NODES:,} parts")
+        if self.context.redefined and notation_of(node) in self.context.redefined:
+            return self.opaque.applied(notation_of(node), node.args)
         match node.kind:
             case "number":
                 return constant(nodes.Number(Fraction(node.text)))

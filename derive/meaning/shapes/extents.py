@@ -99,5 +99,6 @@ class Extents:
             if (explicit := self.owner.context.usage.upper_bounds.get(letter)) is not None:
                 with suppress(Unsupported):
                     shapes.unify(length, self.size(explicit))
-        if len(by_letter) > 1 and any(map(shapes.is_unknown, by_letter.values())):
+        may_count = self.symbols.undeclared & set("nNmM") or len(by_letter) > 1
+        if may_count and any(map(shapes.is_unknown, by_letter.values())):
             self.owner.doubt("the sums do not say what they run over")

@@ -17,7 +17,6 @@ from derive.read.formula.syntax import Syntax
 if TYPE_CHECKING:
     from derive.meaning.shapes.elaborate import Elaborator
 
-_FUNCTION_LETTERS = frozenset([*"fghpqFGLJEP", r"\ell", r"\phi", r"\psi", r"\sigma", r"\Gamma"])
 _SCALAR_VALUED = frozenset([*"pqfgPLJNB", "Pr", r"\Gamma", r"\ell", r"\psi", "Gam", "KL", "MN"])
 
 
@@ -40,7 +39,7 @@ def by_name(owner: Elaborator, node: Syntax) -> Term | None:
 
 def _applied(owner: Elaborator, name: Syntax, after: Syntax) -> Term | None:
     """`f(x)`, `f(x)^T`, `f^2(x)` or `dx`, if that is what two factors are."""
-    if name.kind == "name" and _is_increment(owner, name.text):
+    if name.kind == "name" and _is_increment(owner, name.text, after):
         return owner.opaque.applied(name.text, [after])
     if name.kind == "power" and is_call(owner, name.args[0], after):
         usage, function = owner.context.usage, name.args[0].symbol
@@ -62,12 +61,22 @@ def _with_base(node: Syntax, base: Syntax, new: Syntax) -> Syntax:
     return replace(node, args=(_with_base(node.args[0], base, new), *node.args[1:]))
 
 
-def _is_increment(owner: Elaborator, name: str) -> bool:
+def _is_increment(owner: Elaborator, name: str, after: Syntax) -> bool:
+    context = owner.context
     if name in (r"\partial", r"\mathrm{d}"):
         return True
-    if owner.context.knows(name) or name in owner.symbols.sizes or name in owner.symbols.bound:
+    if context.knows(name) or name in owner.symbols.bound:
         return False
-    return name in (r"\Delta", "d", r"\delta") and name not in owner.context.usage.last_factors
+    if name in owner.symbols.sizes:  # `d` counts dimensions in `d I`, but not in `x^T dx`
+        is_vector = (
+            after.symbol
+            and not letters.is_capital(after.head)
+            and context.usage.vectors[role_key(after)]
+        )
+        return name == "d" and bool(
+            is_vector or (after.kind == "group" and after.bare.kind == "mul")
+        )
+    return name in (r"\Delta", "d", r"\delta") and name not in context.usage.last_factors
 
 
 def is_call(owner: Elaborator, name: Syntax, group: Syntax) -> bool:
@@ -84,10 +93,14 @@ def is_call(owner: Elaborator, name: Syntax, group: Syntax) -> bool:
         return False
     if letters.letter(symbol) in ("E", "Var", "Cov") and (group.text == "[" or symbol != "E"):
         return not letters.is_bold(symbol)
-    is_coefficient = context.is_family(name) and letters.letter(symbol) not in _FUNCTION_LETTERS
-    if (is_coefficient and symbol not in context.usage.functions) or (
-        name.kind == "sub" and context.knows(context.whole_of(name) or "")
-    ):
+    is_factor = context.is_family(name) or (
+        letters.is_capital(symbol) and owner.survey.shows_matrices
+    )
+    is_factor &= letters.letter(symbol) not in letters.FUNCTION_LETTERS and not letters.is_word(
+        symbol
+    )
+    is_entry = name.kind == "sub" and context.knows(context.whole_of(name) or "")
+    if is_entry or (is_factor and symbol not in context.usage.functions):
         return False
     if symbol in context.usage.functions and symbol not in owner.symbols.sizes:
         return True

@@ -28,8 +28,10 @@ class Guesser:
         try:
             return read(owner)
         except Clash as clash:
-            if owner.shapes.may_be_related:
-                clash = Misfit(f"{clash}, and the text does not relate these sizes", clash.guesses)
+            if owner.shapes.is_informal:
+                clash = Misfit(
+                    f"{clash}, unless the text leaves something to be understood", clash.guesses
+                )
             clash.options = owner.options
             raise clash from None
         except ShapeError as error:

@@ -62,6 +62,7 @@ def function(owner: Elaborator, node: Syntax) -> Term:
             raise Misfit(f"`{name}` of a matrix", term.guesses)
         # Of a matrix, this may be the matrix function or the entrywise one.
         return entrywise(term, name)
+    shapes.is_informal |= not shapes.is_scalar(term)  # the rest may be entry by entry too
     return apply(lambda value: nodes.Call(cast(nodes.Elementary, name), value), term)
 
 

@@ -167,15 +167,26 @@ class Subscripts:
 
     def _looks_like_a_part(self, node: Syntax, whole: Declaration | None, lettered: bool) -> bool:
         """A member, an iterate or a block, which is no scalar."""
+        if self._may_be_a_block(node):
+            return True
         if letters.is_bold(node.head) or self.context.usage.vectors[role_key(node)]:
             return len(node.args) == 2 or whole is None
         if len(node.args) == 2 and letters.is_capital(node.head):
             return whole is None or (whole.kind != "vector" and len(node.text) != 2)
         return not lettered and (whole is None or node.text == "0")
 
+    def _may_be_a_block(self, node: Syntax) -> bool:
+        context = self.context
+        summed = any(each.text in self.symbols.bound for each in node.args[1:])
+        hinted = role_key(node) in context.usage.inverted or node.head in context.unread
+        return (
+            hinted and letters.is_capital(node.head) and not summed and not context.is_family(node)
+        )
+
     def _is_surely_an_entry(self, node: Syntax, whole: Declaration) -> bool:
         fits = len(node.args) - 1 == (1 if whole.kind in ("vector", "row") else 2)
-        return fits and not self.context.usage.vectors[role_key(node)] and not node.text.isdigit()
+        doubtful = self.context.usage.vectors[role_key(node)] or self._may_be_a_block(node)
+        return fits and not doubtful and not node.text.isdigit()
 
     def _instance_of_definition(self, node: Syntax) -> Term | None:
         """A definition of `\\hat x` in `x` gives `\\hat x_i` in `x_i`."""

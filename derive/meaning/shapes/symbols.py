@@ -13,7 +13,7 @@ from derive.expr.nodes import Domain, Expr
 from derive.expr.sizes import ONE, Size
 from derive.meaning.errors import Clash, Unsupported
 from derive.meaning.scope import letters
-from derive.meaning.scope.context import Declaration, Definition, Kind
+from derive.meaning.scope.context import Declaration, Definition, Kind, shown
 from derive.meaning.scope.usage import role_key
 from derive.meaning.shapes.terms import Term, constant
 from derive.read.formula.syntax import Syntax
@@ -69,7 +69,7 @@ class Symbols:
 
     def builtin(self, symbol: str, sizes: Sequence[Size] = ()) -> Term | None:
         plain, shapes = letters.unbold(symbol).replace(r"\mathbb{", "").rstrip("}"), self.shapes
-        if symbol == r"\pi":
+        if symbol == r"\pi" and symbol not in self.context.usage.alone:
             return constant(nodes.Constant("pi"))
         if symbol == r"\infty":
             raise Unsupported("infinity is not a real number")
@@ -90,9 +90,11 @@ class Symbols:
         term: Term = Term(rows, columns, lambda: filled(shapes.of(term)))
         return term
 
-    def variable(self, node: Syntax, symbol: str, like: Declaration | None = None) -> Term:
+    def variable(self, node: Syntax, symbol: str) -> Term:
+        declared = self.context.declarations.get(symbol)
+        if declared and declared.kind == "function":  # written without its arguments
+            return self.owner.opaque.unreadable(Syntax("opaque", symbol))
         if symbol not in self._variables:
-            declared = self.context.declarations.get(symbol, like)
             shaped = self._shaped(node, symbol, declared)
 
             def build() -> Expr:
@@ -112,6 +114,8 @@ class Symbols:
     def _shaped(self, node: Syntax, name: str, declared: Declaration | None) -> Term:
         """A term with the declared or guessed shape, and nothing to build yet."""
         self.keys[name] = self.context.keys(node) if node.kind == "sub" else {name}
+        if self.keys[name] & self.context.not_real:
+            raise Unsupported(f"`{shown(name)}` is complex, and only real entries are understood")
         guesses: frozenset[str] = frozenset()
         if declared is None or declared.kind == "function":
             self.undeclared.add(name)

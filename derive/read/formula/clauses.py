@@ -7,7 +7,16 @@ from dataclasses import dataclass, field
 
 from derive.read.document import Formula, Source, Span, Token
 from derive.read.formula import vocabulary as words
-from derive.read.formula.clean import CITES, IMPOSED, LABEL, argument, clean, environment
+from derive.read.formula.clean import (
+    CITES,
+    IMPOSED,
+    LABEL,
+    NOTES,
+    REASON,
+    argument,
+    clean,
+    environment,
+)
 from derive.read.formula.parser import Habits, parse
 from derive.read.formula.syntax import BrokenOff, Syntax, Unparsed, spell
 
@@ -54,6 +63,7 @@ class Link:
     side: Side
     cites: tuple[str, ...] = ()
     imposed: bool = False  # marked so, as by `\overset{!}{=}`
+    has_reason: bool = False  # a note on the sign, or under a term beside it, says why it holds
 
     @property
     def span(self) -> Span:
@@ -113,6 +123,9 @@ class _Run:
         self.tokens += other.tokens
 
 
+Piece = _Run | Arrow | Words
+
+
 def read_clauses(formula: Formula, habits: Habits) -> list[Clause]:
     tokens = clean(formula.tokens)
     labels = tuple(t.text.removeprefix(LABEL) for t in tokens if t.text.startswith(LABEL))
@@ -132,7 +145,7 @@ def _without_outer_array(tokens: list[Token]) -> list[Token]:
     return tokens
 
 
-def _cut(tokens: list[Token]) -> Iterator[_Run | Arrow | Words]:
+def _cut(tokens: list[Token]) -> Iterator[Piece]:
     run, depth, grids, at = _Run([]), 0, 0, 0
     while at < len(tokens):
         token, text = tokens[at], tokens[at].text
@@ -209,7 +222,7 @@ def _aside(tokens: list[Token], at: int) -> tuple[Words, int] | None:
     if any(token.text in words.SIGNS for token in inner) and _balanced(inner):
         del tokens[end - 1]
         return Words(" for "), at + 1
-    if inner[0].text == r"\text" or all(t.text in "0123456789.*" for t in inner):
+    if any(t.text == r"\text" for t in inner) or all(t.text in "0123456789.*" for t in inner):
         return Words(f" ({spell(inner)}) "), end
     return None
 
@@ -223,19 +236,36 @@ def _balanced(tokens: Sequence[Token]) -> bool:
     return depth == 0
 
 
-def _join(pieces: list[_Run | Arrow | Words]) -> list[_Run | Arrow | Words]:
-    joined: list[_Run | Arrow | Words] = []
+def _join(pieces: list[Piece]) -> list[Piece]:
+    return _join_lists(_join_rows(pieces))
+
+
+def _join_rows(pieces: list[Piece]) -> list[Piece]:
+    joined: list[Piece] = []
+    for piece in pieces:
+        last = joined[-1] if joined else None
+        if not (isinstance(piece, _Run) and isinstance(last, _Run) and _continues(last, piece)):
+            joined.append(piece)
+            continue
+        repeated = piece.tokens[0].text == last.tokens[-1].text
+        if repeated and is_unfinished(last.tokens) and piece.after(r"\\"):
+            last.signs = [sign for sign in last.signs if sign < len(last.tokens) - 1]
+            last.tokens.pop()
+        last.absorb(piece)
+    return joined
+
+
+def _join_lists(pieces: list[Piece]) -> list[Piece]:
+    joined: list[Piece] = []
     for at, piece in enumerate(pieces):
         last = joined[-1] if joined else None
-        if not isinstance(piece, _Run) or not isinstance(last, _Run):
-            joined.append(piece)
-        elif _continues(last, piece):
-            repeated = piece.tokens[0].text == last.tokens[-1].text
-            if repeated and piece.tokens[0].text in _JOINERS and piece.after(r"\\"):
-                last.signs = [sign for sign in last.signs if sign < len(last.tokens) - 1]
-                last.tokens.pop()
-            last.absorb(piece)
-        elif piece.after(",") and not piece.after(r"\\") and _in_list(last, pieces, at):
+        after_comma = isinstance(piece, _Run) and piece.after(",") and not piece.after(r"\\")
+        if (
+            after_comma
+            and isinstance(piece, _Run)
+            and isinstance(last, _Run)
+            and _in_list(last, pieces, at)
+        ):
             last.absorb(piece, next(token for token in piece.breaks if token.text == ","))
         else:
             joined.append(piece)
@@ -251,7 +281,7 @@ def is_unfinished(tokens: Sequence[Token]) -> bool:
 def _continues(last: _Run, run: _Run) -> bool:
     """Whether a break of row or column falls inside one chain."""
     first = run.tokens[0].text
-    if is_unfinished(last.tokens) or first in words.SIGNS or first.startswith(CITES):
+    if is_unfinished(last.tokens) or first in words.SIGNS or first.startswith(NOTES):
         return True
     if run.after(",", ";"):
         return first in words.OPERATORS and not run.signs and run.after(r"\\")
@@ -260,7 +290,7 @@ def _continues(last: _Run, run: _Run) -> bool:
     return False
 
 
-def _in_list(last: _Run, pieces: list[_Run | Arrow | Words], at: int) -> bool:
+def _in_list(last: _Run, pieces: list[Piece], at: int) -> bool:
     """Whether a comma is inside `x, y \\in R` or `i = 1, \\dots, n`, and not between clauses."""
     if not last.signs:
         return True
@@ -280,17 +310,21 @@ def _chain(run: _Run, formula: Formula, labels: tuple[str, ...], habits: Habits)
     source = formula.span.source
 
     def side(tokens: list[Token]) -> Side:
-        kept = [t for t in tokens if not t.text.startswith((CITES, IMPOSED))]
+        kept = [t for t in tokens if not t.text.startswith(NOTES)]
         return Side.read(kept, source, habits)
 
-    links = []
+    links, previous = [], 0
     for start, end in zip(run.signs, [*run.signs[1:], len(run.tokens)], strict=False):
         tokens = run.tokens[start + 1 : end]
         cites = tuple(t.text.removeprefix(CITES) for t in tokens if t.text.startswith(CITES))
         right = side(tokens)
         if isinstance(right.fault, BrokenOff) and _may_go_on(right, formula, end < len(run.tokens)):
             right = Side(right.tokens, source, None, Unparsed(str(right.fault)))
-        links.append(Link(run.tokens[start], right, cites, any(t.text == IMPOSED for t in tokens)))
+        imposed = any(token.text == IMPOSED for token in tokens)
+        around = run.tokens[previous:end]
+        has_reason = any(token.text == REASON for token in around)
+        links.append(Link(run.tokens[start], right, cites, imposed, has_reason))
+        previous = start + 2
     first = side(run.tokens[: run.signs[0]] if run.signs else run.tokens)
     return Chain(first, tuple(links), formula, labels, run.after(r"\\"))
 

@@ -12,6 +12,8 @@ from derive.read.formula.syntax import spell
 LABEL = r"\label:"
 CITES = r"\cites:"
 IMPOSED = r"\imposed"
+REASON = r"\reason"  # a note on the page gives a reason, which is not read
+NOTES = (CITES, IMPOSED, REASON)
 DIFFERENTIAL = r"\mathrm{d}"
 DIFFERENTIALS = ("d", DIFFERENTIAL, r"\partial")
 
@@ -43,6 +45,12 @@ def environment(token: Token) -> str | None:
     if token.text.startswith((r"\begin{", r"\end{")):
         return token.text[token.text.index("{") + 1 : -1].rstrip("*")
     return None
+
+
+def _gives_reason(note: Sequence[Token]) -> bool:
+    """Not a mere mark, such as `(a)` or `3.1`."""
+    texts = [token.text for token in note]
+    return any(text in words.SIGNS for text in texts) or sum(map(str.isalpha, texts)) > 3
 
 
 def clean(tokens: Sequence[Token]) -> list[Token]:
@@ -96,7 +104,9 @@ class _Cleaner:
         elif text in words.DROPS_ARGUMENT:
             if self.peek() == "*":
                 self.pending.pop()
-            self.take_argument()
+            note = self.take_argument()
+            if text == r"\tag":
+                self.note_reason(token, note)
         elif text in words.KEEPS_ARGUMENT:
             self.put_back(self.take_inner())
         elif text in words.OPENING_SIZES or text in words.CLOSING_SIZES:
@@ -166,6 +176,8 @@ class _Cleaner:
         notes = [each for each in clean(note) if each.text.startswith(CITES)]
         if said.strip("{}") in ("!", "?", r"\text{set", r"\mathrm{set"):
             notes.append(token._replace(text=IMPOSED))
+        elif not notes and sign.text != ":=" and _gives_reason(note):
+            notes.append(token._replace(text=REASON))
         self.put_back([sign, *notes])
 
     def brace(self, token: Token) -> None:
@@ -174,8 +186,14 @@ class _Cleaner:
             self.pending.pop()
             if self.peek() in words.TEXTS:
                 self.pending.pop()
-            self.take_argument()
+            note = self.take_argument()
+            if any(each.text in words.SIGNS for each in note) or spell(note).strip("{}") in "0I":
+                self.out.append(token._replace(text=REASON))
         self.put_back(braced)
+
+    def note_reason(self, token: Token, note: Sequence[Token]) -> None:
+        if _gives_reason(note):
+            self.out.append(token._replace(text=REASON))
 
     def upright(self, token: Token) -> None:
         if self.peek() == "*":

@@ -68,7 +68,12 @@ def operand(parser: Parser, function: str) -> Syntax:
     if parser.peek() in ("-", "+"):
         return parser.node("loose", start, "its argument has no brackets", parser.signed())
     run = parser.factors(as_argument=True)
-    call = run.kind == "mul" and len(run.args) == 2 and run.args[1].kind == "group"
+    call = (
+        run.kind == "mul"
+        and len(run.args) == 2
+        and run.args[0].symbol
+        and run.args[1].kind == "group"
+    )
     if run.kind == "mul" and not call and function not in ("trace", "rank"):
         why = f"it is not plain how far `{function}` reaches"
         return parser.node("loose", start, why, run)
@@ -87,7 +92,8 @@ def series(parser: Parser, start: int, sign: str) -> Syntax:
     below, above = limits(parser)
     body = parser.signed() if parser.peek() == "-" else parser.product()
     try:
-        indices = ranges(parser, below, parser.range(*above) if above else None)
+        upper = parser.range(*above) if above else None
+        indices = ranges(parser, below, upper) if below else _only_index(body)
     except Unparsed:
         return parser.opaque(start, parser.at)
     whole = parser.node("series", start, sign, body, *indices)
@@ -96,9 +102,15 @@ def series(parser: Parser, start: int, sign: str) -> Syntax:
     return whole
 
 
-def ranges(parser: Parser, below: tuple[int, int] | None, upper: Syntax | None) -> list[Syntax]:
-    if below is None:
+def _only_index(body: Syntax) -> list[Syntax]:
+    subscripts = (index for node in body.walk() if node.kind == "sub" for index in node.args[1:])
+    indices = {index for index in subscripts if index.kind == "name"}
+    if len(indices) != 1 or next(iter(indices)).text not in "ijk":
         raise Unparsed("the sum names no index")
+    return [Syntax("range", "", tuple(indices))]
+
+
+def ranges(parser: Parser, below: tuple[int, int], upper: Syntax | None) -> list[Syntax]:
     parts = parser.split(*below, "=", r"\in", r"\le")
     signs = "".join(parser.texts[end] for _, end in parts[:-1])
     read = [parser.plain(*part) for part in parts]

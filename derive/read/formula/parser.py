@@ -30,6 +30,8 @@ class Habits:
     """Notation that one formula cannot settle, but a whole document does."""
 
     prime_transposes: bool = False
+    increments: bool = False  # `\Delta` never stands alone, so `\Delta x` is one name
+    labelled: frozenset[str] = frozenset()  # letters declared with a superscript, as `W^1` is
     signs_label: bool = False  # `P^-` occurs, so `P^+` is its twin and no pseudoinverse
 
 
@@ -129,7 +131,16 @@ class Parser(Cursor):
             factors.append(self.postfixed())
         if any(a.kind == b.kind == "number" for a, b in itertools.pairwise(factors)):
             raise Unparsed("two numbers stand side by side")
-        return self.node("mul", start, "", *factors) if len(factors) > 1 else factors[0]
+        product = self.node("mul", start, "", *factors) if len(factors) > 1 else factors[0]
+        if product.depth == 3 and [each.kind for each in product.walk()] == [
+            "mul",
+            "number",
+            "frac",
+            "number",
+            "number",
+        ]:
+            return self.node("loose", start, "it may be a mixed number", product)
+        return product
 
     def starts_factor(self) -> bool:
         text = self.peek()
@@ -181,6 +192,9 @@ class Parser(Cursor):
         if (name := environment(self.tokens[start])) is not None:
             return self.matrix(name)
         self.take()
+        if text == r"\Delta" and self.habits.increments and (inner := self.atom()).kind == "name":
+            return self.node("name", start, f"{text} {inner.text}")
+        self.at = start + 1
         if words.is_letter(text) or text == DIFFERENTIAL:
             return self.node("name", start, f"{self.font}{{{text}}}" if self.font else text)
         if text in words.FONTS:

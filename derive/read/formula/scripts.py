@@ -56,6 +56,13 @@ def labelled(
     label, rest = mark, ""
     if split := re.fullmatch(r"([*+-]|\(\w+\))(T|\\top)", mark):
         label, rest = split.groups()
+    if without_fonts(base.text) in parser.habits.labelled and re.fullmatch(
+        r"[\da-z]|[a-z][+-]1", label
+    ):
+        if not label.isdigit():
+            family = replace(base, text=f"{base.text}^{{{INDEX_SLOT}}}")
+            return subscript(parser, base.start, family, script), ""
+        return replace(base, text=f"{base.text}^{{({label})}}", end=parser.at), ""
     if label in ("'", r"\prime") and not parser.habits.prime_transposes:
         return replace(base, text=base.text + "'", end=parser.at), ""
     if re.fullmatch(r"\(.+\)", label) and not label[1:-1].isdigit() and not rest:

@@ -17,6 +17,7 @@ from derive.read.tex.formulas import read_formula
 from derive.read.tex.includes import Includes
 from derive.read.tex.styles import STANDARD, forget_typesetting
 from derive.read.tex.vocabulary import (
+    ASIDES,
     BREAKS,
     CLOSERS,
     INLINE_CODE,
@@ -201,6 +202,7 @@ class _File:
                 self._write("\n\n")
             elif not name[1:].isalpha() or name in SPACES:
                 self._write(" ")
+            self._write(ASIDES.get(name, ""))
             if name == "\\\\" or (is_block and environment(token)):
                 self._pass_layout()
 

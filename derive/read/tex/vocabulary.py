@@ -16,6 +16,8 @@ INPUTS = set(_commands("input include subfile import subimport"))
 PACKAGES = {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls"}
 REFERENCES = {r"\eqref": r"\eqref", **dict.fromkeys(_commands("ref cref Cref autoref"), r"\ref")}
 BREAKS = set(_commands("par item caption"))
+# What these say is no part of the argument around them, so their names lead their text.
+ASIDES = {r"\footnote": "Footnote: ", r"\caption": "Caption: "}
 SPACES = set(_commands("quad qquad footnote newline"))
 CLOSERS = {"$": "$", r"\(": r"\)", r"\[": r"\]", r"\begin{math}": r"\end{math}"}
 WORDS = {"~": " ", r"\dots": "…", r"\ldots": "…", r"\LaTeX": "LaTeX", r"\TeX": "TeX"}
