@@ -11,7 +11,7 @@ from derive.expr.sizes import ONE
 from derive.expr.walk import free_vars, walk
 from derive.generate.derivation import Derivation
 from derive.generate.errors import GenerationError
-from derive.generate.page import Link, Page
+from derive.generate.page import Page
 from derive.generate.request import open_request
 from derive.generate.symbolic.build import (
     UNIT,
@@ -62,10 +62,13 @@ def name_objective(page: Page, name: str, variable: Expr, body: Expr) -> Expr:
 def write_gradient(page: Page, function: Expr, variable: Expr, lead: str = "Then") -> Expr:
     """Differentiate a function that the page defines, step by step, and give the result."""
     body = page.unfold(function, function)
-    links = (
-        link for link in _links(page, body, variable) if n.Derivative(body, variable) not in link
-    )
-    return page.chain(lead, n.Derivative(function, variable), *links)
+    start = n.Derivative(body, variable)
+    links = [link for link in _links(page, body, variable) if link[0] != start]
+    gradient = page.chain(lead, n.Derivative(function, variable), *links)
+    parts = walk(*(side for side, _ in links))
+    if (unit := next((part for part in parts if isinstance(part, n.Basis)), None)) is not None:
+        page.say("Here @ is column @ of the identity.", unit, unit.index)
+    return gradient
 
 
 def write_hessian(page: Page, function: Expr, variable: Expr, gradient: Expr) -> Expr:
@@ -93,7 +96,7 @@ def hessian_of(gradient: Expr, variable: Expr, algebra: Simplifier) -> tuple[Exp
     return simple, _shortest(simple, tidy(simple, algebra))
 
 
-def _links(page: Page, body: Expr, variable: Expr) -> Iterator[Link]:
+def _links(page: Page, body: Expr, variable: Expr) -> Iterator[tuple[Expr, str]]:
     def pending(expr: Expr) -> list[n.Derivative]:
         return [
             part

@@ -37,7 +37,6 @@ GRADIENTS = [
         [r"A \in \mathbb{R}^{m \times n}", r"x \in \mathbb{R}^n", r"b \in \mathbb{R}^m"],
         r"2 A^\top (A x - b)",
     ),
-    (r"\sum_{i=1}^n x_i \log x_i", "x", [], r"\log(x) + \mathbf{1}"),
     (r"\|u - v\|^2", "u", [], "2 (u - v)"),
     # A symmetric variable's entries still vary one by one.
     (r"\operatorname{tr}(AX)", "X", ["X = X^T"], r"A^\top"),
@@ -71,6 +70,13 @@ def test_hessians(expr, wrt, expected):
     derivation = grad(expr, wrt, hessian=True)
     assert latex(derivation.formula) == expected
     assert {step.verdict for step in derivation.steps} == {"proved", "assumed"}
+
+
+def test_a_sum_over_entries_ends_as_a_vector():
+    derivation = grad(r"\sum_{i=1}^n x_i \log x_i", "x")
+    assert latex(derivation.formula) == r"\log(x) + \mathbf{1}"
+    assert {step.verdict for step in derivation.steps} == {"proved", "assumed"}
+    assert "eᵢ is column i of the identity" in derivation.text()
 
 
 def test_sympy_in_and_out():
