@@ -7,10 +7,10 @@ from dataclasses import replace
 from fractions import Fraction
 
 from derive.expr.latex import latex, space
-from derive.expr.nodes import Det, Expr, Trace, Transpose, Var
+from derive.expr.nodes import Expr
 from derive.expr.sizes import ONE
 from derive.expr.statements import ForAll, Statement
-from derive.expr.walk import symbol_names, walk
+from derive.expr.walk import symbol_names
 from derive.judge.decide import Finding, from_trials
 from derive.judge.repairs import (
     find_assumption,
@@ -21,10 +21,11 @@ from derive.judge.repairs import (
 )
 from derive.judge.ruling import Attempt, Ruling, premises_of, unchecked
 from derive.judge.verdict import Value, Verdict
-from derive.meaning.claims import Claim, Confidence, Outcome
+from derive.meaning.claims import Claim, Confidence, Outcome, Shield
 from derive.meaning.errors import Clash, Unsupported
 from derive.meaning.scope import letters
 from derive.meaning.scope.context import Fact
+from derive.meaning.shapes.doubts import ONE_SIDED
 from derive.meaning.shapes.readings import Obligation, Reader, Reading, Symbol
 from derive.meaning.slips import excuse_for_clash, unbound_index
 from derive.trial.outcome import Counterexample, Effort
@@ -96,15 +97,11 @@ def refuted(claim: Claim, attempt: Attempt) -> Ruling:
     reading, route = attempt.reading, attempt.route
     if claim.confidence is Confidence.UNSURE:
         return unchecked(claim.why_unsure, "may-be-imposed", reading)
-    held = [shield for shield in claim.shields if not _is_refuted(shield.obligation, claim)]
-    for shield in (each for each in held if not each.weak):
-        return unchecked(shield.why, "may-follow", reading)
-    if missing := _spelled(find_hinted(reading.problem, reading.symbols, claim.hints)):
-        return _under(missing, reading)
-    if (reading.open_symbols or not reading.doubts) and (excused := _conditional(attempt)):
-        return excused
     if reading.doubts:
-        return replace(unchecked(reading.doubts[0], "undetermined", reading), hint=_hint(reading))
+        return _in_doubt(claim, attempt)
+    held = _shields_that_hold(claim)
+    if excused := _shielded(held, reading) or _conditional(claim, attempt):
+        return excused
     # Many edits make an inequality true, and few of them are what the author meant.
     is_equation = route.goal.sign in ("=", "minimises")
     is_sure = claim.confidence is Confidence.SURE
@@ -131,6 +128,26 @@ def refuted(claim: Claim, attempt: Attempt) -> Ruling:
         _spelled(helps),
         None,
         elsewhere,
+    )
+
+
+def _in_doubt(claim: Claim, attempt: Attempt) -> Ruling:
+    reading = attempt.reading
+    # One assumption cannot make up for several symbols of which nothing is known.
+    if sum(ONE_SIDED in doubt for doubt in reading.doubts) < 2 and (
+        ruling := _conditional(claim, attempt)
+    ):
+        return _shielded(_shields_that_hold(claim), reading) or ruling
+    return replace(unchecked(reading.doubts[0], "undetermined", reading), hint=_hint(reading))
+
+
+def _shields_that_hold(claim: Claim) -> list[Shield]:
+    return [shield for shield in claim.shields if not _is_refuted(shield.obligation, claim)]
+
+
+def _shielded(held: list[Shield], reading: Reading) -> Ruling | None:
+    return next(
+        (unchecked(each.why, "may-follow", reading) for each in held if not each.weak), None
     )
 
 
@@ -192,8 +209,10 @@ def _undeclared_kin(reading: Reading) -> str:
     return ""
 
 
-def _conditional(attempt: Attempt) -> Ruling | None:
+def _conditional(claim: Claim, attempt: Attempt) -> Ruling | None:
     reading, reader = attempt.reading, attempt.reader
+    if missing := _spelled(find_hinted(reading.problem, reading.symbols, claim.hints)):
+        return _under(missing, reading)
     if missing := _spelled(find_assumption(reading.problem, reading.open_symbols)):
         return _under(missing, reading)
     for square, other in reader.squared(reading):
@@ -201,19 +220,13 @@ def _conditional(attempt: Attempt) -> Ruling | None:
             return _under(declared(square), reading)
     before = {each.name: _kind(each) for each in reading.symbols}
     for about, other in reader.others(reading):
-        if _idle_operators(other) <= _idle_operators(reading) and holds_at_a_glance(other.problem):
+        if holds_at_a_glance(other.problem):
             changed = [s for s in other.symbols if before.get(s.name, _kind(s)) != _kind(s)]
             if changed and about.startswith(("kind", "scalars")):
                 return _under(", ".join(map(declared, changed)), reading)
             why = f"it depends on the {about.split(' of the tuple')[0]}, which the text leaves open"
             return unchecked(why, "ambiguous", reading)
     return None
-
-
-def _idle_operators(reading: Reading) -> set[str]:
-    """Nobody writes the transpose or the trace of a symbol that stands for a scalar."""
-    operators = (n for n in walk(reading.problem.goal) if isinstance(n, Transpose | Trace | Det))
-    return {n.operand.name for n in operators if isinstance(n.operand, Var) and n.operand.is_scalar}
 
 
 def _kind(symbol: Expr) -> tuple[bool, bool]:
@@ -237,6 +250,6 @@ def _spelled(statements: Sequence[Statement]) -> str | None:
 
 def _hint(reading: Reading) -> str | None:
     """Declarations settle a step whose only doubt is that its symbols have none."""
-    if reading.undeclared and all("is not declared" in doubt for doubt in reading.doubts):
+    if reading.undeclared and all(ONE_SIDED in doubt for doubt in reading.doubts):
         return "assume " + ", ".join(map(declared, reading.undeclared))
     return None

@@ -94,7 +94,8 @@ def _opaque_terms(*roots: Statement) -> list[Apply]:
 
 def _unknown(problem: Problem) -> Finding:
     name = _opaque_terms(problem.goal, *problem.hypotheses)[0].name
-    why = f"it depends on `{name[:60]}`, which the text does not define or we cannot read"
+    what = "a term" if name.startswith(r"\square") or len(name) > 60 else f"`{name}`"
+    why = f"it depends on {what}, which the text does not define or we cannot read"
     return Finding(Verdict.UNCHECKED, why, "unknown-function")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from enum import Enum, auto
 
 from derive.meaning.discourse.guards import restricts_indices
@@ -36,7 +37,7 @@ def role_of(said: Utterance) -> Role:
         return Role.GUARD
     if "denies" in said.flags and not said.state.forced:
         return Role.DENIED
-    if fact.right.kind == "optimum" and len(fact.left.items) > 1:
+    if _is_arg(fact.right) and len(fact.left.items) > 1:
         return Role.SOLUTION
     target = target_of(fact.left, said.context) if fact.sign == "=" else None
     if position.link and not said.defining_sign:
@@ -129,7 +130,7 @@ def _named(said: Utterance, target: Target) -> Role | None:
         return Role.MODEL
     if said.cue == "imposes" and known and not said.defining_sign and "model" not in said.flags:
         return None
-    if fact.right.kind == "optimum" and fact.right.text.startswith("arg"):
+    if _is_arg(fact.right):
         return Role.SOLUTION
     if not said.is_hypothesis and not said.defining_sign:
         if said.position.arrow_from or (
@@ -219,6 +220,13 @@ def _is_constrained(said: Utterance, name: Syntax) -> bool:
         if fact.sign in ("=", "minimises") and not states_a_rank and not is_model(fact, context):
             facts.append(fact)
     return any(own & context.reach(*fact.sides) for fact in facts)
+
+
+def _is_arg(node: Syntax) -> bool:
+    """An argmin or an argmax, whether or not its variables could be read."""
+    return (
+        node.kind in ("optimum", "opaque") and re.match(r"(\\\w+\{|\\)?arg", node.text) is not None
+    )
 
 
 def _is_literal(node: Syntax) -> bool:

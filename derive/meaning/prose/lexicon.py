@@ -208,7 +208,7 @@ HINTS = {
 CONFINES = re.compile(
     pattern(
         Words(
-            r"(?:^|(?<=[,;] ))(?:for|at|in(?= [^,#]* (?:case|limit|regime))|under|near)"
+            r"(?:^|(?<=[,;] ))(?:for|at|in(?= [a-z -]* (?:case|limit|regime))|under|near)"
             r"|if|when|whenever|provided|as long as|assum(?:e|ing)|suppos(?:e|ing)",
             "假设|假定|如果|若|当",
         )

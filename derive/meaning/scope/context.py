@@ -69,7 +69,7 @@ def function_key(name: Syntax) -> str:
 
 def shown(key: str) -> str:
     """A key, for a message."""
-    return key.removesuffix("()").rsplit("_{", 1)[0] if key.endswith(("}*", "()")) else key
+    return key.rsplit("_{", 1)[0] if key.endswith("}*") else key.removesuffix("()")
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from derive.meaning.scope.letters import INDEX_LETTERS, is_bold, is_capital, is_word
 from derive.read.formula.syntax import Syntax
@@ -127,14 +127,19 @@ class Usage:
             self._vote_vector(factors[-1])
 
     def _vote_vector(self, node: Syntax) -> None:
-        node = node.bare
-        if node.symbol:
-            self.vectors[role_key(node)] += 1
-        elif node.kind in ("add", "neg"):
-            for term in node.args:
-                self._vote_vector(term)
-        elif node.kind == "mul" and not any(map(is_transposed, node.args)):
-            self._vote_vector(node.args[-1])
+        self.vectors.update(map(role_key, shaped_like(node)))
+
+
+def shaped_like(node: Syntax) -> Iterator[Syntax]:
+    """The symbols that are no scalars, if this expression is none."""
+    node = node.bare
+    if node.symbol:
+        yield node
+    elif node.kind in ("add", "neg"):
+        for term in node.args:
+            yield from shaped_like(term)
+    elif node.kind == "mul" and not any(map(is_transposed, node.args)):
+        yield from shaped_like(node.args[-1])
 
 
 def _looks_like_a_matrix(node: Syntax) -> bool:

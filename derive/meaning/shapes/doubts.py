@@ -11,6 +11,8 @@ from derive.expr.walk import free_vars, symbol_names, walk
 from derive.meaning.scope.context import shown
 from derive.meaning.shapes.elaborate import Elaborator
 
+ONE_SIDED = "is not declared or defined, and occurs on one side only"
+
 
 def find_doubts(owner: Elaborator, problem: Problem, made_up: Sequence[str]) -> Iterator[str]:
     context, goal = owner.context, problem.goal
@@ -98,7 +100,7 @@ def _one_sided(owner: Elaborator, problem: Problem) -> Iterator[str]:
         if (name in left) == (name in right) or name in tied or (name in sizes and name in shaped):
             continue
         if name in owner.symbols.undeclared:
-            yield f"`{name}` is not declared or defined, and occurs on one side only"
+            yield f"`{name}` {ONE_SIDED}"
         elif owner.symbols.keys.get(name, set()) & owner.context.discussed:
             yield f"`{name}` occurs on one side only, and the text speaks of it in unknown words"
         elif owner.context.prepared_data:

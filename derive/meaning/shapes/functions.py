@@ -44,7 +44,7 @@ def _applied(owner: Elaborator, name: Syntax, after: Syntax) -> Term | None:
     if name.kind == "power" and is_call(owner, name.args[0], after):
         usage, function = owner.context.usage, name.args[0].symbol
         if function in usage.functions or function not in usage.values or after.args[0].symbol:
-            return owner.opaque.applied(name.outline, after.items)
+            return owner.opaque.applied(name.placeholder, after.items)
     group = after
     while group.kind in ("power", "postfix", "sub") and not group.symbol:
         group = group.args[0]

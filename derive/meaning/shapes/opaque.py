@@ -63,7 +63,9 @@ class Opaque:
             return self.owner.term(node)
         except Unsupported:
             bound = list(self.owner.symbols.bound.values())
-            return scalar(lambda: nodes.Apply(node.outline, tuple(term.build() for term in bound)))
+            return scalar(
+                lambda: nodes.Apply(node.placeholder, tuple(term.build() for term in bound))
+            )
 
     def unreadable(self, node: Syntax) -> Term:
         """Known only by its spelling, and by any parts that could be parsed."""
@@ -73,11 +75,9 @@ class Opaque:
     def optimum(self, node: Syntax) -> Term:
         """It has variables of its own, to which no hypothesis applies."""
         owner, variables = self.owner, node.args[1:]
-        if not variables or not all(each.symbol for each in variables):
-            return self.unreadable(Syntax("opaque", f"{node.text} {node.outline}"))
         values = {each.symbol or "": own_variable(owner, each) for each in variables}
         with owner.symbols.binding(values):
-            title = f"{node.text}_{{{', '.join(values)}}}"
+            title = rf"\operatorname{{{node.text}}}_{{{', '.join(values)}}}"
             return self.applied(title, node.args[:1], scalar_valued=not node.text.startswith("arg"))
 
 

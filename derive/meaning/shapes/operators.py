@@ -72,7 +72,7 @@ def _extreme(owner: Elaborator, which: Literal["min", "max"], items: tuple[Synta
     terms = [owner.term(item) for item in items]
     for term in terms:
         if not owner.shapes.is_scalar(term) and any(item.kind == "number" for item in items):
-            name = f"{which} {Syntax('list', '', items).outline}"
+            name = Syntax("function", which, items).placeholder
             return entrywise(term, name)  # entry by entry, as in a rectifier
         owner.shapes.need_scalar(term, f"an argument of `{which}`")
     return scalar(lambda: nodes.Extreme(which, tuple(term.build() for term in terms)))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from derive.meaning.scope.context import Context
-from derive.meaning.scope.usage import role_key, shows_matrices
+from derive.meaning.scope.usage import is_transposed, role_key, shaped_like, shows_matrices
 from derive.read.formula.syntax import Syntax
 
 
@@ -31,6 +31,8 @@ class Survey:
     subscripts: set[str] = field(default_factory=set)
     sets: set[str] = field(default_factory=set)
     names: set[str] = field(default_factory=set)  # written without a subscript
+    # By `role_key`. Nobody writes the transpose or the trace of a scalar.
+    arrays: set[str] = field(default_factory=set)
     shows_matrices: bool = False
 
     @staticmethod
@@ -46,6 +48,11 @@ class Survey:
         bases = {id(node.args[0]) for node in everything if node.kind == "sub"}
         for node in everything:
             survey.shows_matrices |= shows_matrices(node)
+            is_operand = is_transposed(node) or (
+                node.kind == "function" and node.text in ("trace", "det")
+            )
+            if is_operand and node.args[0].bare.kind != "mul":
+                survey.arrays.update(map(role_key, shaped_like(node.args[0])))
             if node.kind == "range" and node.text == "in":
                 survey.sets.add(node.args[1].head)
             elif node.kind == "name" and id(node) not in bases:

@@ -141,6 +141,16 @@ class Symbols:
             return ("scalar",)
         if letters.is_bold(head):
             return ("matrix", "vector") if letters.is_capital(head) else ("vector", "row")
+        if (
+            role in self.owner.survey.arrays
+            and "T" not in usage.values | usage.bounds
+            and len(node.args) < 3
+        ):
+            return (
+                ("matrix", "vector", "row")
+                if letters.is_capital(head)
+                else ("vector", "matrix", "row")
+            )
         if self.owner.scalars_only:
             return ("scalar",)
         vector = usage.vectors[role] > usage.scalars[role]

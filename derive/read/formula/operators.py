@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from derive.read.formula import vocabulary as words
@@ -84,7 +85,13 @@ def optimum(parser: Parser, start: int, name: str, below: tuple[int, int] | None
     if below is None and parser.peek() in ("(", r"\{") and name in ("min", "max"):
         return parser.node("function", start, name, parser.bracketed())
     body = parser.sum()
+    domain = parser.split(*below, r"\in") if below else []
+    # `x \in R^n` leaves x free. Any other domain is a constraint.
+    if len(domain) == 2 and re.fullmatch(r"\\mathbb\{R\}(\^.*)?", parser.spelling(*domain[1])):
+        below = domain[0]
     variables = parser.range_or_opaque(*below).items if below else ()
+    if not variables or not all(each.symbol for each in variables):
+        return parser.opaque(start, parser.at)
     return parser.node("optimum", start, name, body, *variables)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
@@ -83,6 +84,11 @@ class Syntax:
         """A string that is the same for equal trees, and only for them."""
         inner = ", ".join(each.outline for each in self.args)
         return f"{self.text or self.kind}({inner})" if inner else self.text or self.kind
+
+    @property
+    def placeholder(self) -> str:
+        """LaTeX to stand for it, which tells it from any other tree."""
+        return rf"\square_{{{hashlib.sha256(self.outline.encode()).hexdigest()[:16]}}}"
 
     @property
     def bare(self) -> Syntax:
