@@ -13,7 +13,7 @@ from derive.meaning.claims import Claim, Outcome
 from derive.meaning.errors import Clash, Unsupported
 from derive.meaning.scope.context import Fact
 from derive.meaning.shapes.readings import Obligation, Reader, Reading
-from derive.trial.outcome import Effort
+from derive.trial.outcome import Effort, Inconclusive
 from derive.trial.search import try_out
 
 _HOLDS = (Outcome.IDENTITY, Outcome.FOLLOWS)
@@ -114,8 +114,13 @@ def _attempt(claim: Claim, route: Obligation, reader: Reader, reading: Reading) 
 
 def _first_look(reading: Reading, *, will_be_shown: bool, briefly: bool) -> Finding:
     """A counterexample that nobody will see need not be shrunk."""
-    if not will_be_shown and fails(outcome := try_out(reading.problem, Effort.GLANCE)):
-        return replace(from_trials(outcome, reading.problem), witness=None)
+    if not will_be_shown:
+        outcome = try_out(reading.problem, Effort.GLANCE)
+        if fails(outcome):
+            return replace(from_trials(outcome, reading.problem), witness=None)
+        # With symbols that nothing explains, premises too hard to sample are not what it needs.
+        if isinstance(outcome, Inconclusive) and len(reading.doubts) > 1:
+            return Finding(Verdict.UNCHECKED, reading.doubts[0], "undetermined")
     return try_to_prove(reading.problem, briefly=briefly)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
@@ -88,6 +87,8 @@ class Syntax:
     @property
     def placeholder(self) -> str:
         """LaTeX to stand for it, which tells it from any other tree."""
+        import hashlib  # slow to load, and seldom needed
+
         return rf"\square_{{{hashlib.sha256(self.outline.encode()).hexdigest()[:16]}}}"
 
     @property
