@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
+from flint import fmpq
+
 from derive.algebra import integers
 from derive.algebra.functions import PI
 from derive.algebra.integers import at_least, of_size
-from derive.algebra.poly import Atom, Known, Poly, Word, closed
+from derive.algebra.poly import Atom, Known, Poly, Word, closed, monomial_of
 from derive.algebra.structure import ones
 from derive.algebra.substitution import rebuild
 from derive.algebra.sums import rebind
@@ -17,6 +19,8 @@ from derive.expr.sizes import ONE, SCALAR, Shape, Size
 from derive.expr.statements import Statement
 from derive.expr.walk import walk
 from derive.kernel.certificate import RuleError
+
+BINDERS = ("sum", "product", "family")
 
 
 class TermChecker:
@@ -35,8 +39,11 @@ class TermChecker:
     def check(self, poly: Poly) -> None:
         if not all(map(self._is_size, poly.shape)):
             raise RuleError(f"the shape {poly.shape} may be empty")
-        for monomial, word in poly.terms:
-            _check_word(word, poly.shape)
+        for c, monomial, word in poly:
+            # The algebra reads rank, sign and common factors off the form, which must be normal.
+            if not (isinstance(c, fmpq) and c) or monomial_of(monomial) != (1, monomial):
+                raise RuleError("a term is not in normal form")
+            _check_word(word, poly.shape, int(ONE not in poly.shape))
             if word and poly.shape == SCALAR:
                 raise RuleError("a scalar has letters")
             for atom, count in monomial:
@@ -61,18 +68,21 @@ class TermChecker:
         """Whether it is what the algebra makes of its parts, with the same sign and symmetry."""
         if (atom.sign and atom.shape != SCALAR) or (atom.T is atom and not atom.shape.is_square):
             return False
+        # Binding an index hides it, so that the atom would pass for a constant.
+        if (atom.bound and atom.kind not in BINDERS) or (atom.word and atom.kind != "trace"):
+            return False
         match atom.kind:
             case "size":
                 return atom.poly == of_size(Size.of(atom.data[0]))
             case "symbol" if atom.args:
                 return at_least(atom.args[0], 1) and atom.integer and not atom.free
-            case "symbol" | "member" | "apply":
+            case "symbol":
                 return True  # any other of the same name is merely another unknown
             case "index":
                 return atom == integers.index(atom.data[0], integers.upper_bound(atom))
             case "trace":
                 size = atom.word[0].shape.rows
-                _check_word(atom.word, Shape(size, size))
+                _check_word(atom.word, Shape(size, size), 0)
                 return atom == closed(atom.word)
             case "window":
                 offset, width, size = atom.data
@@ -81,7 +91,10 @@ class TermChecker:
             case "ones":
                 return atom in (*ones(atom.shape.rows).atoms, *ones(atom.shape.columns).T.atoms)
             case "abs":
-                return atom == Atom("abs", args=atom.args, sign=Known.NONNEGATIVE)
+                (inner,) = atom.args
+                return inner.is_scalar and atom == Atom(
+                    "abs", args=(inner,), sign=Known.NONNEGATIVE
+                )
             case "surd":
                 return isinstance(atom.data[0], int) and atom.data[0] > 1 and not atom.integer
             case "pi":
@@ -90,9 +103,10 @@ class TermChecker:
         return remade == atom.poly
 
 
-def _check_word(word: Word, shape: Shape) -> None:
+def _check_word(word: Word, shape: Shape, junctions: int) -> None:
+    """Between its letters, the word may pass through size 1 this many times."""
     sizes = [shape.rows, *(size for letter in word for size in letter.shape), shape.columns]
     if any(left is not right for left, right in zip(sizes[::2], sizes[1::2], strict=True)):
         raise RuleError(f"a product does not have the shape {shape}")
-    if any(letter.shape == SCALAR for letter in word) or sizes[2:-2:2].count(ONE) > 1:
+    if any(letter.shape == SCALAR for letter in word) or sizes[2:-2:2].count(ONE) > junctions:
         raise RuleError("a scalar stands among the letters of a word")

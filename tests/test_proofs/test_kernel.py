@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from derive.algebra.integers import of_size
+from derive.algebra.integers import index, of_size
 from derive.algebra.poly import UNIT, Atom, Known, Poly, constant, identity
 from derive.expr.sizes import SCALAR, Shape, Size
 from derive.kernel.axioms import AXIOMS
@@ -101,6 +101,35 @@ def test_forged_terms_are_rejected(problem_of):
     }
     for reason, term in forgeries.items():
         rejects(problem, Inference("evident-order", (), (term,)), match=reason)
+
+
+def test_an_unknown_cannot_hide_its_index(problem_of):
+    i = index(0, None)
+    constant_in_i = Atom("member", SCALAR, (i.poly,), ("x",), name="x", bound=(i,))
+    rejects(
+        problem_of("x_i: |- x_1 = x_2"),
+        Inference("reflexivity", (), (constant(1),)),
+        Inference("congruence", (0,), (constant_in_i.poly,)),
+        *(Inference("instantiate", (1,), (i.poly, constant(k))) for k in (1, 2)),
+        Inference("combine", (2, 3), tuple(map(constant, (-1, 1, 1, 1)))),
+        match="no such member",
+    )
+
+
+def test_a_term_must_be_in_normal_form(problem_of):
+    x, u, two = symbol("x"), symbol("u", "n"), Atom("surd", data=(2,), sign=Known.POSITIVE)
+    scalars = [
+        {((), ()): 0 * UNIT},  # would have rank 1
+        {((), ()): 0.1},
+        {(((two, -1),), ()): UNIT, (((two, -2),), ()): UNIT},  # would lose a factor of 2
+        {(((x, 1), (x, 1)), ()): UNIT},
+    ]
+    for terms in scalars:
+        step = Inference("absolute-value", (), (Poly(SCALAR, terms),))
+        rejects(problem_of("x: |- 1 = 0"), step, match="not in normal form")
+    for term in (Poly(u.shape, {((), (u, u.T, u)): UNIT}), Atom("trace", word=(u, u.T)).poly):
+        step = Inference("reflexivity", (), (term,))
+        rejects(problem_of("x: |- 1 = 0"), step, match="a scalar stands among")
 
 
 def test_a_derivative_is_not_accepted_without_its_obligations(problem_of):
