@@ -357,8 +357,8 @@ class Scope:
         # A scope of its own: what is known at the point need not hold around it.
         poly = Scope(self.reading, self.values, self.binders, self.guarded)(body)
         indices: tuple[Atom, ...] = ()
+        self(variable)  # for the conditions under which it exists
         if isinstance(variable, n.Entry):
-            self(variable)
             row, column = self(variable.row), self(variable.column)
         else:
             indices, row, column = sums.cell(symbol.shape, self.taken)

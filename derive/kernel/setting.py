@@ -12,7 +12,7 @@ from derive.algebra.poly import Poly, Unsupported
 from derive.algebra.structure import entry, trace
 from derive.algebra.sums import cell
 from derive.algebra.symbols import Symbols, entry_ranges, integer
-from derive.expr.nodes import Number, Power
+from derive.expr.nodes import Expr, Member, Number, Power
 from derive.expr.statements import (
     SEMIDEFINITE_ORDERS,
     ForAll,
@@ -22,7 +22,6 @@ from derive.expr.statements import (
     Sign,
     Statement,
 )
-from derive.expr.walk import walk
 
 
 class Translation(NamedTuple):
@@ -92,12 +91,10 @@ def _hypothesis(statement: Statement, scope: Scope) -> Claim:
     index, lower, upper = statement.index, statement.lower, statement.upper
     if lower is None and upper is None:
         i = integers.fresh(_entry_range(statement), scope.taken)
-        count = len(scope.reading.conditions)
+        count, start = len(scope.reading.conditions), len(scope.reading.written)
         claim = _hypothesis(statement.body, scope.under(index, i.poly, None, None))
         # It holds only where it exists, so its existence for every index must be plain.
-        partial = any(
-            isinstance(n, Power) and not isinstance(n.exponent, Number) for n in walk(statement)
-        )
+        partial = any(_is_partial(expr, inner) for expr, _, inner in scope.reading.written[start:])
         conditions = [condition.claim for condition in scope.reading.conditions[count:]]
         if partial or scope.reading.opaque or any(not c or i in c.poly.free for c in conditions):
             raise Unsupported("a hypothesis for every index may not exist for some")
@@ -112,6 +109,13 @@ def _hypothesis(statement: Statement, scope: Scope) -> Claim:
     if kind == Kind.INJECTIVE:
         raise Unsupported("a hypothesis has a range that may be empty")
     return vanishes(guard * poly) if kind == Kind.ZERO else semidefinite(guard * poly)
+
+
+def _is_partial(expr: Expr, scope: Scope) -> bool:
+    """Whether it may fail to exist in a way that leaves no condition."""
+    if isinstance(expr, Member):
+        return not all(integers.is_integer(scope(index)) for index in expr.indices)
+    return isinstance(expr, Power) and not isinstance(expr.exponent, Number)
 
 
 def _entry_range(statement: ForAll) -> Poly | None:

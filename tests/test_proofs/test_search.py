@@ -130,3 +130,9 @@ def test_a_proof_names_its_square_and_cites_its_lemmas(problem_of):
     (square, why), (_, last) = narrate(problem, find_proof(problem))
     assert square in (r"(x - y)^\top (x - y) \ge 0", r"(y - x)^\top (y - x) \ge 0")
     assert "congruent" in why and "line 1" in last
+
+
+def test_a_hypothesis_for_every_index_says_nothing_where_an_index_is_a_fraction():
+    half = n.Member("a", (n.Div(i, number(2)),))
+    stated = [s.ForAll(s.equal(half, n.Member(name, (i,))), i) for name in "bc"]
+    assert not is_proved(s.equal(*(n.Member(name, (number(1),)) for name in "bc")), *stated)
