@@ -117,12 +117,13 @@ class Poly:
     """The empty word is the identity. A word passes through size 1 at most once, as in `u v^T`,
     because every scalar inside it is moved to the monomial."""
 
-    __slots__ = ("_atoms", "_key", "shape", "terms")
+    __slots__ = ("_atoms", "_content", "_key", "shape", "terms")
 
     def __init__(self, shape: Shape, terms: dict[Term, Rational]) -> None:
         self.shape = shape
         self.terms = terms
         self._key: str | None = None
+        self._content: tuple[Rational, Monomial, Poly] | None = None
         self._atoms: tuple[Atom, ...] | None = None
 
     @property
@@ -361,6 +362,12 @@ def closed(word: Word) -> Atom:
 
 def content(poly: Poly) -> tuple[Rational, Monomial, Poly]:
     """A number, a monomial and a primitive part whose product is `poly`, which is not zero."""
+    if poly._content is None:
+        poly._content = _content(poly)
+    return poly._content
+
+
+def _content(poly: Poly) -> tuple[Rational, Monomial, Poly]:
     powers = [dict(monomial) for monomial, _ in poly.terms]
     least = {a: min(each.get(a, 0) for each in powers) for a in poly.atoms if a.shape == SCALAR}
     common = tuple((atom, power) for atom, power in least.items() if power)

@@ -31,9 +31,9 @@ from derive.algebra.poly import (
     identity,
     zero,
 )
-from derive.algebra.structure import blocks, entry, kronecker, trace, windows
+from derive.algebra.structure import blocks, entry, kronecker, ones, trace, windows
 from derive.algebra.substitution import substitute
-from derive.algebra.sums import cell, diag, hadamard, product_over, total
+from derive.algebra.sums import cell, diag, entrywise, hadamard, product_over, total
 from derive.algebra.symbols import MAX_EXPLICIT
 from derive.expr.sizes import ONE, Shape
 from derive.kernel.certificate import RuleError
@@ -137,6 +137,30 @@ def power_step(m: Poly, k: Poly) -> Sides:
     after, before = fn.power(m, k + 1), fn.power(m, k)
     _need(is_integer(k), "an integer exponent")
     return [semidefinite(k)], [vanishes(after - m * before), vanishes(after - before * m)]
+
+
+@axiom
+def sum_of_powers(m: Poly, j: Poly, k: Poly) -> Sides:
+    """If j ≥ 0 and k ≥ 0, then M^(j+k) = M^j M^k."""
+    _need(is_integer(j) and is_integer(k), "integer exponents")
+    gap = fn.power(m, j + k) - fn.power(m, j) * fn.power(m, k)
+    return [semidefinite(j), semidefinite(k)], [vanishes(gap)]
+
+
+@axiom
+def similar_powers(m: Poly, x: Poly, n: Poly, k: Poly) -> Sides:
+    """If MX = XN and k ≥ 0, then M^k X = X N^k."""
+    _need(is_integer(k), "an integer exponent")
+    gap = fn.power(m, k) * x - x * fn.power(n, k)
+    return [vanishes(m * x - x * n), semidefinite(k)], [vanishes(gap)]
+
+
+@axiom
+def invariant_powers(m: Poly, x: Poly, n: Poly, k: Poly) -> Sides:
+    """If MXN = X and k ≥ 0, then M^k X N^k = X."""
+    _need(is_integer(k), "an integer exponent")
+    gap = fn.power(m, k) * x * fn.power(n, k) - x
+    return [vanishes(m * x * n - x), semidefinite(k)], [vanishes(gap)]
 
 
 @axiom
@@ -277,6 +301,13 @@ def det_of_singular(m: Poly, p: Poly) -> Sides:
 def det_of_product(m: Poly, n: Poly) -> Sides:
     """det(MN) = det M · det N."""
     return [], [vanishes(det(_times(m, n)) - det(m) * det(n))]
+
+
+@axiom
+def det_of_power(m: Poly, k: Poly) -> Sides:
+    """det(M^k) = (det M)^k for an integer k."""
+    _need(is_integer(k), "an integer exponent")
+    return [], [vanishes(det(fn.power(m, k)) - fn.power(det(m), k))]
 
 
 @axiom
@@ -423,6 +454,12 @@ def definite_product(m: Poly, n: Poly) -> Sides:
 
 
 @axiom
+def commuting_product(m: Poly, n: Poly) -> Sides:
+    """If M ⪰ 0, N ⪰ 0 and MN = NM, then MN ⪰ 0."""
+    return [semidefinite(m), semidefinite(n), vanishes(m * n - n * m)], [semidefinite(m * n)]
+
+
+@axiom
 def positive_trace(m: Poly) -> Sides:
     """If M ≻ 0, then tr M > 0."""
     return [definite(m)], [definite(trace(m))]
@@ -485,8 +522,29 @@ def spectral_bound(m: Poly, c: Poly) -> Sides:
 
 @axiom
 def norm_of_transpose(m: Poly) -> Sides:
-    """‖Mᵀ‖₂ = ‖M‖₂."""
-    return [], [vanishes(fn.norm(m, "2") - fn.norm(m.T, "2"))]
+    """‖Mᵀ‖₂ = ‖M‖₂, ‖Mᵀ‖₁ = ‖M‖∞, and ‖MᵀM‖₂ = ‖M‖₂²."""
+    gaps = (
+        fn.norm(m, "2") - fn.norm(m.T, "2"),
+        fn.norm(m, "inf") - fn.norm(m.T, "1"),
+        fn.norm(m.T * m, "2") - fn.norm(m, "2") ** 2,
+    )
+    return [], list(map(vanishes, gaps))
+
+
+@axiom
+def norm_of_column(v: Poly) -> Sides:
+    """For a column v, ‖v‖₁ is the sum of its entries' absolute values, and ‖v‖₂ = √(vᵀv)."""
+    _need(v.shape.columns is ONE, "a column")
+    values = ones(v.shape.rows).T * entrywise(fn.magnitude, v), fn.raised(v.T * v, Fraction(1, 2))
+    return [], [vanishes(fn.norm(v, k) - value) for k, value in zip("12", values, strict=True)]
+
+
+@axiom
+def largest_entry(v: Poly, c: Poly) -> Sides:
+    """If every entry of the column v has |vᵢ| ≤ c, then ‖v‖∞ ≤ c."""
+    _need(v.shape.columns is ONE, "a column")
+    size = fn.magnitude(entry(v, *cell(v.shape, v.free | c.free)[1:]))
+    return [semidefinite(c - size)], [semidefinite(c - fn.norm(v, "inf"))]
 
 
 NORMS = ("1", "2", "inf", "nuclear")
@@ -502,6 +560,19 @@ def triangle_inequality(m: Poly, n: Poly) -> Sides:
 def norm_of_product(m: Poly, n: Poly) -> Sides:
     """‖MN‖ ≤ ‖M‖ ‖N‖ in the same norms."""
     return [], [semidefinite(fn.norm(m, k) * fn.norm(n, k) - fn.norm(m * n, k)) for k in NORMS]
+
+
+@axiom
+def norm_of_entry(m: Poly) -> Sides:
+    """Every entry has |Mᵢⱼ| ≤ ‖M‖ in the same norms."""
+    size = fn.magnitude(entry(m, *cell(m.shape, m.free)[1:]))
+    return [], [semidefinite(fn.norm(m, k) - size) for k in NORMS]
+
+
+@axiom
+def norm_of_identity(m: Poly) -> Sides:
+    """‖I‖ = 1 in the 1, 2 and ∞ norms."""
+    return [], [vanishes(fn.norm(_eye(m), k) - 1) for k in NORMS[:3]]
 
 
 # Scalars

@@ -70,17 +70,28 @@ def enter(context: Context, atom: Atom) -> None:
             return
         context.indices.append(value)
         for fact in context.general:
-            bound = sorted(fact.poly.free, key=lambda each: (len(each.free), each))
-            for chosen in (
-                assignments(context.indices, repeat=len(bound)) if len(bound) <= MAX_BOUND else ()
-            ):
-                values = dict(zip(bound, chosen, strict=True))
-                tops = ((upper_bound(i), new) for i, new in values.items())
-                if value in chosen and all(
-                    top is None or is_within(new, substitute(top, values)) for top, new in tops
-                ):
-                    pairs = (each for i, new in values.items() for each in (i.poly, new))
-                    context.learn(by_rule("instantiate", [fact], *pairs))
+            _instantiate(context, fact, value)
+
+
+def generalise(context: Context, fact: Fact) -> None:
+    """Add a general fact that was found after some indices were met."""
+    context.general.append(fact)
+    _instantiate(context, fact, None)
+
+
+def _instantiate(context: Context, fact: Fact, value: Poly | None) -> None:
+    """At the integers met so far; if a value is given, only where it is among them."""
+    bound = sorted(fact.poly.free, key=lambda each: (len(each.free), each))
+    for chosen in (
+        assignments(context.indices, repeat=len(bound)) if len(bound) <= MAX_BOUND else ()
+    ):
+        values = dict(zip(bound, chosen, strict=True))
+        tops = ((upper_bound(i), new) for i, new in values.items())
+        if (value is None or value in chosen) and all(
+            top is None or is_within(new, substitute(top, values)) for top, new in tops
+        ):
+            pairs = (each for i, new in values.items() for each in (i.poly, new))
+            context.learn(by_rule("instantiate", [fact], *pairs))
 
 
 def consequences(context: Context, fact: Fact) -> None:
@@ -166,14 +177,16 @@ def _in_inner_products(context: Context, fact: Fact) -> None:
     """An equation such as `Av = λv` says something of λ once it is multiplied by a row."""
     shape, words = fact.poly.shape, [word for _, _, word in fact.poly]
     columns = [of_term((), word[k:]) for word in words for k in (-1, 0)]
+    for atom in list(context.noticed):
+        if atom.kind == "norm" and atom.data == ("2",):
+            context.learn(by_axiom("spectral-norm", atom.args[0])[0])
     for column in list(dict.fromkeys(each for each in columns if each.shape == shape))[:4]:
         context.learn(fact.times(column.T))
         weights = [known.poly for known in context.facts(Kind.SEMIDEFINITE)]
         for weight in [identity(shape.rows), *weights] if column.atom else ():
             if weight.shape.rows is shape.rows:
-                form = column.T * weight * column
-                if sign := context.definite(form) or context.semidefinite(form):
-                    context.learn(sign)
+                forms = context.use("strictly-congruent", weight, column)
+                context.learn(*forms or context.use("congruent", weight, column))
     for atom in fact.poly.atoms:
         if atom.kind == "trace" and (square := context.semidefinite(atom.poly**2)):
             context.learn(square)

@@ -7,18 +7,28 @@ from itertools import combinations, combinations_with_replacement, permutations
 
 from derive.algebra.claims import Kind
 from derive.algebra.functions import inverse
-from derive.algebra.integers import as_size
-from derive.algebra.poly import Atom, Poly, Word, flip, identity, of_parts, of_term, product
-from derive.algebra.structure import basis, ones
-from derive.algebra.sums import diag, total
+from derive.algebra.integers import as_size, delta
+from derive.algebra.poly import (
+    Atom,
+    Poly,
+    Word,
+    constant,
+    flip,
+    identity,
+    of_parts,
+    of_term,
+    product,
+)
+from derive.algebra.structure import basis, entry, ones, trace
+from derive.algebra.sums import cell, diag, total
 from derive.expr import nodes
 from derive.expr.sizes import ONE
-from derive.kernel.axioms import NORMS
 from derive.prover.context import Context
-from derive.prover.factors import piece, positive_part
-from derive.prover.facts import Fact, by_axiom
+from derive.prover.factors import is_diagonal, piece, positive_part
+from derive.prover.facts import Fact, by_axiom, by_rule
+from derive.prover.norms import norm_bounds
 from derive.prover.ranks import rank_bounds
-from derive.prover.signs import mirrored, times, traced
+from derive.prover.signs import mirrored, times, traced, weakened
 from derive.prover.squares import readings
 
 MAX_MULTIPLIED = 8  # known inequalities, up to which their products in pairs are tried
@@ -40,11 +50,16 @@ def relevant_bounds(context: Context, poly: Poly) -> Bounds:
     is_nonlinear = any(sum(k for _, k in m) > 1 for _, m, _ in poly)
     if len(scalars) <= MAX_MULTIPLIED and is_nonlinear:
         yield from (times(*pair) for pair in combinations_with_replacement(scalars, 2))
+    columns = _columns(poly) if context.level else []
     for atom in poly.atoms:
         if atom.kind == "norm" and atom.data == ("2",):
             bound, below_trace = by_axiom("spectral-norm", atom.args[0])
             known.append(bound)
             yield below_trace
+            for column in columns:
+                if column.shape.rows is bound.poly.shape.rows:
+                    yield _between(bound, column)
+    known += _derived(context, known, poly) if context.level else []
     matrices = [fact for fact in known if len(fact.poly) > 1 and not fact.poly.is_scalar]
     squares = (context.first("congruent", identity(f.poly.shape.rows), f.poly) for f in matrices)
     for fact in [
@@ -58,6 +73,7 @@ def relevant_bounds(context: Context, poly: Poly) -> Bounds:
             yield from (
                 context.use("semidefiniteness", of_term((), word))[4:] if c < 0 and word else ()
             )
+        yield from _covariances(context, poly) if context.level else ()
         return
     atoms = list(dict.fromkeys([*poly.atoms, *(a for fact in scalars for a in fact.poly.atoms)]))
     if ranks := [atom for atom in atoms if atom.kind == "rank"]:
@@ -66,8 +82,10 @@ def relevant_bounds(context: Context, poly: Poly) -> Bounds:
         yield by_axiom("rank-of-product", identity(fact.poly.shape.rows), fact.poly)[0]
     for atom in atoms:
         yield from _on_atom(context, atom)
+    yield from norm_bounds(context, poly, atoms)
     for fact in matrices if any(atom.kind == "det" for atom in atoms) else ():
         yield context.first("det-is-monotone", positive_part(-fact.poly), fact.poly)
+        yield from context.use("semidefiniteness", fact.poly)[3:4]
     yield from _on_products(context, poly)
     yield from _on_logarithms(context, poly)
     for atom in poly.atoms:
@@ -76,6 +94,41 @@ def relevant_bounds(context: Context, poly: Poly) -> Bounds:
     for side in context.written.squares if len(poly) > 2 else ():
         if side.free <= poly.free and 1 < len(side) < MAX_CUT:
             yield traced(context.first("congruent", identity(side.shape.rows), side))
+
+
+def _columns(poly: Poly) -> list[Poly]:
+    """The vectors at the ends of its inner products."""
+    ends = (end for atom in poly.atoms if atom.word for end in (atom.word[0].T, atom.word[-1]))
+    return [end.poly for end in dict.fromkeys(ends) if end.shape.columns is ONE][:MAX_VECTORS]
+
+
+def _derived(context: Context, known: list[Fact], poly: Poly) -> list[Fact]:
+    """Matrix inequalities one step from the known ones: (A - mI)(LI - A), (tr A) I - A, and the
+    reversed order of inverses."""
+    matrices = [fact.poly for fact in known if not fact.poly.is_scalar][:MAX_MULTIPLIED]
+    letters = {letter for atom in poly.atoms for letter in atom.word}
+    facts: list[Fact | None] = []
+    for left, right in combinations(matrices, 2):
+        if left.shape == right.shape and left * right == right * left:
+            facts += context.use("commuting-product", left, right)
+    for matrix in matrices:
+        if trace(matrix).atom in poly.atoms:
+            facts += context.use("semidefiniteness", matrix)[4:]
+        if len(matrix) == 2:
+            gap = inverse(positive_part(-matrix)) - inverse(positive_part(matrix))
+            if len(gap) == 2 and letters.issuperset(gap.atoms):
+                facts.append(context.semidefinite(gap, 2))
+    return list(filter(None, facts))
+
+
+def _covariances(context: Context, poly: Poly) -> Bounds:
+    """diag(w) - w wᵀ / Σw, the covariance of a choice that is made with weights w."""
+    weights = Poly(poly.shape, {(m, w): c for c, m, w in poly if is_diagonal(of_term((), w))})
+    if weights and weights != poly:
+        size = poly.shape.rows
+        sums = ones(size).T * weights
+        centring = identity(size) - inverse(sums * ones(size)) * ones(size) * sums
+        yield context.first("congruent", weights, centring, depth=1)
 
 
 def _by_symmetry(context: Context, matrix: Poly) -> Bounds:
@@ -97,6 +150,10 @@ def _complements(context: Context, poly: Poly) -> Iterator[Fact]:
                     )
 
 
+def _between(fact: Fact, side: Poly) -> Fact:
+    return by_axiom("congruent", fact.poly, side, given=[weakened(fact)])[0]
+
+
 def _in_context(context: Context, fact: Fact, poly: Poly) -> Bounds:
     """A known matrix inequality, between the letters that surround one of its words in a goal."""
     if fact.poly.shape == poly.shape:
@@ -114,7 +171,7 @@ def _in_context(context: Context, fact: Fact, poly: Poly) -> Bounds:
                     and side not in seen
                 ):
                     seen.add(side)
-                    inner = context.first("congruent", fact.poly, of_term((), side))
+                    inner = _between(fact, of_term((), side))
                     yield traced(inner) if poly.is_scalar else inner
             for k in range(1, len(word)) if poly.is_scalar else ():
                 if word[:k] in own and word[0].shape.rows is not ONE:
@@ -135,23 +192,33 @@ def _on_atom(context: Context, atom: Atom) -> Bounds:
                 if atom.kind == "symbol" and atom.args
                 else None
             )
-        case "norm":
-            choice = NORMS.index(atom.data[0])
-            for pair in context.written.splits(inner):
-                yield by_axiom("norm-of-product", *pair)[choice]
-            for part in context.written.polys if len(inner) > 1 else ():
-                if part.shape == inner.shape and part != inner:
-                    yield by_axiom("triangle-inequality", part, inner - part)[choice]
+        case "sum" if context.level and len(atom.bound) == 1:
+            yield from _above_its_terms(context, atom.bound[0], inner)
+        case "trace" if context.level and context.general and len(atom.word) == 2:
+            for unit, other in (atom.word, flip(atom.word)):
+                if unit.kind == "basis":  # an entry, against the sum of all
+                    (i,), row, one = cell(other.shape, atom.free)
+                    context.notice([i])
+                    yield from _above_its_terms(context, i, entry(other.poly, row, one))
         case "det" if len(inner) > 1:
             for c, monomial, word in inner:
                 part = of_parts(inner.shape, monomial, word, c)
                 yield context.first("det-is-monotone", part, inner - part)
 
 
+def _above_its_terms(context: Context, i: Atom, body: Poly) -> Bounds:
+    """A sum of terms that are not negative is at least any one of them."""
+    places = [a for a in context.noticed if a.kind == "symbol" and a.args == i.args]
+    for place in places if places and (sign := context.semidefinite(body)) else ():
+        elsewhere = -delta(i.poly - place.poly) + 1  # which is its own square
+        others = times(context.first("congruent", constant(1), elsewhere), sign)
+        yield others and by_rule("sum_over", [others], i.poly)
+
+
 def _on_products(context: Context, poly: Poly) -> Bounds:
     """Cauchy-Schwarz and its kin, for a goal in which traces or sums are multiplied."""
-    is_quartic = any(sum(k for a, k in m if a.kind in ("trace", "sum")) > 1 for _, m, _ in poly)
-    if not is_quartic:
+    kinds = ("trace", "sum", "size") if context.level else ("trace", "sum")
+    if not any(sum(k for a, k in m if a.kind in kinds) > 1 for _, m, _ in poly):
         return
     pairs = []
     for c, monomial, _ in poly:
@@ -171,6 +238,9 @@ def _on_products(context: Context, poly: Poly) -> Bounds:
                 yield from context.use("trace-of-product", terms, terms)[1:]
     vectors = [each for each in context.written.squares if each.shape.rows is not ONE]
     pairs += combinations([each for each in vectors if each.free <= poly.free][:MAX_VECTORS], 2)
+    squares = (a.word[0].shape.rows for a in poly.atoms if len(a.word) == 1 and context.level)
+    pairs += [(identity(size), identity(size)) for size in squares]
+    pairs += combinations_with_replacement(_columns(poly) if context.level else [], 2)
     for u, v in dict.fromkeys(pair for pair in pairs if pair[0].shape == pair[1].shape):
         yield context.first("cauchy-schwarz", identity(u.shape.rows), u, v)
         for weight in (fact.poly for fact in context.facts(Kind.SEMIDEFINITE)):

@@ -68,6 +68,8 @@ def _values(context: Context, atom: Atom) -> Iterator[Fact | None]:
             yield by_axiom("det-of-product", left, right)[0]
     if letter and letter.kind == "inverse":
         yield by_axiom("det-of-transpose", parts(letter)[0])[1]
+    if letter and letter.kind == "power":
+        yield by_axiom("det-of-power", parts(letter)[0], letter.args[1])[0]
     for expr, scope in context.written.sources(matrix) if not letter else ():
         if isinstance(expr, Kronecker) and expr.left.shape.is_square:
             yield by_axiom("det-of-kronecker", scope(expr.left), scope(expr.right))[0]

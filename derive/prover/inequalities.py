@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from derive.algebra.claims import Kind
-from derive.algebra.functions import expanded_log, inverse, raised
+from derive.algebra.functions import exp, expanded_log, inverse, raised
 from derive.algebra.poly import Monomial, Poly, add, constant, content, of_term, product
 from derive.algebra.structure import parts
 from derive.prover.cone import in_the_cone
@@ -18,6 +18,7 @@ from derive.prover.squares import completing_a_square, pivoting
 from derive.prover.summands import termwise
 
 MAX_SQUARED = 12  # terms in an inequality whose sides are worth squaring
+MAX_SCALES = 3  # positive forms that an inequality is multiplied by
 
 
 def _without_denominators(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
@@ -45,6 +46,9 @@ def _by_cases(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | No
         if c == -1 and len(monomial) == 1 and monomial[0][0].data == ("2",) and monomial[0][1] == 1:
             atom = monomial[0][0]
             return context.first("spectral-bound", atom.args[0], poly + atom.poly, depth=depth - 1)
+        if c == -1 and len(monomial) == 1 and monomial[0][0].data == ("inf",):
+            atom = monomial[0][0]
+            return context.first("largest-entry", atom.args[0], poly + atom.poly, depth=depth)
     return None
 
 
@@ -75,8 +79,28 @@ def _by_monotony(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact |
         )
         fact = context.first("log-is-monotone", x, y, depth=depth - 1)
         return context.restate(times(context.definite(constant(scale)), fact), poly)
+    logs = [atom for atom in poly.atoms if atom.kind == "log" and context.level]
+    if len(logs) == 1 and (sign := poly.terms.get((((logs[0], 1),), ()))) in (1, -1):
+        # The rest is the logarithm of its exponential.
+        x, y = logs[0].args[0], exp(logs[0].poly - poly.scaled(sign))
+        return context.first("log-is-monotone", *((x, y) if sign == 1 else (y, x)), depth=depth - 1)
     if all(atom.kind == "exp" for atom in poly.atoms) and list(map(len, sides)) == [1, 1]:
         return context.first("exp-is-monotone", *map(expanded_log, sides), depth=depth - 1)
+    return None
+
+
+def _scaling(kind: Kind, context: Context, poly: Poly, depth: int) -> Fact | None:
+    """A bound on λ in Av = λv shows once it is multiplied by a positive form in v."""
+    if not (context.level and context.equations and poly.is_scalar):
+        return None
+    if any(atom.kind == "trace" for atom in poly.atoms):
+        return None
+    forms = [f for f in context.facts(Kind.DEFINITE) if f.poly.atom and f.poly.atom.kind == "trace"]
+    for form in forms[:MAX_SCALES]:
+        if scaled := in_the_cone(kind, context, form.poly * poly, depth):
+            divided = times(context.definite(inverse(form.poly), 1), scaled)
+            cancels = context.first("left-inverse", form.poly)
+            return divided and cancels and divided.moved(cancels.times(-poly))
     return None
 
 
@@ -170,5 +194,6 @@ def tactics(kind: Kind) -> list[Tactic]:
         _multiplied,
         _by_summands,
         _merging_sums,
+        _scaling,
     )
     return [costly(partial(tactic, kind)) for tactic in each]

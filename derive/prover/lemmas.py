@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from derive.algebra.functions import power
-from derive.algebra.integers import constant_term, is_integer
 from derive.algebra.poly import Atom, constant, identity, of_term, product
 from derive.algebra.substitution import substitute
 from derive.prover.assuming import enter
@@ -14,7 +13,9 @@ from derive.prover.determinants import det_lemma
 from derive.prover.factors import polynomial_factors
 from derive.prover.facts import by_axiom, by_rule
 from derive.prover.inverses import inverse_lemma
-from derive.prover.ranks import is_plainer_transposed, rank_lemma
+from derive.prover.norms import norm_lemma
+from derive.prover.powers import power_lemma
+from derive.prover.ranks import rank_lemma
 
 
 def _absolute_value(context: Context, atom: Atom) -> None:
@@ -47,20 +48,6 @@ def _exponential(context: Context, atom: Atom) -> None:
     inner = atom.args[0].atom
     if inner and inner.kind == "log":
         context.define(atom, found(context.use("logarithm", inner.args[0])[1:]))
-
-
-def _power(context: Context, atom: Atom) -> None:
-    base, count = atom.args
-    if base.is_scalar and context.define(atom, context.first("real-power", base, count)):
-        return
-    if base.value == -1:
-        context.rewriter.add(by_axiom("parity", count)[0])
-    if is_integer(count):
-        steps = context.use("power-step", base, count - 1)
-        if not (steps and constant_term(count) >= 0 and context.define(atom, steps[0])):
-            steps = context.use("power-step", base, count)
-        if steps:
-            context.rewriter.add(steps[0] - steps[1])
 
 
 def _root(context: Context, atom: Atom) -> None:
@@ -104,11 +91,6 @@ def _sum(context: Context, atom: Atom) -> None:
         context.rewriter.add(by_rule("sum_over", [sides], *(j.poly for j in atom.bound)))
 
 
-def _norm(context: Context, atom: Atom) -> None:
-    if atom.data == ("2",) and is_plainer_transposed(context, atom.args[0]):
-        context.define(atom, by_axiom("norm-of-transpose", atom.args[0])[0])
-
-
 def _window(context: Context, atom: Atom) -> None:
     offset, width, size = atom.data
     cut = width if offset.literal == 0 else offset
@@ -123,13 +105,13 @@ LEMMAS: dict[str, Callable[[Context, Atom], None]] = {
     "abs": _absolute_value,
     "log": _logarithm,
     "exp": _exponential,
-    "power": _power,
+    "power": power_lemma,
     "root": _root,
     "sin": _sine,
     "delta": _delta,
     "step": _step,
     "sum": _sum,
-    "norm": _norm,
+    "norm": norm_lemma,
     "window": _window,
     "index": enter,
     "member": enter,

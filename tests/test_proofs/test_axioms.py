@@ -23,7 +23,7 @@ SHAPES = [("n", "n")] * 5 + [(1, 1)] * 4 + [("n", "m"), ("m", "n"), ("m", "m"), 
 
 def random_terms(random, count):
     terms = []
-    for name in "ABC"[:count]:
+    for name in "ABCD"[:count]:
         shape = Shape.of(*random.choice(SHAPES))
         if terms and random.random() < 0.5:
             shape = random.choice([terms[-1].shape, terms[-1].shape.transposed])
@@ -48,9 +48,11 @@ def check(name, schema):
             premises, conclusions = schema(*terms)
         except (ValueError, AttributeError):  # terms that the axiom does not take
             continue
-        if any(c.poly.atoms for c in premises + conclusions) and all(map(world.holds, premises)):
+        if any(c.poly.atoms for c in premises + conclusions) and all(
+            map(world.always_holds, premises)
+        ):
             for claim in conclusions:
-                assert world.holds(claim), (claim, terms, world.sizes, world.values)
+                assert world.always_holds(claim), (claim, terms, world.sizes, world.values)
             met += 1
         if met == WANTED:
             break

@@ -90,7 +90,7 @@ class World:
                 value = self.random.randint(-1, 2) if atom.integer else self.sample(rows, columns)
                 return self.values.setdefault(atom, np.atleast_2d(value))
             case "power":
-                if b.item() != round(b.item()):
+                if abs(b.item() - round(b.item())) > TOLERANCE:
                     return abs(a) ** b if a.item() else 0.0
                 return np.linalg.matrix_power(a if b >= 0 else pinv(a), abs(round(b.item())))
             case "root":
