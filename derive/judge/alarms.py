@@ -24,7 +24,7 @@ from derive.judge.verdict import Value, Verdict
 from derive.meaning.claims import Claim, Confidence, Outcome, Shield
 from derive.meaning.errors import Clash, Unsupported
 from derive.meaning.scope import letters
-from derive.meaning.scope.context import Fact
+from derive.meaning.scope.context import IN_UNKNOWN_WORDS, UPDATED, Fact
 from derive.meaning.shapes.doubts import ONE_SIDED
 from derive.meaning.shapes.readings import Obligation, Reader, Reading, Symbol
 from derive.meaning.slips import excuse_for_clash, unbound_index
@@ -97,7 +97,7 @@ def refuted(claim: Claim, attempt: Attempt) -> Ruling:
     reading, route = attempt.reading, attempt.route
     if claim.confidence is Confidence.UNSURE:
         return unchecked(claim.why_unsure, "may-be-imposed", reading)
-    if reading.doubts:
+    if reading.doubts and not _is_wrong_whatever_is_meant(claim, attempt):
         return _in_doubt(claim, attempt)
     held = _shields_that_hold(claim)
     if excused := _shielded(held, reading) or _conditional(claim, attempt):
@@ -131,6 +131,18 @@ def refuted(claim: Claim, attempt: Attempt) -> Ruling:
     )
 
 
+def _is_wrong_whatever_is_meant(claim: Claim, attempt: Attempt) -> bool:
+    """Unknown words may make a term vanish, but nobody then writes it with another coefficient."""
+    route = attempt.route
+    only_words = all(
+        IN_UNKNOWN_WORDS in doubt or UPDATED in doubt for doubt in attempt.reading.doubts
+    )
+    if not only_words or claim.confidence is not Confidence.SURE or route.goal.sign != "=":
+        return False
+    repair = find_repair(claim, route, coefficients=True)
+    return repair is not None and not repair.trivial
+
+
 def _in_doubt(claim: Claim, attempt: Attempt) -> Ruling:
     reading = attempt.reading
     # One assumption cannot make up for several symbols of which nothing is known.
@@ -142,7 +154,7 @@ def _in_doubt(claim: Claim, attempt: Attempt) -> Ruling:
 
 
 def _shields_that_hold(claim: Claim) -> list[Shield]:
-    return [shield for shield in claim.shields if not _is_refuted(shield.obligation, claim)]
+    return [shield for shield in claim.shields if not _fails(shield, claim)]
 
 
 def _shielded(held: list[Shield], reading: Reading) -> Ruling | None:
@@ -173,11 +185,13 @@ def _worded(finding: Finding, attempt: Attempt) -> Finding:
     return replace(finding, message=message, code=code)
 
 
-def _is_refuted(obligation: Obligation, claim: Claim) -> bool:
+def _fails(shield: Shield, claim: Claim) -> bool:
     try:
-        reading = Reader(obligation, claim.context).best()
+        reading = Reader(shield.obligation, claim.context).best()
     except (Clash, Unsupported):
         return True  # it says nothing of the symbols as they are meant here
+    if shield.far_fetched and not holds_at_a_glance(reading.problem):
+        return True
     outcomes = (try_out(reading.problem, effort) for effort in (Effort.GLANCE, Effort.THOROUGH))
     return reading.has_opaque_terms or any(isinstance(each, Counterexample) for each in outcomes)
 

@@ -94,7 +94,11 @@ def _opaque_terms(*roots: Statement) -> list[Apply]:
 
 def _unknown(problem: Problem) -> Finding:
     name = _opaque_terms(problem.goal, *problem.hypotheses)[0].name
-    what = "a term" if name.startswith(r"\square") or len(name) > 60 else f"`{name}`"
+    what = (
+        "a term"
+        if name.startswith((r"\square", r"\partial", r"\nabla")) or len(name) > 60
+        else f"`{name}`"
+    )
     why = f"it depends on {what}, which the text does not define or we cannot read"
     return Finding(Verdict.UNCHECKED, why, "unknown-function")
 

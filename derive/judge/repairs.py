@@ -59,12 +59,15 @@ class _Checker:
         return finding.verdict in (Verdict.PROVED, Verdict.TESTED)
 
 
-def find_repair(claim: Claim, obligation: Obligation) -> Repair | None:
+def find_repair(
+    claim: Claim, obligation: Obligation, *, coefficients: bool = False
+) -> Repair | None:
+    """`coefficients` tries only signs and factors."""
     site, goal = claim.site, obligation.goal
     if (site.left.syntax, site.right.syntax) != goal.sides:
         return None
     trivial, tried, checker = None, 0, _Checker()
-    for which, edit, syntax in islice(_edited_sides(claim), MAX_EDITS):
+    for which, edit, syntax in islice(_edited_sides(claim, coefficients), MAX_EDITS):
         edited = replace(goal, left=syntax) if which == "left" else replace(goal, right=syntax)
         side = site.left if which == "left" else site.right
         if edited.left == edited.right:
@@ -81,7 +84,7 @@ def find_repair(claim: Claim, obligation: Obligation) -> Repair | None:
     return trivial
 
 
-def _edited_sides(claim: Claim) -> Iterator[tuple[str, Edit, Syntax]]:
+def _edited_sides(claim: Claim, coefficients: bool) -> Iterator[tuple[str, Edit, Syntax]]:
     sides = {"right": claim.site.right, "left": claim.site.left}
     if sum(len(side.tokens) for side in sides.values()) > MAX_EDITED_TOKENS:
         return
@@ -92,7 +95,8 @@ def _edited_sides(claim: Claim) -> Iterator[tuple[str, Edit, Syntax]]:
         Editor(sides["left"], sides["right"], names),
     )
     seen = {(which, side.syntax) for which, side in sides.items()}
-    for rounds in zip(*(editor.rounds() for editor in editors), strict=True):
+    kinds = ([each.signs(), each.factors()] if coefficients else each.rounds() for each in editors)
+    for rounds in zip(*kinds, strict=True):
         for (which, side), edits in zip(sides.items(), rounds, strict=True):
             for edit in edits:
                 syntax = Side.read(edit.apply(side.tokens), side.source, claim.habits).syntax
@@ -129,7 +133,14 @@ def find_assumption(problem: Problem, symbols: Sequence[Expr]) -> list[Statement
         )
         if len(group) > 1
     ]
-    return _first_that_checks(problem, _singly(symbols) + together, _Checker(tested_will_do=True))
+    # A semidefinite matrix that is also orthogonal is the identity, which nobody leaves unsaid.
+    absurd = [
+        [statements.orthonormal_columns(each)]
+        for each in squares
+        if {statements.semidefinite(each), statements.definite(each)} & set(problem.hypotheses)
+    ]
+    candidates = [each for each in _singly(symbols) + together if each not in absurd]
+    return _first_that_checks(problem, candidates, _Checker(tested_will_do=True))
 
 
 def find_help(problem: Problem, symbols: Sequence[Expr], *, briefly: bool) -> list[Statement]:

@@ -46,6 +46,7 @@ class Shield(NamedTuple):
     obligation: Obligation
     why: str
     weak: bool = False  # it does not excuse a formula that a small edit mends
+    far_fetched: bool = False  # it needs evidence: that no sample meets its premises will not do
 
 
 @dataclass(frozen=True)

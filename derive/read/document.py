@@ -109,6 +109,7 @@ class Assume:
     """
 
     items: tuple[Prose | Formula, ...]
+    standing: bool = False  # a setting, which holds however often its symbols are declared
 
 
 @dataclass(frozen=True)

@@ -89,7 +89,7 @@ def _settings(file: Path, source: Source, table: object) -> Settings:
         assumed = assumption(_span(source, text), maths)
         if isinstance(assumed, Unreadable):
             raise ReadError(f"{file}: in `assume`: {assumed.reason}")
-        assumptions.append(assumed)
+        assumptions.append(Assume(assumed.items, standing=True))
     return Settings(file, tuple(assumptions), tuple(table.get("exclude", ())), maths.table)
 
 

@@ -29,7 +29,8 @@ def confidence_in(
     # The unknown that a consequence solves for takes its shape from the premise.
     undeclared = _has_undeclared(fact, context, fact.left if has_premises else None)
     if continues:
-        ends_in_a_constant = not right and fact.right.kind in ("number", "name")
+        is_a_size = fact.right.symbol in context.sizes
+        ends_in_a_constant = not right and fact.right.kind in ("number", "name") and not is_a_size
         open_ended = left != right and has_premises and undeclared
         doubtful = open_ended or (ends_in_a_constant and not said.is_asserted)
         return LIKELY if doubtful else SURE, _CONDITION
@@ -51,6 +52,8 @@ def _never_an_alarm(said: Utterance) -> str:
         return f'it is stated for a case that is not understood ("{words[:60]}")'
     if said.link.has_reason:
         return "it may rest on the note beside it, which is not read"
+    if said.mention.chain.links[0].sign.text == ":" and not is_balanced(fact, context):
+        return "it has a name, as a hypothesis to be tested has"
     if said.is_alternative:
         return 'it is one side of an "or"'
     if said.cue == "reason":
@@ -91,12 +94,24 @@ def _on_its_own(said: Utterance, balanced: bool, undeclared: bool) -> Confidence
     if "equation" in said.flags:
         return LIKELY if context.bearing_on(fact.sides, context.hypotheses) else UNSURE
     if said.is_asserted:
-        return SURE
+        return SURE if balanced or not _is_reasoned_in_words(said) else LIKELY
     words = said.state.sentence.text.replace(mention.mark, "").strip(" ,.")
     stands_out = mention.chain.formula.display or not words or not context.undefined(*fact.sides)
     if balanced and stands_out and not undeclared:
         return SURE
     return LIKELY if balanced or context.definitions_in(*fact.sides) else UNSURE
+
+
+def _is_reasoned_in_words(said: Utterance) -> bool:
+    """As in "x lies on the boundary, so ...": the words may be all that makes it true."""
+    context, mention = said.context, said.mention
+    named = [
+        each.chain.first.syntax
+        for each in said.state.sentence.mentions
+        if each.mark < mention.mark and not each.chain.links and not each.cue
+    ]
+    keys = context.keys(*filter(None, named)) & context.undefined(*said.fact.sides)
+    return bool(keys) and mention.cue in ("follows", "so_that")
 
 
 def reason_to_assume(said: Utterance, confidence: Confidence) -> str:
@@ -147,6 +162,10 @@ def may_be_a_slip(said: Utterance) -> bool:
     flags, fact = said.flags, said.fact
     is_weak = "considers" in flags and not flags & {"supposes", "introduces", "equation", "turns"}
     is_plain = is_balanced(fact, said.context) and not _has_undeclared(fact, said.context)
+    # A short equation in free symbols, such as `A^T A = A A^T`, is how conditions look.
+    is_plain &= (
+        said.is_long or has_derivative(fact.left) or bool(said.context.definitions_in(fact.left))
+    )
     return is_weak and is_plain and not _never_an_alarm(said) and said.mention.under != "local"
 
 

@@ -9,7 +9,7 @@ from derive.meaning.discourse.knowledge import Knowledge, listed_symbols
 from derive.meaning.discourse.utterance import target_of
 from derive.meaning.prose.sentences import Mention
 from derive.meaning.scope import letters
-from derive.meaning.scope.context import Declaration, Fact
+from derive.meaning.scope.context import IN_UNKNOWN_WORDS, Declaration, Fact
 from derive.meaning.scope.sets import Space, declaration_of, interval, read_set
 from derive.read.formula import vocabulary as words
 from derive.read.formula.clauses import Chain
@@ -69,7 +69,7 @@ def declare(mention: Mention, knowledge: Knowledge, *, anew: bool) -> None:
             knowledge.context.not_real |= knowledge.context.keys(subject)
         elif sign in words.DESCRIBING_SIGNS - {":", r"\mapsto"}:
             sides = chain.sides[:1] if sign in (r"\in", r"\to") else chain.sides
-            knowledge.misread(sides, f"line {line} says something of it that is not understood")
+            knowledge.misread(sides, f"line {line} describes it {IN_UNKNOWN_WORDS}")
 
 
 def _fix_index(limits: Syntax, line: int, knowledge: Knowledge) -> None:

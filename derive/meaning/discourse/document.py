@@ -13,7 +13,7 @@ from derive.meaning.discourse.habits import habits_of, with_comments, with_displ
 from derive.meaning.discourse.knowledge import Knowledge
 from derive.meaning.discourse.remarks import note_conventions, note_discussion, note_turns
 from derive.meaning.discourse.scopes import Scopes
-from derive.meaning.discourse.utterance import State
+from derive.meaning.discourse.utterance import State, has_derivative
 from derive.meaning.prose.descriptions import describe
 from derive.meaning.prose.sentences import HYPOTHESIS_CUES, Sentence, Stream, split_sentences
 from derive.meaning.scope.context import Context
@@ -90,6 +90,8 @@ class Discourse:
 
     def _structure(self, item: Item) -> None:
         if isinstance(item, Assume):
+            if item.standing:
+                self.state.knowledge.standing.add(self.state.knowledge.sentence + 1)
             self.suppose(self.stream_of(item))
         elif isinstance(item, Begin):
             self.scopes.begin(item.kind)
@@ -112,8 +114,10 @@ class Discourse:
         state.zeroing = "zeroes" in sentence.flags or (
             state.zeroing and not state.sentence.has_relations
         )
-        state.sentence, state.supplied = sentence, supplied
+        state.previous, state.sentence, state.supplied = state.sentence, sentence, supplied
         state.knowledge.sentence += 1
+        if supplied:
+            state.knowledge.supplied.add(state.knowledge.sentence)
         self.scopes.lead_in(sentence.text)
         note_conventions(sentence, self.context)
         if "throughout" in sentence.flags:
@@ -126,10 +130,19 @@ class Discourse:
         aside = "aside" in sentence.flags and not supplied
         if local and any(each.before.strip().startswith("if") for each in sentence.mentions[:1]):
             state.history.drop_conditions()
+        if sentence.has_relations and not sentence.continues:
+            state.history.suspend_conditions()
+        if not (supplied or aside) and "widens" in sentence.flags:
+            self.scopes.widen(sentence)
+        earlier = list(state.history.equations)
         with self.scopes.condition(aside=aside) if local or aside else nullcontext():
             if not supplied:
                 note_turns(sentence, state, self.scopes)
             self._formulas(sentence)
+        if _states_an_implication(sentence):
+            state.history.make_conditional(earlier, usable=False)
+        elif state.history.is_conditional and not sentence.only_supposes:
+            state.history.make_conditional(earlier)
 
     def _formulas(self, sentence: Sentence) -> None:
         state, mentions = self.state, sentence.mentions
@@ -158,6 +171,8 @@ class Discourse:
             hint for hint in sentence.hints if not any(hint[:5] in name for name in said)
         )
         state.hints |= sentence.borrowed - {"denies"}
+        if "withdraws" in sentence.flags:
+            state.hints = frozenset()
         note_discussion(sentence, descriptions, self.context)
         for found in () if "withdraws" in sentence.flags and sentence.hints else descriptions:
             if "denies" in sentence.flags:
@@ -169,3 +184,11 @@ class Discourse:
             for fact in properties.record(found, state.knowledge, anew=anew and not state.supplied):
                 state.history.excuse(fact)
         state.history.drop(state.knowledge)
+
+
+def _states_an_implication(sentence: Sentence) -> bool:
+    """ "Recall that P implies Q" asserts neither. A derivative set to zero opens a derivation."""
+    first = next((each for each in sentence.mentions if each.chain.links), None)
+    if first is None or not first.leads_on or has_derivative(first.chain.first.syntax):
+        return False
+    return first.cue == "states" or "replaces" in sentence.flags

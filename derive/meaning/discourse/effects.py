@@ -47,7 +47,10 @@ def take_effect(said: Utterance, judge: Judge) -> Position:
     match role:
         case Role.DENIED:
             judge.unchecked(site, "the text does not assert it", "not-asserted")
-            knowledge.context.hypotheses.pop(fact, None)
+            if "contradiction" in said.flags:  # the text goes on to reason from it
+                said.state.history.excuse(fact)
+            elif said.cue != "remarks":
+                knowledge.context.hypotheses.pop(fact, None)
         case Role.HYPOTHESIS:
             judge.assumed(site, "a hypothesis")
             _note_dependence(said)
@@ -167,7 +170,9 @@ def _claim(said: Utterance, role: Role, judge: Judge) -> Position:
     same_symbols = context.undefined(fact.left) == context.undefined(fact.right)
     if position.defines and (outcome is not Outcome.IDENTITY or not same_symbols):
         state.knowledge.restate(position.defines, fact.right, wrong=position.wrong)
-    if role is Role.CLAIM and outcome is not Outcome.IDENTITY:
+    if said.is_alternative:
+        state.history.excuse(fact)
+    elif role is Role.CLAIM and outcome is not Outcome.IDENTITY:
         _keep(replace(said, position=position), outcome, bool(claim.else_assumed))
     return position
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -62,6 +62,21 @@ class History:
 
     def drop_conditions(self) -> None:
         self.equations = [each for each in self.equations if not each.temporary]
+
+    def suspend_conditions(self) -> None:
+        """The text has gone on to something else, so they prove nothing, but may still excuse."""
+        self.equations = [replace(e, usable=False) if e.temporary else e for e in self.equations]
+
+    @property
+    def is_conditional(self) -> bool:
+        return any(each.temporary and each.usable for each in self.equations)
+
+    def make_conditional(self, kept: Collection[Equation], *, usable: bool = True) -> None:
+        """All equations but `kept` hold only under a passing condition, and end with it."""
+        self.equations = [
+            each if each in kept else replace(each, temporary=True, usable=each.usable and usable)
+            for each in self.equations
+        ]
 
     def excuse(self, fact: Fact) -> None:
         """Remember a fact that proves nothing, but may be what a later step relies on."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from derive.meaning.discourse.utterance import Target, is_zero
 from derive.meaning.scope import ellipses, letters
-from derive.meaning.scope.context import Context, Declaration, Definition, Fact, family_key
+from derive.meaning.scope.context import UPDATED, Context, Declaration, Definition, Fact, family_key
 from derive.meaning.scope.sets import declaration_of, is_arithmetic, read_shape
 from derive.meaning.scope.usage import role_key
 from derive.read.formula.clauses import Side
@@ -29,10 +29,12 @@ class Knowledge:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.sentence = 0
+        self.supplied: set[int] = set()  # the sentences that are comments or settings
+        self.standing: set[int] = set()  # and those that are settings
         self.dropped: set[str] = set()  # keys that took a new meaning, until the history is told
 
     def forget(self, key: str) -> None:
-        self.context.forget(key, self.sentence)
+        self.context.forget(key, keep={self.sentence, *self.standing})
         self.dropped.add(key)
 
     def misread(self, sides: Sequence[Side], why: str) -> None:
@@ -49,7 +51,9 @@ class Knowledge:
         context = self.context
         key = context.key(symbol)
         old, defined = context.declarations.get(key), context.definitions.get(key)
-        anew &= any(each and each.sentence != self.sentence for each in (old, defined))
+        # A comment above a "let" speaks of the symbol that the "let" introduces.
+        own = {self.sentence, *self.supplied}
+        anew &= any(each and each.sentence not in own for each in (old, defined))
         if old and _refines(old, declaration):
             if not anew:
                 return
@@ -168,7 +172,7 @@ class Knowledge:
             self.forget(key)
             if declared:
                 context.declarations[key] = declared
-            context.mark_unread([key], "it is updated")
+            context.mark_unread([key], UPDATED)
 
 
 def _refines(old: Declaration, new: Declaration) -> bool:

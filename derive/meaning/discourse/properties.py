@@ -10,7 +10,7 @@ from derive.meaning.discourse.utterance import Target
 from derive.meaning.prose.descriptions import Description
 from derive.meaning.prose.sentences import HYPOTHESIS_CUES
 from derive.meaning.scope import letters
-from derive.meaning.scope.context import Context, Declaration, Fact, Kind
+from derive.meaning.scope.context import IN_UNKNOWN_WORDS, Context, Declaration, Fact, Kind
 from derive.meaning.scope.sets import declaration_of
 from derive.meaning.scope.usage import is_transposed, role_key
 from derive.meaning.shapes.facts import PROPERTIES, SQUARE_PROPERTIES
@@ -74,7 +74,7 @@ def _record_one(
     facts, unknown = _facts(subject, found, knowledge, has_value)
     if unknown and (not has_value or (supposed and not key)):
         said = (" " if unknown[0].isascii() else "").join(unknown)[:60]
-        why = f'line {found.line} describes it in words that are not understood ("{said}")'
+        why = f'line {found.line} describes it {IN_UNKNOWN_WORDS} ("{said}")'
         context.mark_unread([key] if key else context.keys(subject), why)
     elif not has_value and (found.role or not (was_declared or found.sizes or supposed)):
         context.vague.add(key)
@@ -172,4 +172,6 @@ def _declaration(found: Description, subject: Syntax) -> Declaration | None:
         return Declaration("row" if kind == "row" else "vector", found.sizes) if kind else None
     if kind is None and SQUARE_PROPERTIES.keys() & found.properties:
         return Declaration("square") if letters.is_capital(subject.head) else None
+    if kind is None and {"diagonal", "upper", "lower"} & set(found.properties):
+        return Declaration("matrix") if letters.is_capital(subject.head) else None
     return Declaration(kind) if kind else None

@@ -42,24 +42,26 @@ def note_conventions(sentence: Sentence, context: Context) -> None:
 def note_turns(sentence: Sentence, state: State, scopes: Scopes) -> None:
     """End the hypotheses that a sentence takes back, or puts another case in place of."""
     flags, context = sentence.flags, state.knowledge.context
-    sides = (side.syntax for each in sentence.mentions for side in each.chain.sides)
-    about = context.values(*filter(None, sides))
+    about = context.values(*sentence.written)
     supposes = any(each.under in ("assumes", "local") for each in sentence.mentions)
     if "general" in flags:
         state.history.drop_conditions()
         scopes.leave_case()
         if not supposes:
             scopes.end_cases(about=about, excused="always" in sentence.text)
+    if ("withdraws" in flags and sentence.hints) or "replaces" in flags:
+        state.history.drop_conditions()
     if ("withdraws" in flags and sentence.hints) or ("replaces" in flags and supposes):
         for fact in list(context.hypotheses):
             if (own := context.values(*fact.sides)) and own <= about:
                 del context.hypotheses[fact]
+                context.drop_later_forms(own)
                 if "withdraws" not in flags and "instead" not in sentence.text:
                     state.history.excuse(fact)
-    # A new "suppose", once something has been concluded from the last, opens another case.
-    starts_over = (
-        sentence.text.startswith(("suppose", "assume", "假设")) and state.history.has_claims
-    )
+    # A new "suppose" opens another case once something has been concluded from the last, or
+    # where each heads an item of a list.
+    is_listed = sentence.opens_paragraph and "opens_supposing" in state.previous.flags
+    starts_over = "opens_supposing" in flags and (state.history.has_claims or is_listed)
     if supposes and "adds" not in flags and (starts_over or flags & {"turns", "replaces"}):
         scopes.end_cases(about=about, excused="replaces" not in flags)
 

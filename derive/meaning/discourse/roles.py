@@ -35,7 +35,7 @@ def role_of(said: Utterance) -> Role:
     fact, position = said.fact, said.position
     if said.mention.qualifies and said.state.sentence.only_supposes and restricts_indices(said):
         return Role.GUARD
-    if "denies" in said.flags and not said.state.forced:
+    if ("denies" in said.flags or said.cue == "remarks") and not said.state.forced:
         return Role.DENIED
     if _is_arg(fact.right) and len(fact.left.items) > 1:
         return Role.SOLUTION
@@ -54,7 +54,8 @@ def _later_link(said: Utterance, target: Target | None) -> Role | None:
         if old is None or old.section != context.section:
             return Role.DEFINITION  # of `f`, in `y = f(x) = x^2`
     is_name = fact.sign == "=" and fact.right.symbol and target_of(fact.right, context)
-    if is_name and not (said.knows(fact.right) or said.state.forced or said.is_hypothesis):
+    is_new = not said.knows(fact.right) and fact.right.symbol not in context.sizes
+    if is_name and is_new and not (said.state.forced or said.is_hypothesis):
         return Role.ABBREVIATION
     return None
 
@@ -78,11 +79,11 @@ def _may_be_an_identity(said: Utterance) -> bool:
     fact = said.fact
     if said.state.supplied or fact.sign != "=" or is_zero(fact.right):
         return False
-    if defines_notation(said):
+    is_a_property = said.cue == "imposes" and "considers" in said.flags
+    if defines_notation(said) or is_a_property:
         return True
-    long = said.mention.chain.formula.display and len(list(fact.right.walk())) > 4
     same_symbols = said.context.undefined(fact.left) == said.context.undefined(fact.right)
-    return has_derivative(said.position.first.syntax) or (long and same_symbols)
+    return has_derivative(said.position.first.syntax) or (said.is_long and same_symbols)
 
 
 def defines_notation(said: Utterance) -> bool:
@@ -125,6 +126,8 @@ def _named(said: Utterance, target: Target) -> Role | None:
         return Role.HYPOTHESIS if is_open else None
     if key in context.definitions or (family_key(name) in context.definitions and not said.defines):
         return _defined_again(said, target, key)
+    if not is_function and function_key(name) in context.definitions and said.is_asserted:
+        return Role.RESTATEMENT  # of a function, written without its arguments
     has_noise = "noise" in said.flags and fact.right.kind == "add" and fact.right.args[-1].symbol
     if (has_noise or is_model(fact, context, "model" in said.flags)) and not said.defining_sign:
         return Role.MODEL
@@ -180,7 +183,7 @@ def _is_circular(said: Utterance, target: Target, key: str) -> bool:
 def _circular(said: Utterance, name: Syntax) -> Role | None:
     fact = said.fact
     if name.kind == "sub" and name.symbol not in said.context.keys(fact.right):  # a recurrence
-        is_given = not said.is_hypothesis and said.cue != "follows"
+        is_given = not (said.is_hypothesis or said.has_row_above) and said.cue != "follows"
         return Role.IMPOSED if is_given and not said.context.knows(name.symbol or "") else None
     steps_on = fact.right.kind == "add" and fact.right.args[0] == fact.left
     if said.defining_sign or "updates" in said.flags or (steps_on and not said.is_asserted):

@@ -9,7 +9,7 @@ from derive.meaning.claims import Claim, Confidence, Shield
 from derive.meaning.discourse.confidence import confidence_in, may_be_a_slip, reason_to_assume
 from derive.meaning.discourse.history import Equation
 from derive.meaning.discourse.utterance import Utterance, has_derivative, is_zero
-from derive.meaning.prose.sentences import PASSING_CUES
+from derive.meaning.prose.sentences import CONSEQUENCE_CUES
 from derive.meaning.scope import letters
 from derive.meaning.scope.context import Context, Fact
 from derive.meaning.shapes.readings import Obligation
@@ -35,6 +35,11 @@ def claim_of(said: Utterance, *, restates: bool) -> Claim:
             shields.append(Shield(Obligation(onward), "it continues from a step that is refuted"))
         else:
             goals = [onward] if context.is_opaque(fact.left) else [fact, onward]
+
+    if position.wrong and position.earlier and fact.sign == position.earlier[-1].sign == "=":
+        skipping = Obligation(replace(fact, left=position.earlier[-1].left))
+        why = "its left side is refuted, and its right side agrees with the one before that"
+        shields.append(Shield(skipping, why, far_fetched=True))
 
     premise_sets = list(_premise_sets(said))
     routes = [Obligation(goal) for goal in goals]
@@ -147,7 +152,7 @@ def _repeats_unproved(said: Utterance) -> bool:
 
 
 def _further_premises(said: Utterance, base: Premises) -> Iterator[Premises]:
-    history, position, mention = said.state.history, said.position, said.mention
+    history, position = said.state.history, said.position
     if _works_out_a_derivative(said):
         return
     if said.state.zeroing and not position.link:
@@ -158,9 +163,15 @@ def _further_premises(said: Utterance, base: Premises) -> Iterator[Premises]:
     labels = (*said.link.cites, *said.state.sentence.citations)
     cited = [each for label in labels for each in history.labelled.get(label, ())]
     yield from ((each.fact,) for each in cited[-4:])
-    here = [each for each in history.equations if each.usable and each.group == position.group]
-    before = [each for each in history.equations if each.usable and each.group != position.group]
-    if said.row_above or mention.arrow or {mention.cue, mention.under} & _CONSEQUENCE_CUES:
+    # An implication does not rest on its own conclusion, stated earlier.
+    usable = [
+        e
+        for e in history.equations
+        if e.usable and not (position.arrow_from and e.fact == said.fact)
+    ]
+    here = [each for each in usable if each.group == position.group]
+    before = [each for each in usable if each.group != position.group]
+    if _is_a_consequence(said):
         latest = _sound([each for each in before if each.group == before[-1].group])
         yield latest[-1:]
         yield latest[-3:] + _sound(here)[-3:]
@@ -168,7 +179,9 @@ def _further_premises(said: Utterance, base: Premises) -> Iterator[Premises]:
         yield (said.fact,)
 
 
-_CONSEQUENCE_CUES = {"follows", *PASSING_CUES}
+def _is_a_consequence(said: Utterance) -> bool:
+    mention = said.mention
+    return bool(said.row_above or mention.arrow or {mention.cue, mention.under} & CONSEQUENCE_CUES)
 
 
 def _sound(equations: Sequence[Equation]) -> Premises:
@@ -232,8 +245,9 @@ def _shields(said: Utterance, goal: Fact, strongest: Obligation) -> Iterator[Shi
     for fact in reversed(bearing):
         where = f"line {fact.line}" if fact.line else "an earlier formula"
         if equations[fact].wrong:
+            why = f"it follows from {where}, which is refuted"
             yield Shield(
-                _given(goal, (fact,), context), f"it follows from {where}, which is refuted"
+                _given(goal, (fact,), context), why, far_fetched=not _is_a_consequence(said)
             )
         else:
             why = f"it may need {where}, and the text does not say that it follows from that"

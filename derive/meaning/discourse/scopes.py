@@ -10,6 +10,7 @@ from dataclasses import replace
 from derive.meaning.discourse.history import Equation
 from derive.meaning.discourse.utterance import State
 from derive.meaning.prose import lexicon
+from derive.meaning.prose.sentences import Sentence
 from derive.meaning.scope.context import Context, Fact
 from derive.meaning.scope.usage import Usage
 from derive.read.document import Heading
@@ -78,6 +79,7 @@ class Scopes:
         for key in context.instances():
             if context.definitions[key].sentence >= since and (about is None or key in about):
                 ended.append(Fact("=", Syntax("name", key), context.definitions.pop(key).forms[0]))
+        context.drop_later_forms(context.keys(*(side for fact in ended for side in fact.sides)))
         for fact in ended if excused else ():
             self.state.history.excuse(fact)
 
@@ -119,6 +121,12 @@ class Scopes:
                 self.knowledge.context = self.knowledge.context.copy()
                 self._enter("statement", restart=True)
 
+    def widen(self, sentence: Sentence) -> None:
+        """ "For general x" ends whatever was supposed of x."""
+        self.state.history.drop_conditions()
+        self.leave_case()
+        self.end_cases(about=self.knowledge.context.values(*sentence.written), excused=False)
+
     def leave_case(self) -> None:
         if self.case_began is not None:
             self.end_cases(since=self.case_began, excused=False)
@@ -149,7 +157,12 @@ class Scopes:
         supposed = [fact for fact in inner.hypotheses if fact not in outer.hypotheses]
         for key, definition in inner.definitions.items():
             is_passing = key in history.suppositions or (aside and key not in outer.definitions)
-            if not is_passing:
+            old = outer.definitions.get(key)
+            if not is_passing and old and old.sentence == definition.sentence:
+                # A form that it takes under the condition says nothing of it elsewhere.
+                is_free = not supposed and not history.suppositions
+                outer.definitions[key] = definition if is_free else old
+            elif not is_passing:
                 outer.definitions[key] = definition
             elif inner.is_name(key):
                 name = history.suppositions.get(key, Syntax("name", key))
@@ -170,5 +183,6 @@ class Scopes:
             each for each in history.equations if each.fact.line in {f.line for f in supposed}
         ]
         group = group if recent else -2 - self.knowledge.sentence
+        usable = not aside and self.state.sentence.opens_with_condition
         for fact in supposed:
-            history.add(Equation(fact, group, usable=not aside, temporary=True))
+            history.add(Equation(fact, group, usable=usable, temporary=True))

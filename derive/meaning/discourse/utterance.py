@@ -29,6 +29,7 @@ class State:
     habits: Habits
     history: History = field(default_factory=History)
     sentence: Sentence = field(default_factory=Sentence)
+    previous: Sentence = field(default_factory=Sentence)
     hints: frozenset[str] = frozenset()  # properties that the sentence names, but of no symbol
     in_statement: bool = False  # of a theorem
     supplied: bool = False  # the sentence is a given or a `derive: assume` comment
@@ -108,6 +109,10 @@ class Utterance:
         return any(
             lexicon.OR.fullmatch(each.strip(" ,，")) for each in (mention.before, mention.after)
         )
+
+    @property
+    def is_long(self) -> bool:
+        return self.mention.chain.formula.display and len(list(self.fact.right.walk())) > 4
 
     @property
     def is_asserted(self) -> bool:

@@ -34,6 +34,10 @@ def scanner(table: Mapping[str, Words], rest: str = "") -> re.Pattern[str]:
 
 # What the words before a formula make of it. The last cue before the formula decides.
 CUES = {
+    "remarks": Words(
+        r"(?:with )?equality (?:[a-z]+ ){0,3}?(?:if and only if|only if|iff|if|when|at|for)(?= #)",
+        "等号成立(?:当且仅当|的条件)",
+    ),
     "so_that": Words("so that"),
     "reason": Words(
         r"since|because|using|(?:where |here )?we (?:have |also |just )?used?|making use of",
@@ -47,6 +51,7 @@ CUES = {
     "names": Words(r"given by|defined (?:as|by)|expressed as|takes? the form", "记为|记作|表示为"),
     "local": Words(
         r"if|when|whenever|provided|as long as|in (?:the )?case|for (?:all|any|every|each)"
+        r"|in the (?!general)[a-z-]+ case(?= #)|(?:^|(?<=[,;] ))at(?= #)"
         r"|(?:^|(?<=[,;(] )|(?<=^ ))for|for(?= *#)",
         "如果|假如|若|当且仅当|当|对于|对任意|对所有|任意",
         "もし",
@@ -64,29 +69,33 @@ CUES = {
         "定义|令|记",
     ),
     "where": Words(
-        r"where|here|(?<=.)with(?! respect| th[ia][st])", "其中|这里|式中", "ここで|ただし"
+        r"where|here"
+        r"|(?<=.)with(?! respect| th[ia][st]| (?:gradient|derivative|hessian|jacobian))",
+        "其中|这里|式中",
+        "ここで|ただし",
     ),
     "follows": Words(
         r"then|hence|therefore|thus|so|whence|consequently|gives?|giving|yields?|yielding"
         r"|impl(?:y|ies)"
         r"|obtain(?:s|ed)?|get|follows|leads? to|arrive at|conclude|finally|becomes?|reduces? to"
         r"|solv(?:e|ing) for|solving|substitut\w+|rearrang\w+|multipl(?:y|ying)|plugging"
-        r"|simplif\w+"
+        r"|simplif\w+|(?:both|each|one|the other) sides?|from (?:this|the first|the second)"
+        r"|taking (?:the )?(?:trace|transpose|determinant|inverse|log|logarithm|norm)s?"
         r"|equivalently|derived?|in particular|we find|this shows",
-        "因此|所以|于是|从而|那么|可得|得到|推出|可知|则|故|得|整理|代入|联立",
+        "因此|所以|于是|从而|那么|可得|得到|推出|可知|则|故|得|整理|代入|联立|两边|移项",
         "よって|したがって|従って|すると|ゆえに|だから|なので",
     ),
     "imposes": Words(
         r"solve|system|constraints?|constrained|subject to|s\.t\.?|requir\w+|satisf\w+|must|impose"
-        r"|want|seek|model|conditions?|problem",
+        r"|want|seek|model|conditions?|problem|(?:null|alternative) hypothes[ie]s",
         "方程组|约束|满足|求解|问题|条件|模型",
         "満たす|制約",
     ),
     "states": Words(
-        r"we have|one has|note|notice|observe|recall|identity(?! matrix)|rules?|holds?|expand\w*"
+        r"we (?:still |also |now |always )?have|one has|note|notice|observe|recall|identity(?! matrix)|rules?|holds?|expand\w*"
         r"|rewrit\w+|similarly|likewise|clearly|moreover|furthermore|we see|verify|check|claim"
         r"|show that|prove|developed|(?:can|may) (?:\w+ ){0,2}(?:written|write|express)",
-        "同理|并且|以及|注意|都有|有|变形为|重写为|展开|显然",
+        "同理|并且|以及|注意|都有|有|变形为|重写为|展开|显然|验证|易知",
         "一般に",
     ),
 }
@@ -99,14 +108,15 @@ FLAGS = {
         r"not true|false|wrong|incorrect|mistakes?|erroneous|fails?|tempting|invalid|counterexample"
         r"|(?:(?:do|does|need|may|might|must|should|can|will) ?not|(?:don|doesn|can)['’]t)"
         r" (?:\w+ )?"
-        r"(?:assume|hold|have|require|follow|imply|mean|write|conclude|say|expect|work)"
+        r"(?:assume|hold|have|require|follow|imply|mean|write|conclude|say|expect|work|obey|satisfy)"
         r"|not (?:the case|valid|correct|right)|has no solution|inconsistent|contradiction"
-        r"|whether|unless"
+        r"|whether|unless|impossible|absurd"
         r"|naive\w*|guess"
         r"|(?:might|may) (?:think|expect|hope)",
         "不成立|错误|(?:不一定|未必)(?!对称|正定|可逆|满秩|是)|不能|并非|不假设|矛盾|无解|[❌✗✘]",
         "成り立たない|誤り",
     ),
+    "contradiction": Words("contradiction|to the contrary", "反证"),
     "inexact": Words(
         r"approximat\w+(?! errors?)|only the direction|up to|roughly"
         r"|(?:first|second|leading)[- ]order|decimal|round(?:ed|ing)"
@@ -140,6 +150,7 @@ FLAGS = {
         "方程式",
     ),
     "supposes": Words(r"assum(?:e|ing)|suppos(?:e|ing)", "假设|假定"),
+    "opens_supposing": Words("^(?:suppose|assume)", "^假设"),
     "introduces": Words(r"let|for (?:all|any|every)", "设"),
     "turns": Words("now|next|case", "现在"),
     "replaces": Words("instead|conversely|otherwise|other hand|alternatively", "反之|反过来|改为"),
@@ -154,13 +165,15 @@ FLAGS = {
         r"|experiments?",
         "有时|通常|实验",
     ),
-    "example": Words(r"for (?:example|instance)|e\.g\.?", "例如|比如"),
-    "considers": Words(r"consider|satisf\w+"),
+    "example": Words(
+        r"for (?:example|instance)|e\.g\.?|in particular|special case", "例如|比如|特别地"
+    ),
+    "considers": Words(r"consider|satisf\w+", "它满足"),
     "blanket": Words(
         r"(?:all|every) (?:\w+ )?(?:matri\w+|vectors?)[^,]* (?:is|are)", "所有(?:矩阵|向量)"
     ),
     "prepared": Words(
-        r"cent(?:e?red|ering)|standardi[sz]\w+|normali[sz]ed|whitened|zero[- ]mean|mean zero",
+        r"cent(?:e?red|ering)|standardi[sz]\w+|normali[sz](?:ed|ing)|whiten\w+|zero[- ]mean|mean zero",
         "中心化|标准化|归一化|零均值",
     ),
     "noise": Words("noise|disturbance|error term", "噪声|误差项"),
@@ -190,6 +203,8 @@ FLAGS = {
         r"|for (?:every|any|all)(?! #)",
         "一般",
     ),
+    # Unlike "for any x", these leave a special case even where the sentence supposes something.
+    "widens": Words("for (?:an? )?(?:general|arbitrary|other|larger)|general case", "一般"),
     "numerator": Words(
         r"numerator[- ]layout|jacobian (?:layout|formulation)"
         r"|(?:gradient|derivative)s? (?:is|are|as) (?:a )?row",
@@ -224,7 +239,7 @@ CONFINES_NOTHING = re.compile(
             r"|case|cases|reference|completeness|simplicity|clarity|brevity|last|first|second"
             r"|term|side"
             r"|left|right|hand|numerator|denominator|gradient|derivative|proof|step|point|same"
-            r"|reason",
+            r"|reason|products|sums|transposes|traces|determinants",
             "所有|任意|一般|的|方阵|矩阵|向量|我们",
         )
     )
@@ -237,6 +252,10 @@ OR = re.compile(pattern(Words("or", "或者?")))
 ONE_CASE = re.compile(
     pattern(Words(r"(?<!general )cases?|examples?|special|exercises?", "情形|情况|例"))
 )
+ITEM_LABEL = re.compile(r"^\(?(?:[a-z]|[ivx]{2,4}|\d\d?)\) ")
+NAMES_A_VALUE = re.compile(r"^(?! ?and ).*\bthe (?:[a-z-]+ ){1,3}(?:is|are) ?$")
+# A comma after which the clause before it has ended.
+NEW_CLAUSE = re.compile(r"[,，] ?(?!and |or |with |且|并|或)[^,，]{4,}$")
 LOOKS_BACK = re.compile(
     pattern(Words("however|but|unfortunately|this|that|it|alas", "但|然而|这|上式"))
 )
@@ -349,7 +368,7 @@ DESCRIPTIONS = {
     "arbitrary": Words("arbitrary|general|generic"),
     "verb": Words(
         r"be|is|are|has|have|having|being|denotes?|represents?|which is",
-        "分别是|都是|均为|是|为|表示",
+        "分别是|[都还也又]是|均为|是|为|表示",
         "は|を|が",
     ),
     "article": Words(
@@ -366,8 +385,8 @@ DESCRIPTIONS = {
         r"|components|columns|rows|with|as|above|before|small(?:er)?|larger?|greater|higher"
         r"|lower|new|another|other|same|compatible"
         r"|conformable|appropriate|suitable|sizes?|dimensions|rectangular|thus|therefore|itself"
-        r"|that|need|may",
-        "实|任意|给定|某个|均|都|也",
+        r"|that|need|may|chapter|section|appendix|paper|article|lecture|book",
+        "实|任意|给定|某个|均|都|也|还|又",
         "実|[ぁ-ん]",
     ),
     # Words that name a role, which in some fields implies symmetry or a sign.
@@ -377,8 +396,9 @@ DESCRIPTIONS = {
         r"|responses?|observations?|observed|measured|measurements?|samples?|points?|predictors?"
         r"|regressors?|regression|regulari[sz]ation|tuning|penalty|bias|intercept|variables?|random"
         r"|training|state|control|cost|step|learning|rate|number|prices|quantities|values?"
-        r"|independent|dependent|system|model|signal|direction|offset|right-hand|side|time|index",
-        "数据|权重|参数|系数|特征(?![值向])|输入|标签|样本|变量|随机|偏置|设计|观测",
+        r"|independent|dependent|system|model|signal|direction|offset|right-hand|side|time|index"
+        r"|linear|class(?:es)?|gain",
+        "数据|权重|参数|系数|特征(?![值向])|输入|标签|样本|变量|随机|偏置|设计|观测|增益",
         "計画",
     ),
 }

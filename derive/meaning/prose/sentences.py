@@ -11,6 +11,7 @@ from functools import cached_property
 from derive.meaning.prose import lexicon
 from derive.read.document import Token
 from derive.read.formula.clauses import Arrow, Chain, Clause, Words
+from derive.read.formula.syntax import Syntax
 
 _CUES = lexicon.scanner(lexicon.CUES)
 _FLAGS = {name: re.compile(lexicon.pattern(words)) for name, words in lexicon.FLAGS.items()}
@@ -22,6 +23,7 @@ _GOES_ON = re.compile(r"\s*(?:[a-z,;，]|Here|Where|其中|这里|式中|ここ�
 _QUALIFIES = re.compile(r"\s*(?:[Ww]here|Here|with|for|其中|这里|式中|ここで|ただし)")
 _CITATION = re.compile(r"\\(?:eq)?ref\{([^}]*)\}")
 PASSING_CUES = frozenset({"either", "so_that", "reason"})  # they keep the cue before them in force
+CONSEQUENCE_CUES = PASSING_CUES | {"follows"}
 HYPOTHESIS_CUES = frozenset({"assumes", "defines", "where", "local"})
 MAX_FORMULAS = 500
 Stream = list[str | list[Clause]]  # prose, and the clauses of each formula
@@ -46,9 +48,9 @@ class Mention:
 class Sentence:
     pieces: list[str | Chain | Arrow] = field(default_factory=list)
     inherited: Sentence | None = None  # words that introduce it, but end in a full stop
-    borrowed: frozenset[str] = (
-        frozenset()
-    )  # flags and hints from the next sentence, if that speaks of this
+    opens_paragraph: bool = False
+    # Flags and hints from the next sentence, if that speaks of this.
+    borrowed: frozenset[str] = frozenset()
 
     @cached_property
     def text(self) -> str:
@@ -58,7 +60,7 @@ class Sentence:
             next(marks) if isinstance(piece, Chain) else piece if isinstance(piece, str) else " "
             for piece in self.pieces
         )
-        return " ".join("".join(parts).lower().split())
+        return lexicon.ITEM_LABEL.sub("", " ".join("".join(parts).lower().split()))
 
     @property
     def words(self) -> str:
@@ -68,6 +70,11 @@ class Sentence:
     @property
     def has_relations(self) -> bool:
         return any(isinstance(piece, Chain) and piece.links for piece in self.pieces)
+
+    @property
+    def written(self) -> list[Syntax]:
+        """Every side that could be read."""
+        return [side.syntax for each in self.mentions for side in each.chain.sides if side.syntax]
 
     @property
     def is_fragment(self) -> bool:
@@ -95,7 +102,23 @@ class Sentence:
     @property
     def only_supposes(self) -> bool:
         main = [each for each in self.mentions if each.chain.links and not each.qualifies]
+        # The bound in "for t > 0, define ..." is part of the definition.
+        while main and main[0].under == "local" and main[0].chain.links[0].sign.text != "=":
+            del main[0]
         return bool(main) and all(each.under in ("assumes", "defines") for each in main)
+
+    @property
+    def continues(self) -> bool:
+        """It is presented as a consequence of what came before."""
+        return any(m.arrow or {m.cue, m.under} & CONSEQUENCE_CUES for m in self.mentions)
+
+    @property
+    def opens_with_condition(self) -> bool:
+        """Unlike "A is symmetric if ...", which supposes nothing that a "then" could take up."""
+        at = next((start for start, _, name in self.cues if name == "local"), 0)
+        opening = self.text[:at]
+        is_brief = len(opening.split()) < 3 or opening.rstrip().endswith((",", "，"))
+        return is_brief and not re.search(lexicon.FORMULA + "| is ", opening)
 
     @property
     def stream(self) -> Stream:
@@ -125,7 +148,8 @@ class Sentence:
 
     def _is_idle(self, cue: re.Match[str]) -> bool:
         """In "the estimate for x" and "multiply with A", the words introduce no hypothesis."""
-        if cue[0] not in ("for", "with") or not self.text[: cue.start()].strip(" ,;("):
+        opens = not self.text[: cue.start()].strip(" ,;(")
+        if cue[0] not in ("for", "with", "at") or (opens and cue[0] != "at"):
             return False
         marks = re.findall(lexicon.FORMULA, self.text[: cue.end() + 2])
         chains = [piece for piece in self.pieces if isinstance(piece, Chain)]
@@ -148,7 +172,7 @@ class Sentence:
             # "We get the system ..." only names what follows.
             if (
                 name == "imposes"
-                and cue == "follows"
+                and cue in ("follows", "reason")
                 and not re.search("[,，;]", self.text[since:at])
             ):
                 continue
@@ -163,6 +187,7 @@ class Sentence:
         relations = [at for at in chains if self._chain(at).links]
         mentions: list[Mention] = []
         stated = False  # a formula has been put forward, so a hypothesis now looks back
+        left_clause = False  # the last formula stood outside the clause of the cue before it
         for number, (at, place) in enumerate(zip(chains, places, strict=False)):
             chain = self._chain(at)
             before = self.text[places[number - 1] + 1 if number else 0 : place]
@@ -170,10 +195,28 @@ class Sentence:
             same_formula = mentions and mentions[-1].chain.formula is chain.formula
             subordinate = cue in ("local", "where", "either", "reason") and not stated
             ends_sentence = chain.formula.display or at in relations[-1:]
-            if same_formula and not before.strip():
+            is_uncued = not _CUES.search(before)
+            follows_main = left_clause and is_uncued and chain.formula.display
+            left_clause = False
+            if (same_formula and not before.strip()) or follows_main:
                 cue, under = mentions[-1].cue, mentions[-1].under
+                left_clause = follows_main
             elif subordinate and ends_sentence and _is_main_clause(chain, before):
-                cue = under = "states"
+                cue = under = "follows" if under == "follows" else "states"
+                left_clause = True
+            elif (
+                cue == "local"
+                and not stated
+                and (
+                    _is_after_the_clause(chain, before)
+                    or (is_uncued and at in relations[-1:] and lexicon.NAMES_A_VALUE.match(before))
+                )
+            ):
+                cue = under = ""
+                left_clause = True
+            if chain.formula.display and not chain.first.tokens:  # it goes on with a chain
+                shown = [each for each in mentions if each.chain.formula.display]
+                cue, under = (shown[-1].cue, shown[-1].under) if shown else (cue, under)
             if lexicon.TRAILING_DEFINES.match(self.text, place + 1):
                 cue = under = "defines"
             qualifies = stated and cue in ("where", "local", "reason")
@@ -212,6 +255,13 @@ def _is_main_clause(chain: Chain, before: str) -> bool:
     return bool(states) and before.rstrip().endswith((",", ":", "，", "："))
 
 
+def _is_after_the_clause(chain: Chain, before: str) -> bool:
+    """As in "For any x, the theorem says [display]"."""
+    clause = lexicon.NEW_CLAUSE.search(before)
+    is_relation = chain.formula.display and _is_main_clause(chain, ",")
+    return is_relation and clause is not None and not _CUES.search(clause[0])
+
+
 def split_sentences(stream: Stream) -> list[Sentence]:
     sentences = list(_sentences(stream))
     for sentence, following in itertools.pairwise(sentences):
@@ -227,10 +277,11 @@ def split_sentences(stream: Stream) -> list[Sentence]:
 def _sentences(stream: Stream) -> Iterator[Sentence]:
     sentence, previous = Sentence(), None
     pause = ""  # a full stop or a blank line, whose effect depends on what comes next
-    after_display = False
+    after_display = blank_line = False
     for piece in _pieces(stream):
         if isinstance(piece, str) and _BOUNDARY.fullmatch(piece):
             pause = (pause or "¶") if piece.isspace() else "."
+            blank_line = piece.isspace()
             continue
         if isinstance(piece, str) and not piece.strip():
             sentence.pieces.append(" ")
@@ -246,11 +297,11 @@ def _sentences(stream: Stream) -> Iterator[Sentence]:
             yield sentence
             previous = sentence if not after_display else None
             leads_in = previous is not None and previous.text == "assumption"
-            sentence = Sentence(inherited=previous if display or leads_in else None)
+            sentence = Sentence([], previous if display or leads_in else None, blank_line)
         if isinstance(piece, Chain) and piece.links:
             _spell_arrow(sentence, piece)
         sentence.pieces += [" ", piece] if pause or display else [piece]
-        pause = ""
+        pause, blank_line = "", False
         after_display = display or (after_display and isinstance(piece, _Inner))
     if sentence.pieces:
         yield sentence

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -15,6 +15,8 @@ from derive.read.formula.syntax import ZERO, Syntax
 
 Kind = Literal["scalar", "size", "index", "vector", "row", "matrix", "square", "function"]
 MAX_HYPOTHESES = 40
+IN_UNKNOWN_WORDS = "in terms that are not understood"
+UPDATED = "it is updated"
 
 
 @dataclass(frozen=True)
@@ -243,8 +245,8 @@ class Context:
         is_plain = own <= self.declarations.keys() and self.definitions.keys().isdisjoint(own)
         return is_plain and keys.isdisjoint(own)
 
-    def forget(self, key: str, keep_sentence: int = -1) -> None:
-        """Drop what is known of a symbol, and what was defined through it."""
+    def forget(self, key: str, keep: Container[int] = ()) -> None:
+        """Drop what is known of a symbol, but for the hypotheses of the sentences in `keep`."""
         self.declarations.pop(key, None)
         self.definitions.pop(key, None)
         self.unread.pop(key, None)
@@ -259,7 +261,7 @@ class Context:
             marks.discard(key)
         for fact, sentence in list(self.hypotheses.items()):
             if (
-                sentence != keep_sentence
+                sentence not in keep
                 and not self._is_apart(fact, {key})
                 and key in self.keys(*fact.sides)
             ):
@@ -269,6 +271,12 @@ class Context:
             if name in self.definitions and key in self.keys(*definition.forms) - own:
                 self.forget(name)
                 self.unread[name] = f"its definition used an earlier `{key}`"
+
+    def drop_later_forms(self, keys: set[str]) -> None:
+        """A hypothesis on these symbols has ended, and so have the forms that it may have given."""
+        for name, definition in self.definitions.items() if keys else ():
+            if len(definition.forms) > 1 and keys & self.reach(*definition.forms):
+                self.definitions[name] = replace(definition, forms=definition.forms[:1])
 
     def mark_unread(self, keys: Iterable[str], why: str) -> None:
         for key in keys:

@@ -197,12 +197,17 @@ def _separator(tokens: list[Token], at: int, run: _Run) -> tuple[Arrow | Words, 
         padded = bool(inner) and (inner[0].spaced or tokens[end - 1].spaced)
         operand = is_unfinished(run.tokens) or any(t.text in "_^" for t in run.tokens[-1:])
         after = next((each.text for each in tokens[end : end + 3] if each.text != "&"), "")
-        is_words = text.lower().strip(" ,:") in words.CONNECTIVES or (
-            token.text == r"\text"
-            and not operand
-            and text not in words.FUNCTIONS
-            and not (after in words.SIGNS or after in ("(", "[", "_"))
-            and (padded or " " in text or text.startswith("(") or not text.isascii())
+        is_a_note = not run.tokens and run.after("&") and after in ("", r"\\")
+        is_words = (
+            is_a_note
+            or text.lower().strip(" ,:") in words.CONNECTIVES
+            or (
+                token.text == r"\text"
+                and not operand
+                and text not in words.FUNCTIONS
+                and not (after in words.SIGNS or after in ("(", "[", "_"))
+                and (padded or " " in text or text.startswith("(") or not text.isascii())
+            )
         )
         if token.text == r"\intertext" or is_words:
             return Words(f" {text} "), end
