@@ -1,4 +1,4 @@
-"""Times the command line in CPU seconds, in units of T, the time of `python -c "import sympy"`.
+"""Times `derive check` in CPU seconds, in units of T, the time of `python -c "import sympy"`.
 
     python tests/benchmarks/check_speed.py [--claims FILE.jsonl] [DOCUMENT...]
 
@@ -18,8 +18,6 @@ from pathlib import Path
 EXAMPLE = Path(__file__).parents[2] / "docs" / "examples" / "ridge.md"
 DERIVE = [sys.executable, "-m", "derive"]
 CHECK = [*DERIVE, "check", "--format", "json", "--jobs", "1"]
-GIVEN = ["--given", r"A \in \mathbb{R}^{m \times n}", "--given", r"\lambda > 0"]
-RIDGE = [r"\|Ax - b\|^2 + \lambda \|x\|^2", "--wrt", "x", *GIVEN]
 
 
 def measure(command, repeats=3):
@@ -95,10 +93,6 @@ def main():
     report("--help", [*DERIVE, "--help"])
     for document in arguments.documents:
         report(f"check {document.name}", [*CHECK, document], 3 if document.is_file() else 1)
-    report("grad", [*DERIVE, "grad", *RIDGE])
-    report("minimize", [*DERIVE, "minimize", *RIDGE])
-    for line in measure([*DERIVE, "show"], 1)[2].splitlines():
-        report(f"show {line.split()[0]}", [*DERIVE, "show", line.split()[0]])
     with tempfile.TemporaryDirectory() as claims, tempfile.TemporaryDirectory() as copies:
         time_growth(Path(copies))
         if arguments.claims:  # last, since it makes this process large, and children inherit that

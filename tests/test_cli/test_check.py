@@ -74,6 +74,14 @@ def test_project_wide_declarations_settle_a_step(run):
     assert places(run("check", "a.md", "--format", "json"))[-1] == ("a.md", 2, "proved")
 
 
+def test_project_wide_declarations_outlast_a_new_declaration(run):
+    Path("derive.toml").write_text("assume = ['S^T = S']")
+    section = "# Part\nLet $S \\in \\mathbb{R}^{n \\times n}$. Then\n$$(S^2)^T = S^2$$\n"
+    Path("a.md").write_text(section * 2)
+    found = places(run("check", "a.md", "--format", "json"))
+    assert found[-2:] == [("a.md", 3, "proved"), ("a.md", 6, "proved")]
+
+
 def test_output_is_the_same_for_any_number_of_jobs(run):
     serial, parallel = (run("check", ".", "absent.md", "-v", "--jobs", n) for n in "12")
     assert (serial.stdout, serial.stderr) == (parallel.stdout, parallel.stderr)

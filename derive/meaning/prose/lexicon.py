@@ -92,7 +92,8 @@ CUES = {
         "満たす|制約",
     ),
     "states": Words(
-        r"we (?:still |also |now |always )?have|one has|note|notice|observe|recall|identity(?! matrix)|rules?|holds?|expand\w*"
+        r"we (?:still |also |now |always )?have|one has"
+        r"|note|notice|observe|recall|identity(?! matrix)|rules?|holds?|expand\w*"
         r"|rewrit\w+|similarly|likewise|clearly|moreover|furthermore|we see|verify|check|claim"
         r"|show that|prove|developed|(?:can|may) (?:\w+ ){0,2}(?:written|write|express)",
         "同理|并且|以及|注意|都有|有|变形为|重写为|展开|显然|验证|易知",
@@ -173,7 +174,8 @@ FLAGS = {
         r"(?:all|every) (?:\w+ )?(?:matri\w+|vectors?)[^,]* (?:is|are)", "所有(?:矩阵|向量)"
     ),
     "prepared": Words(
-        r"cent(?:e?red|ering)|standardi[sz]\w+|normali[sz](?:ed|ing)|whiten\w+|zero[- ]mean|mean zero",
+        r"cent(?:e?red|ering)|standardi[sz]\w+|normali[sz](?:ed|ing)|whiten\w+"
+        r"|zero[- ]mean|mean zero",
         "中心化|标准化|归一化|零均值",
     ),
     "noise": Words("noise|disturbance|error term", "噪声|误差项"),
