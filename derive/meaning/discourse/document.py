@@ -11,6 +11,7 @@ from derive.meaning.discourse.chains import Chains
 from derive.meaning.discourse.declarations import declare, index_range
 from derive.meaning.discourse.habits import habits_of, with_comments, with_displays_joined
 from derive.meaning.discourse.knowledge import Knowledge
+from derive.meaning.discourse.relations import suppose_eigenpair
 from derive.meaning.discourse.remarks import note_conventions, note_discussion, note_turns
 from derive.meaning.discourse.scopes import Scopes
 from derive.meaning.discourse.utterance import State, has_derivative
@@ -166,6 +167,9 @@ class Discourse:
     def _descriptions(self, sentence: Sentence) -> None:
         state = self.state
         descriptions = list(describe(sentence))
+        understood = suppose_eigenpair(sentence, state.knowledge)
+        for each in descriptions:
+            each.unknown = [word for word in each.unknown if word not in understood]
         said = {name for each in descriptions for name in (*each.properties, *each.negated)}
         state.hints = frozenset(
             hint for hint in sentence.hints if not any(hint[:5] in name for name in said)

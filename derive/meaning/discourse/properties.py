@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import combinations
 
 from derive.meaning.discourse.knowledge import Knowledge, listed_symbols
+from derive.meaning.discourse.relations import among_subjects
 from derive.meaning.discourse.utterance import Target
 from derive.meaning.prose.descriptions import Description
-from derive.meaning.prose.sentences import HYPOTHESIS_CUES
 from derive.meaning.scope import letters
 from derive.meaning.scope.context import IN_UNKNOWN_WORDS, Context, Declaration, Fact, Kind
 from derive.meaning.scope.sets import declaration_of
@@ -30,15 +29,13 @@ _NOT_OF_MATRICES = ("positive", "nonnegative", "unit")
 
 def record(found: Description, knowledge: Knowledge, *, anew: bool) -> list[Fact]:
     """Gives back what the words assert, and do not suppose: it should follow from what is known."""
+    found = among_subjects(found, knowledge)
     subjects = [
         subject
         for subject in listed_symbols([*map(knowledge.without_shape_subscripts, found.subjects)])
         if subject.kind not in ("number", "dots")
         and not (subject.symbol and letters.is_builtin(subject.head) and not found.unknown)
     ]
-    for a, b in combinations(subjects, 2) if "commute" in found.properties else ():
-        sides = Syntax("mul", "", (a, b)), Syntax("mul", "", (b, a))
-        knowledge.suppose(Fact("=", *sides, line=found.line))
     retract(found.subjects, found.negated, knowledge.context)
     return [fact for subject in subjects for fact in _record_one(subject, found, knowledge, anew)]
 
@@ -56,7 +53,7 @@ def retract(subjects: list[Syntax], properties: list[str], context: Context) -> 
 def _record_one(
     subject: Syntax, found: Description, knowledge: Knowledge, anew: bool
 ) -> list[Fact]:
-    context, supposed = knowledge.context, found.cue in HYPOTHESIS_CUES
+    context, supposed = knowledge.context, found.is_supposed
     key = context.key(subject) if subject.symbol else ""
     was_declared = key in context.declarations
     declaration = _declaration(found, subject) if key else None

@@ -53,6 +53,10 @@ class Description:
     role: bool = False  # a word such as "weights" was used
     unknown: list[str] = field(default_factory=list)  # words that may constrain it
 
+    @property
+    def is_supposed(self) -> bool:
+        return self.cue in HYPOTHESIS_CUES
+
 
 def describe(sentence: Sentence) -> Iterator[Description]:
     mentions = {mention.mark: mention for mention in sentence.mentions}

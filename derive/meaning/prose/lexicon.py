@@ -297,6 +297,19 @@ FOR_EACH = re.compile(
 FOR_ALL = re.compile(
     pattern(Words("for (?:all|each|every|any)(?: [a-z-]+){0,3} ?(?=#)", "对于?(?:所有|任意|每个)"))
 )
+_WITH = (
+    ",? (?:with|for|(?:corresponding|belonging) to|associated with)"
+    "(?: the| an?)?(?: corresponding| associated)?"
+)
+EIGENPAIRS = [
+    re.compile(re.sub("<([a-z]+)>", rf"(?P<\1>{FORMULA})", each))
+    for each in (
+        rf"<vector> (?:is|be) an? (?:unit )?eigenvector of <matrix>{_WITH} eigenvalue <value>",
+        rf"<value> (?:is|be) an eigenvalue of <matrix>{_WITH} (?:unit )?eigenvector <vector>",
+        "<vector> ?[是为] ?<matrix> ?的?(?:属于|对应于?)特征值 ?<value> ?的特征向量",
+    )
+]
+EIGEN_WORDS = re.compile("[a-z]+|[^ ]")
 PRIME_TRANSPOSES = re.compile(
     r"(?:prime|apostrophe)[^.]{0,60}transpos|transpos[^.]{0,60}prime|撇[^。]*转置"
 )
@@ -345,7 +358,10 @@ DESCRIPTIONS = {
     ),
     "orthonormal_rows": Words(r"orthonormal rows|rows are orthonormal", "行正交"),
     "projector": Words(r"orthogonal project(?:ion|or)s?", "正交投影"),
-    "orthogonal": Words(r"(?:orthogonal|orthonormal)(?! (?:to|columns|rows))", "正交", "直交"),
+    "orthonormal": Words(r"orthonormal(?! (?:to|columns|rows))", "标准正交|单位正交"),
+    "orthogonal": Words(
+        r"(?:mutually |pairwise )?orthogonal(?! (?:to|columns|rows))", "正交", "直交"
+    ),
     "idempotent": Words(r"idempotent", "幂等"),
     "diagonal": Words(r"diagonal(?! (?:of|entr|element|block))", "对角", "対角"),
     "upper": Words(r"upper[- ]triangular", "上三角"),
