@@ -132,14 +132,14 @@ def refuted(claim: Claim, attempt: Attempt) -> Ruling:
 
 
 def _is_wrong_whatever_is_meant(claim: Claim, attempt: Attempt) -> bool:
-    """Unknown words may make a term vanish, but nobody then writes it with another coefficient."""
+    """Unknown words may make a term vanish, but not a wrong sign, factor or index right."""
     route = attempt.route
     only_words = all(
         IN_UNKNOWN_WORDS in doubt or UPDATED in doubt for doubt in attempt.reading.doubts
     )
     if not only_words or claim.confidence is not Confidence.SURE or route.goal.sign != "=":
         return False
-    repair = find_repair(claim, route, coefficients=True)
+    repair = find_repair(claim, route, plain=True)
     return repair is not None and not repair.trivial
 
 

@@ -114,7 +114,14 @@ class Editor:
         exponents = [n.args[1] for n in self.nodes if n.kind == "power" and n.args[1].end]
         inner = [n.args[0] for n in self.nodes if n.kind == "group" and n.args[0].kind == "neg"]
         cells = [c for n in self.nodes if n.kind == "matrix" for row in n.args for c in row.args]
-        for node in (self.root, *inner, *cells, *(e for e in exponents if any(e.symbols()))):
+        products = [n.args[0] for n in self.nodes if n.kind == "group" and n.args[0].kind == "mul"]
+        for node in (
+            self.root,
+            *inner,
+            *products,
+            *cells,
+            *(e for e in exponents if any(e.symbols())),
+        ):
             if node.kind == "add":
                 yield Edit(tuple(c for term in node.args for c in self._negated(term).changes))
             elif node.kind != "number" or node.text != "0":

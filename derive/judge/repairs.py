@@ -59,15 +59,13 @@ class _Checker:
         return finding.verdict in (Verdict.PROVED, Verdict.TESTED)
 
 
-def find_repair(
-    claim: Claim, obligation: Obligation, *, coefficients: bool = False
-) -> Repair | None:
-    """`coefficients` tries only signs and factors."""
+def find_repair(claim: Claim, obligation: Obligation, *, plain: bool = False) -> Repair | None:
+    """`plain` tries only the edits that no special value makes needless."""
     site, goal = claim.site, obligation.goal
     if (site.left.syntax, site.right.syntax) != goal.sides:
         return None
     trivial, tried, checker = None, 0, _Checker()
-    for which, edit, syntax in islice(_edited_sides(claim, coefficients), MAX_EDITS):
+    for which, edit, syntax in islice(_edited_sides(claim, plain), MAX_EDITS):
         edited = replace(goal, left=syntax) if which == "left" else replace(goal, right=syntax)
         side = site.left if which == "left" else site.right
         if edited.left == edited.right:
@@ -84,7 +82,7 @@ def find_repair(
     return trivial
 
 
-def _edited_sides(claim: Claim, coefficients: bool) -> Iterator[tuple[str, Edit, Syntax]]:
+def _edited_sides(claim: Claim, plain: bool) -> Iterator[tuple[str, Edit, Syntax]]:
     sides = {"right": claim.site.right, "left": claim.site.left}
     if sum(len(side.tokens) for side in sides.values()) > MAX_EDITED_TOKENS:
         return
@@ -95,7 +93,10 @@ def _edited_sides(claim: Claim, coefficients: bool) -> Iterator[tuple[str, Edit,
         Editor(sides["left"], sides["right"], names),
     )
     seen = {(which, side.syntax) for which, side in sides.items()}
-    kinds = ([each.signs(), each.factors()] if coefficients else each.rounds() for each in editors)
+    kinds = (
+        [each.signs(), each.factors(), each.subscripts()] if plain else each.rounds()
+        for each in editors
+    )
     for rounds in zip(*kinds, strict=True):
         for (which, side), edits in zip(sides.items(), rounds, strict=True):
             for edit in edits:

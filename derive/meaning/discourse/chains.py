@@ -144,6 +144,8 @@ class Chains:
                 knowledge.misread([site.left], f"line {line} gives it only roughly")
         else:
             left, right = (knowledge.without_shape_subscripts(side) for side in (left, right))
+            right = knowledge.with_zeros(right, self.state.history.seen)
+            left = knowledge.with_zeros(left, self.state.history.seen) if left.args else left
             ranges = tuple(r for r in self._ranges if any(map(r.args[0].is_free_in, (left, right))))
             sides = (right, left) if sign == "=:" else (left, right)
             return Fact("=" if sign in words.DEFINING_SIGNS else sign, *sides, ranges, line)

@@ -172,12 +172,15 @@ def may_be_a_slip(said: Utterance) -> bool:
 def _letters(side: Syntax, context: Context) -> set[str]:
     """The letters of the undefined symbols that a side comes down to; `a_{ij}` counts as `A`."""
     names = (key for key in context.undefined(side) if not letters.is_builtin(key))
+    names = (key for key in names if key not in context.usage.bounds or context.knows(key))
     return {letters.letter(name).lower() for name in names}
 
 
 def _has_undeclared(fact: Fact, context: Context, apart_from: Syntax | None = None) -> bool:
     for node in (each for side in fact.sides for each in side.symbols()):
-        counts = node.text in context.sizes or context.usage.is_index(node.text)
+        counts = node.text in context.sizes | context.usage.bounds or context.usage.is_index(
+            node.text
+        )
         keys = context.keys(node) | {letters.undecorated(node.symbol or "")}
         is_plain = letters.is_builtin(node.head) or (counts and node.kind == "name")
         if node != apart_from and not is_plain and not any(map(context.knows, keys)):

@@ -11,7 +11,7 @@ from derive.meaning.discourse.chains import Chains
 from derive.meaning.discourse.declarations import declare, index_range
 from derive.meaning.discourse.habits import habits_of, with_comments, with_displays_joined
 from derive.meaning.discourse.knowledge import Knowledge
-from derive.meaning.discourse.relations import suppose_eigenpair
+from derive.meaning.discourse.relations import note_factors, suppose_eigenpair
 from derive.meaning.discourse.remarks import note_conventions, note_discussion, note_turns
 from derive.meaning.discourse.scopes import Scopes
 from derive.meaning.discourse.utterance import State, has_derivative
@@ -160,6 +160,8 @@ class Discourse:
         self.chains.read([each for each in mentions if each.qualifies] + main[:first_claim])
         self._descriptions(sentence)
         self.chains.read(main[first_claim:])
+        if "factorises" in sentence.flags:
+            note_factors(sentence, self.context)
 
     def _introduces(self, cue: str) -> bool:
         return cue in ("assumes", "local") and not self.state.supplied
@@ -170,11 +172,13 @@ class Discourse:
         understood = suppose_eigenpair(sentence, state.knowledge)
         for each in descriptions:
             each.unknown = [word for word in each.unknown if word not in understood]
+            if "distribution" in sentence.flags:
+                properties.free_the_mean(each)
         said = {name for each in descriptions for name in (*each.properties, *each.negated)}
         state.hints = frozenset(
             hint for hint in sentence.hints if not any(hint[:5] in name for name in said)
         )
-        state.hints |= sentence.borrowed - {"denies"}
+        state.hints |= sentence.borrowed - {"asks", "denies"}
         if "withdraws" in sentence.flags:
             state.hints = frozenset()
         note_discussion(sentence, descriptions, self.context)

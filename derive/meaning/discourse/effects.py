@@ -181,7 +181,8 @@ def _keep(said: Utterance, outcome: Outcome, else_assumed: bool) -> None:
     """A relation that is no identity says something, on which later steps may rest."""
     fact, first, state = said.fact, said.position.first.syntax, said.state
     is_given = else_assumed and outcome in (Outcome.OPEN, Outcome.DIFFERS)
-    lasts = said.is_hypothesis or (said.cue in ("either", "so_that") and state.in_statement)
+    supposes = state.in_statement or said.mention.under == "assumes"
+    lasts = said.is_hypothesis or (said.cue in ("either", "so_that") and supposes)
     if is_given and outcome is Outcome.DIFFERS and defines_notation(said):
         said.context.redefined.add(notation_of(fact.left))
     if is_given and lasts and not has_derivative(first) and not state.zeroing:
@@ -213,5 +214,7 @@ def _record(said: Utterance, fact: Fact, outcome: Outcome | None = None) -> None
     derived, wrong = outcome is not None, outcome is Outcome.WRONG
     unproved = derived and outcome is not Outcome.FOLLOWS
     equation = Equation(fact, said.position.group, derived=derived, unproved=unproved, wrong=wrong)
+    if not derived and "constrained" in said.flags and not said.state.zeroing:
+        equation = replace(equation, constraint=True)
     citable = not wrong and not (said.state.in_statement and derived)
     said.state.history.add(equation, said.mention.chain.labels if citable else ())

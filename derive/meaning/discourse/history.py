@@ -25,6 +25,7 @@ class Equation:
     unproved: bool = False  # it was derived, but we could not confirm that
     local: bool = False  # only the row below may build on it
     wrong: bool = False
+    constraint: bool = False  # of an optimisation problem
     temporary: bool = False  # the "if" of an earlier sentence
 
 

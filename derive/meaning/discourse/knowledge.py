@@ -94,6 +94,22 @@ class Knowledge:
         same = all(new is old for new, old in zip(args, node.args, strict=True))
         return node if same else replace(node, args=args)
 
+    def with_zeros(self, side: Syntax, seen: Collection[str]) -> Syntax:
+        """An `O` that is a whole side or a block, and nothing else, is the zero matrix."""
+        if side.kind == "name" and letters.unbold(side.text) == "O":
+            is_taken = self.context.knows(side.text) or side.text in seen
+            return side if is_taken else replace(side, kind="number", text="0")
+        if not any(each.kind == "matrix" for each in side.walk()):
+            return side
+        if side.kind == "matrix":
+            rows = (
+                replace(r, args=tuple(self.with_zeros(c, seen) for c in r.args)) for r in side.args
+            )
+            return replace(side, args=tuple(rows))
+        return replace(
+            side, args=tuple(self.with_zeros(a, seen) if a.args else a for a in side.args)
+        )
+
     # Hypotheses
 
     def suppose(self, fact: Fact) -> None:

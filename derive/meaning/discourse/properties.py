@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.meaning.discourse.knowledge import Knowledge, listed_symbols
-from derive.meaning.discourse.relations import among_subjects
+from derive.meaning.discourse.relations import UNDESCRIBED_FACTOR, among_subjects
 from derive.meaning.discourse.utterance import Target
 from derive.meaning.prose.descriptions import Description
 from derive.meaning.scope import letters
@@ -21,9 +21,13 @@ _NOUN_KINDS: dict[str, Kind] = {
     "matrix": "matrix",
     "square": "square",
     "scalar": "scalar",
+    "constant": "scalar",
     "integer": "index",
     "function": "function",
 }
+_T, _ONE = Syntax("name", "t"), Syntax("number", "1")
+_DECAY = Syntax("function", "exp", (Syntax("neg", "", (_T,)),))
+_SIGMOID = Syntax("frac", "", (_ONE, Syntax("add", "", (_ONE, _DECAY))))
 _NOT_OF_MATRICES = ("positive", "nonnegative", "unit")
 
 
@@ -38,6 +42,17 @@ def record(found: Description, knowledge: Knowledge, *, anew: bool) -> list[Fact
     ]
     retract(found.subjects, found.negated, knowledge.context)
     return [fact for subject in subjects for fact in _record_one(subject, found, knowledge, anew)]
+
+
+def free_the_mean(found: Description) -> None:
+    """The mean of a distribution can be anything, unlike that of the data."""
+    if not found.of_data and not any(
+        letters.is_decorated(each.head) for each in found.subjects if each.symbol
+    ):
+        found.properties = [each for each in found.properties if each != "mean"]
+        found.unknown = [
+            each for each in found.unknown if each not in ("mean", "gaussian", "covariance")
+        ]
 
 
 def retract(subjects: list[Syntax], properties: list[str], context: Context) -> None:
@@ -56,6 +71,8 @@ def _record_one(
     context, supposed = knowledge.context, found.is_supposed
     key = context.key(subject) if subject.symbol else ""
     was_declared = key in context.declarations
+    if found.noun == "constant" and (was_declared or found.sizes or letters.is_bold(subject.head)):
+        found = replace(found, noun="")  # a vector or a matrix can be constant too
     declaration = _declaration(found, subject) if key else None
     if declaration and (declaration.sizes or anew or not _has_value(subject, context)):
         knowledge.declare(subject, declaration, anew=anew)
@@ -69,6 +86,8 @@ def _record_one(
     if not has_value and _define_by_words(subject, found, knowledge):
         return []
     facts, unknown = _facts(subject, found, knowledge, has_value)
+    if facts and context.unread.get(key) == UNDESCRIBED_FACTOR:
+        del context.unread[key]
     if unknown and (not has_value or (supposed and not key)):
         said = (" " if unknown[0].isascii() else "").join(unknown)[:60]
         why = f'line {found.line} describes it {IN_UNKNOWN_WORDS} ("{said}")'
@@ -97,6 +116,7 @@ def _facts(
     is_matrix = letters.is_capital(subject.head) or not subject.symbol
     is_matrix = declared.kind in ("matrix", "square") if declared else is_matrix
     names = [*found.properties, *(("symmetric", "idempotent") * ("projector" in found.properties))]
+    names += ["orthogonal"] * ("isometry" in names)  # and more, which stays unknown
     facts, unknown = [], [*found.unknown, *(found.lines[:1] if found.lines else ())]
     for name in names:
         if name == "covariance" and is_matrix:
@@ -114,6 +134,9 @@ def _facts(
 
 def _define_by_words(subject: Syntax, found: Description, knowledge: Knowledge) -> bool:
     value = None
+    if "sigmoid" in found.properties and subject.kind == "name" and not found.unknown:
+        knowledge.define(Target(subject, (_T,)), _SIGMOID, explicit=True)
+        return True
     if "identity" in found.properties and not found.unknown:
         value = Syntax("name", "I")
     elif "ones" in found.properties and not found.unknown:

@@ -11,9 +11,10 @@ from derive.meaning.prose import lexicon
 from derive.meaning.prose.descriptions import Description
 from derive.meaning.prose.sentences import Sentence
 from derive.meaning.scope import letters
-from derive.meaning.scope.context import Context, Fact
+from derive.meaning.scope.context import IN_UNKNOWN_WORDS, Context, Fact
 from derive.read.formula.syntax import ZERO, Syntax
 
+UNDESCRIBED_FACTOR = f"it is a factor of a decomposition that is named {IN_UNKNOWN_WORDS}"
 _ONE = Syntax("number", "1")
 
 
@@ -75,6 +76,17 @@ def suppose_eigenpair(sentence: Sentence, knowledge: Knowledge) -> frozenset[str
     knowledge.suppose(Fact("nonzero", vector, line=line))
     knowledge.context.vague.add(vector.text)  # many authors take it to have length 1
     return frozenset(lexicon.EIGEN_WORDS.findall(found[0]))
+
+
+def note_factors(sentence: Sentence, context: Context) -> None:
+    """The name of a decomposition says what its factors are, where the text does not."""
+    described = context.keys(
+        *(side for fact in context.hypotheses if fact.sign != "=" for side in fact.sides)
+    )
+    for side in sentence.written:
+        if side.kind == "mul":
+            factors = context.keys(side) - described - context.definitions.keys()
+            context.mark_unread(sorted(filter(letters.is_capital, factors)), UNDESCRIBED_FACTOR)
 
 
 def _times(left: Syntax, right: Syntax) -> Syntax:

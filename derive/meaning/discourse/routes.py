@@ -171,10 +171,23 @@ def _further_premises(said: Utterance, base: Premises) -> Iterator[Premises]:
     ]
     here = [each for each in usable if each.group == position.group]
     before = [each for each in usable if each.group != position.group]
+    # A recurrence gives the value of its left side wherever that is written.
+    given = {e.fact.left: e.fact for e in usable if not e.derived and e.fact.left.kind == "sub"}
+    recurrences = tuple(
+        f
+        for left, f in given.items()
+        if left.symbol in said.fact.symbols and left != said.fact.left
+    )
+    yield recurrences
     if _is_a_consequence(said):
         latest = _sound([each for each in before if each.group == before[-1].group])
         yield latest[-1:]
-        yield latest[-3:] + _sound(here)[-3:]
+        yield (nearby := latest[-3:] + _sound(here)[-3:])
+        constraints = [each for each in before if each.constraint]
+        standing = recurrences + _sound(
+            [e for e in constraints if e.group == constraints[-1].group]
+        )
+        yield standing + nearby
     if not position.link and said.fact in _sound(before):  # the text takes it up again
         yield (said.fact,)
 

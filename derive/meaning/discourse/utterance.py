@@ -133,6 +133,12 @@ class Target(NamedTuple):
         if self.parameters is not None:
             return function_key(self.name)
         written = {each.text for each in body.walk()}
+        # With `P_{k-1}` declared, `P_k = ...` gives one more name, and no rule for every k.
+        kin = (
+            each for each in body.symbols() if each.kind == "sub" and each.head == self.name.head
+        )
+        if any(context.knows(each.symbol or "") for each in kin):
+            return self.name.symbol or ""
         if context.is_family(self.name) and all(i.text in written for i in self.name.args[1:]):
             return family_key(self.name)
         return self.name.symbol or ""

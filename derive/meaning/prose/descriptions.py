@@ -18,7 +18,9 @@ _REST = (
     r"|(?P<word>\\?[^\W_](?:(?<=[a-z])[a-z'’-]*)?)"
 )
 _SCANNER = lexicon.scanner(lexicon.DESCRIPTIONS, _REST)
-_NOUNS = frozenset({"row", "vector", "matrix", "integer", "scalar", "function", "square"})
+_NOUNS = frozenset(
+    {"row", "vector", "matrix", "integer", "scalar", "constant", "function", "square"}
+)
 _SIZES = frozenset({"by_size", "length", "shape", "set", "rank", "named_lines"})
 _GRAMMAR = frozenset({"verb", "article", "and", "preposition", "filler", "comma", "arbitrary"})
 _OTHERS = frozenset({"formula", "stop", "word", "cue", "role", "negation", "exception"})
@@ -51,6 +53,7 @@ class Description:
     verbal: bool = True  # there is a verb or a noun, and not only an adjective
     arbitrary: bool = False
     role: bool = False  # a word such as "weights" was used
+    of_data: bool = False  # as in "the sample mean" and "the mean of the points"
     unknown: list[str] = field(default_factory=list)  # words that may constrain it
 
     @property
@@ -137,7 +140,15 @@ def _share_out(
     elif len(parts) == len(whole.subjects):
         for subject, part in zip(whole.subjects, parts, strict=True):
             own = _read(part, group, mentions)
-            yield replace(own, subjects=[subject], noun=own.noun or whole.noun)
+            # In "m × m and n × n orthogonal matrices", the first part has only its size.
+            shared = (
+                _read(parts[-1], group, mentions)
+                if all(w.kind in _SIZES | _GRAMMAR for w in part)
+                else own
+            )
+            yield replace(
+                own, subjects=[subject], noun=own.noun or whole.noun, properties=shared.properties
+            )
     else:
         yield replace(whole, sizes=(), rank=None, properties=[], unknown=["respectively"])
 
@@ -233,6 +244,9 @@ def _read(phrase: list[_Word], group: list[Mention], mentions: dict[str, Mention
     ]
     found = Description(subjects, first.under, first.chain.line)
     found.verbal = any(word.kind == "verb" or word.kind in _NOUNS for word in phrase)
+    found.of_data = any(
+        word.text == "of" or word.text.startswith(("sample", "样本")) for word in phrase
+    )
     negated = aside = False
     for at, word in enumerate(phrase):
         inside = [
@@ -258,7 +272,8 @@ def _read(phrase: list[_Word], group: list[Mention], mentions: dict[str, Mention
                 and at + 1 < len(phrase)
                 and phrase[at + 1].kind in ("role", "word")
             )
-            if not aside and not is_adjective and not negated and found.noun != "square":
+            is_weaker = found.noun == "square" or (found.noun and word.kind == "constant")
+            if not (aside or is_adjective or negated or is_weaker):
                 found.noun = word.kind
         elif word.kind in _PROPERTIES:
             modified = _is_modified(phrase, at)

@@ -61,7 +61,7 @@ CUES = {
         r"|assumption(?= *[\d.]*:?$| ?[\d.]*:)|case(?= \w+:)"
         r"|suppose|supposing|assume|assuming|given|throughout|fix|take|choose|pick"
         r"|consider|there (?:exists?|is|are)|for some",
-        "假设|假定|给定|已知|考虑|存在|设|取|可做分解|可分解",
+        "假设|假定|给定|已知|考虑|存在|设|任取|选取|取(?= ?#|[任一定])|可做分解|可分解",
     ),
     "defines": Words(
         r"define|defining|defined|denote|denoting|put|write(?= *#)|writing(?= *#)|set(?= *#)"
@@ -111,11 +111,18 @@ FLAGS = {
         r" (?:\w+ )?"
         r"(?:assume|hold|have|require|follow|imply|mean|write|conclude|say|expect|work|obey|satisfy)"
         r"|not (?:the case|valid|correct|right)|has no solution|inconsistent|contradiction"
-        r"|whether|unless|impossible|absurd"
+        r"|whether|unless|impossible|absurd|is it true"
         r"|naive\w*|guess"
         r"|(?:might|may) (?:think|expect|hope)",
         "不成立|错误|(?:不一定|未必)(?!对称|正定|可逆|满秩|是)|不能|并非|不假设|矛盾|无解|[❌✗✘]",
         "成り立たない|誤り",
+    ),
+    "asks": Words(
+        r"true or false|which of the following|prove or disprove",
+        "判断.*(?:正误|对错|是否)|下列.*正确的",
+    ),
+    "factorises": Words(
+        r"cholesky|schur|svd|(?:lu|ldl|qr|polar|spectral|singular value) (?:factori|decomp)\w+"
     ),
     "contradiction": Words("contradiction|to the contrary", "反证"),
     "inexact": Words(
@@ -178,6 +185,7 @@ FLAGS = {
         r"|zero[- ]mean|mean zero",
         "中心化|标准化|归一化|零均值",
     ),
+    "distribution": Words(r"gaussian|normal(?! eq)|distribut\w+", "高斯|正态|分布"),
     "noise": Words("noise|disturbance|error term", "噪声|误差项"),
     "other_base": Words(r"base[- ](?:2|two|10|ten|#)", "为底"),
     "standard": Words(
@@ -256,6 +264,9 @@ ONE_CASE = re.compile(
 )
 ITEM_LABEL = re.compile(r"^\(?(?:[a-z]|[ivx]{2,4}|\d\d?)\) ")
 NAMES_A_VALUE = re.compile(r"^(?! ?and ).*\bthe (?:[a-z-]+ ){1,3}(?:is|are) ?$")
+LEADS_TO_A_FORMULA = re.compile(
+    r"[,，] ?(?:(?:the|its|their) [^,]*\b(?:is|are|as|reads|says|equals)|其[^，]*[为是]) ?[:：]? ?$"
+)
 # A comma after which the clause before it has ended.
 NEW_CLAUSE = re.compile(r"[,，] ?(?!and |or |with |且|并|或)[^,，]{4,}$")
 LOOKS_BACK = re.compile(
@@ -336,7 +347,11 @@ DESCRIPTIONS = {
     "rank": Words(r"rank[- ](?:#|one|\d+)", "秩为 ?#"),
     "named_lines": Words(r"(?:columns|rows) (?:are )?#"),
     "complex": Words("complex|hermitian|unitary", "复(?=矩阵|向量|数)|埃尔米特|酉"),
-    "ones": Words(r"all[- ]ones|vector of (?:all )?ones", "全1|全一"),
+    "ones": Words(r"all[- ]ones|vector of (?:all )?ones", "全 ?1|全一"),
+    "sigmoid": Words(r"(?:logistic )?sigmoid|logistic(?= function)"),
+    "isometry": Words(
+        r"(?:rotation|permutation|reflection)(?= matri)", "旋转(?=矩阵)|置换(?=矩阵)"
+    ),
     "noise": Words(r"noises?|disturbances?|error terms?", "噪声|误差项"),
     "negation": Words(r"not|non|no|neither|nor|never", "不一定|不必|未必|不|非(?![奇负零])"),
     "exception": Words(r"except|almost|nearly|but|or", "除|或"),
@@ -378,9 +393,8 @@ DESCRIPTIONS = {
     "vector": Words(r"(?:column[- ])?vectors?", "列?向量", "縦?ベクトル"),
     "matrix": Words(r"matrix|matrices|operators?", "矩阵|阵", "行列"),
     "integer": Words(r"integers?", "整数"),
-    "scalar": Words(
-        r"scalars?|constants?|(?:real )?numbers?(?! of)|reals", "标量|实数|常数", "実数|定数"
-    ),
+    "scalar": Words(r"scalars?|(?:real )?numbers?(?! of)|reals", "标量|实数", "実数"),
+    "constant": Words("constants?", "常数", "定数"),
     "function": Words(r"functions?|maps?|mappings?|depends? on", "函数|映射", "関数"),
     "smooth": Words(r"(?:twice |continuously )*differentiable|smooth", "可微|可导|光滑"),
     "arbitrary": Words("arbitrary|general|generic"),
@@ -403,7 +417,8 @@ DESCRIPTIONS = {
         r"|components|columns|rows|with|as|above|before|small(?:er)?|larger?|greater|higher"
         r"|lower|new|another|other|same|compatible"
         r"|conformable|appropriate|suitable|sizes?|dimensions|rectangular|thus|therefore|itself"
-        r"|that|need|may|chapter|section|appendix|paper|article|lecture|book",
+        r"|that|need|may|chapter|section|appendix|paper|article|lecture|book"
+        r"|kronecker delta",
         "实|任意|给定|某个|均|都|也|还|又",
         "実|[ぁ-ん]",
     ),
@@ -415,8 +430,11 @@ DESCRIPTIONS = {
         r"|regressors?|regression|regulari[sz]ation|tuning|penalty|bias|intercept|variables?|random"
         r"|training|state|control|cost|step|learning|rate|number|prices|quantities|values?"
         r"|independent|dependent|system|model|signal|direction|offset|right-hand|side|time|index"
-        r"|linear|class(?:es)?|gain",
-        "数据|权重|参数|系数|特征(?![值向])|输入|标签|样本|变量|随机|偏置|设计|观测|增益",
+        r"|linear|class(?:es)?|gain|examples?|instances?|primal|dual|multipliers?|hidden|latent"
+        r"|outputs?|layers?|batch|test|initial|reference|embeddings?|quer(?:y|ies)|keys?|images?"
+        r"|dictionary|sensing|loadings?|hyperparameters?|temperature|threshold|discount|rewards?"
+        r"|position|velocity|portfolio|iterate|current|loss|objective|augmented",
+        "数据|权重|参数|系数|特征(?![值向])|输入|标签|样本|变量|随机|偏置|设计|观测|增益|输出|训练|状态|控制|步长|学习率|乘子|正则化",
         "計画",
     ),
 }

@@ -160,8 +160,10 @@ class Sentence:
         """The cue in force at a place in the text, and the last one that was not "either"."""
         cue = under = ""
         since = 0
-        if self.inherited and not self.inherited.mentions:
-            cue, under = self.inherited.cue_at(len(self.inherited.text))
+        if (lead := self.inherited) and not lead.has_relations:
+            last = lead.cue_at(len(lead.text))
+            # "Let A be square." is complete in itself, and "Solve for x." is not.
+            cue, under = last if not lead.mentions or last[0] == "follows" else (cue, under)
         for at, _, name in self.cues:
             if at >= position:
                 break
@@ -204,13 +206,8 @@ class Sentence:
             elif subordinate and ends_sentence and _is_main_clause(chain, before):
                 cue = under = "follows" if under == "follows" else "states"
                 left_clause = True
-            elif (
-                cue == "local"
-                and not stated
-                and (
-                    _is_after_the_clause(chain, before)
-                    or (is_uncued and at in relations[-1:] and lexicon.NAMES_A_VALUE.match(before))
-                )
+            elif cue in HYPOTHESIS_CUES and _is_after_the_clause(
+                chain, before, cue, is_last=at in relations[-1:]
             ):
                 cue = under = ""
                 left_clause = True
@@ -255,11 +252,14 @@ def _is_main_clause(chain: Chain, before: str) -> bool:
     return bool(states) and before.rstrip().endswith((",", ":", "，", "："))
 
 
-def _is_after_the_clause(chain: Chain, before: str) -> bool:
-    """As in "For any x, the theorem says [display]"."""
-    clause = lexicon.NEW_CLAUSE.search(before)
-    is_relation = chain.formula.display and _is_main_clause(chain, ",")
-    return is_relation and clause is not None and not _CUES.search(clause[0])
+def _is_after_the_clause(chain: Chain, before: str, cue: str, *, is_last: bool) -> bool:
+    """As in "For any x, the theorem says [display]" and "For an input x the loss is [formula]"."""
+    if not _is_main_clause(chain, ",") or cue == "defines":
+        return False
+    if cue == "local" and is_last and lexicon.NAMES_A_VALUE.match(before):
+        return not _CUES.search(before)
+    clause = (lexicon.NEW_CLAUSE if cue == "local" else lexicon.LEADS_TO_A_FORMULA).search(before)
+    return chain.formula.display and clause is not None and not _CUES.search(clause[0])
 
 
 def split_sentences(stream: Stream) -> list[Sentence]:
@@ -268,6 +268,9 @@ def split_sentences(stream: Stream) -> list[Sentence]:
         opening = re.split(lexicon.FORMULA, following.text)[0]
         if lexicon.LOOKS_BACK.match(opening) and _FLAGS["denies"].search(opening):
             sentence.borrowed |= {"denies"}
+        is_an_item = following.opens_paragraph and following.has_relations
+        if is_an_item and (_FLAGS["asks"].search(sentence.text) or "asks" in sentence.borrowed):
+            following.borrowed |= set() if following.continues else {"asks", "denies"}
         explains = lexicon.EXPLAINS.match(opening) or following.is_fragment
         if explains and not following.has_relations:
             sentence.borrowed |= following.hints

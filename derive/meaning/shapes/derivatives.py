@@ -13,6 +13,7 @@ from derive.meaning.errors import Misfit, Unsupported
 from derive.meaning.scope.context import function_key
 from derive.meaning.scope.usage import is_transposed
 from derive.meaning.shapes.functions import fits, is_call, only_parameter
+from derive.meaning.shapes.opaque import entrywise
 from derive.meaning.shapes.terms import Term, apply, guesses_of, transposed
 from derive.read.formula.syntax import Syntax
 
@@ -38,6 +39,9 @@ class Derivatives:
         owner, written = self.owner, node.args[1:]
         body, written, point = self._resolved(node.args[0].bare, written)
         variables = [_unmarked(each) for each in written]
+        if len(written) == 1 and written[0].kind == "opaque" and self._is_plain_call(body):
+            function, group = body.args
+            return entrywise(owner.term(group), rf"\nabla {function.text}")
         if not all(each.symbol for each in variables):
             return owner.opaque.applied(node.text * len(written), [body, *written])
         saved = self._variables
@@ -60,6 +64,22 @@ class Derivatives:
             self._laid_out(term, jacobian, node.text)
             if jacobian or node.text == r"\partial" or self.context.layout == "numerator"
             else term
+        )
+
+    def _is_plain_call(self, body: Syntax) -> bool:
+        """`f(x)` for an unknown scalar `f`, whose gradient has the shape of `x`."""
+        if body.kind != "mul" or [each.kind for each in body.args] != ["name", "group"]:
+            return False
+        function, group = body.args
+        declared = self.context.declarations.get(function.text)
+        is_scalar = function.text == "f" if declared is None else not declared.sizes
+        is_unknown = function_key(function) not in self.context.definitions
+        return (
+            is_scalar
+            and is_unknown
+            and len(group.items) == 1
+            and self.context.layout != "numerator"
+            and is_call(self.owner, function, group)
         )
 
     def _resolved(
