@@ -54,9 +54,6 @@ def _optimize(
     page, variable = request.page, request.variable
     if not isinstance(variable, n.Var):
         raise GenerationError(f"the variable must be a whole symbol, not `{latex(variable)}`")
-    for formula in (request.objective, *request.constraints):
-        if not depends(formula, variable):
-            raise GenerationError(f"`{latex(formula)}` does not depend on `{latex(variable)}`")
     f = page.function(request.fresh("f", "g", "h", r"\phi"), variable, request.objective)
     result = write_optimum(page, sought, f, request.constraints)
     return Derivation(page, page.unfold(result), request.inputs)

@@ -41,13 +41,24 @@ def open_request(
         raise GenerationError(f"`{latex(objective)}` must be a scalar expression")
     symbol = variable.matrix if isinstance(variable, n.Entry) else variable
     if not isinstance(symbol, n.Var | n.Member) or not isinstance(variable, Expr):
-        raise GenerationError(f"the variable must be an undefined symbol, not `{latex(variable)}`")
+        spelled_out = isinstance(wrt, str) and wrt.isalpha() and len(wrt) > 1
+        hint = f"; did you mean `\\{wrt}`?" if spelled_out else ""
+        shown = wrt if spelled_out else latex(variable)
+        raise GenerationError(f"the variable must be an undefined symbol, not `{shown}`{hint}")
     if symbol.domain is not Domain.REAL:
         raise GenerationError(f"`{latex(variable)}` is a whole number, so it cannot vary smoothly")
     constraints = [c for c in stated if isinstance(c, Relation) and c.sign is Sign.EQ]
     for other in stated:
         if other not in constraints:
             raise GenerationError(f"a constraint must be an equation, and `{latex(other)}` is not")
+
+    for formula in (objective, *constraints):
+        if not depends(formula, variable):
+            names_there = ", ".join(f"`{latex(each)}`" for each in _symbols(formula)) or "none"
+            raise GenerationError(
+                f"`{latex(formula)}` does not depend on `{latex(variable)}`; "
+                f"its symbols are {names_there}"
+            )
 
     page = Page(title)
     page.let(*_symbols(objective, variable, *constraints, *reading.hypotheses))

@@ -105,7 +105,7 @@ def refuted(claim: Claim, attempt: Attempt) -> Ruling:
     # Many edits make an inequality true, and few of them are what the author meant.
     is_equation = route.goal.sign in ("=", "minimises")
     is_sure = claim.confidence is Confidence.SURE
-    repair = find_repair(claim, route) if is_equation or not is_sure else None
+    repair = find_repair(claim, route, reading.choices) if is_equation or not is_sure else None
     is_a_slip = repair is not None and not repair.trivial
     if held and not is_a_slip:
         return unchecked(held[0].why, "may-follow", reading)
@@ -139,7 +139,7 @@ def _is_wrong_whatever_is_meant(claim: Claim, attempt: Attempt) -> bool:
     )
     if not only_words or claim.confidence is not Confidence.SURE or route.goal.sign != "=":
         return False
-    repair = find_repair(claim, route, plain=True)
+    repair = find_repair(claim, route, attempt.reading.choices, plain=True)
     return repair is not None and not repair.trivial
 
 

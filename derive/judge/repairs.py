@@ -16,6 +16,7 @@ from derive.judge.edits import Edit, Editor
 from derive.judge.verdict import Verdict
 from derive.meaning.claims import Claim
 from derive.meaning.errors import Clash, Unsupported
+from derive.meaning.shapes.elaborate import Choices
 from derive.meaning.shapes.readings import Obligation, Reader
 from derive.read.formula.clauses import Side
 from derive.read.formula.syntax import Syntax
@@ -59,7 +60,9 @@ class _Checker:
         return finding.verdict in (Verdict.PROVED, Verdict.TESTED)
 
 
-def find_repair(claim: Claim, obligation: Obligation, *, plain: bool = False) -> Repair | None:
+def find_repair(
+    claim: Claim, obligation: Obligation, guesses: Choices | None = None, *, plain: bool = False
+) -> Repair | None:
     """`plain` tries only the edits that no special value makes needless."""
     site, goal = claim.site, obligation.goal
     if (site.left.syntax, site.right.syntax) != goal.sides:
@@ -72,7 +75,9 @@ def find_repair(claim: Claim, obligation: Obligation, *, plain: bool = False) ->
             trivial = trivial or Repair(which, edit.spelled(side), trivial=True)
             continue
         try:
-            problem = Reader(replace(obligation, goal=edited), claim.context).read({}).problem
+            problem = (
+                Reader(replace(obligation, goal=edited), claim.context).read(guesses or {}).problem
+            )
         except (Clash, Unsupported):
             continue
         if checker.checks(problem):

@@ -6,6 +6,7 @@ in which the difference of its sides is rewritten by one lemma at a time until n
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -74,6 +75,8 @@ class _Narrator:
         else:
             reason = "its terms show the sign"
         goal = latex(self.writer.named(self.goal))
+        if self.lines and self.lines[-1][0] == goal:  # it has just been shown
+            reason = re.sub(r"^line \d+, ", "", self.lines.pop()[1])
         return [*self.lines, (goal, reason), *(("", note) for note in self.writer.notes)]
 
     def _equation(self, main: int) -> str:

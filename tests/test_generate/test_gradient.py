@@ -94,6 +94,12 @@ def test_each_format_gives_the_steps_and_their_reasons():
     assert "documentclass" not in derivation.latex()
 
 
+@pytest.mark.parametrize(("expr", "wrt"), [("x^T A x", "X"), (r"\|\mathbf{x}\|^2", "x")])
+def test_a_variable_that_the_expression_lacks_is_refused(expr, wrt):
+    with pytest.raises(GenerationError, match="does not depend on"):
+        grad(expr, wrt)
+
+
 def test_a_wrong_step_is_never_printed(monkeypatch):
     monkeypatch.setattr(gradient, "_shortest", lambda *forms: mul(TWO, forms[0]))
     with pytest.raises(GenerationError, match="failed its check"):

@@ -58,7 +58,7 @@ class Chains:
         for chain in (each for each in clauses if isinstance(each, Chain)):
             for left, link in zip(chain.sides, chain.links, strict=False):
                 if link.sign.text not in words.DESCRIBING_SIGNS:
-                    why = "passed over by a `derive: skip` comment"
+                    why = "it is struck out, or a `derive: skip` comment passes over it"
                     self.judge.assumed(_site(left, link), why)
 
     def _expression(self, chain: Chain) -> None:

@@ -21,6 +21,8 @@ _SIGN_LABEL = re.compile(r"\^(?:-|\{-\})|([a-z])\}?\^(?:\+|\{\+\})=(?:\\[a-z]+\{
 _LONE_DELTA = re.compile(r"\\Delta(?![a-zA-Z]|\\(?:math|bold|theta|beta))|[\w}]\\Delta[A-Z]")
 _DECLARED_ABOVE = re.compile(r"(?:^|,)([A-Za-z])\^[\da-z](?=(?:,[^,=]{1,12})*\\in\\?R\^)")
 
+_BLOCK = re.compile(r"(\\[A-Z][a-z]+|[A-Z])([_^][12][12])")
+
 
 def with_comments(items: Sequence[Item]) -> Iterator[Item]:
     for item in items:
@@ -30,6 +32,7 @@ def with_comments(items: Sequence[Item]) -> Iterator[Item]:
 def habits_of(items: Sequence[Item]) -> Habits:
     primes = signs = lone_delta = False
     labelled: set[str] = set()
+    blocks: dict[str, set[str]] = {}
     for item in with_comments(items):
         if isinstance(item, Prose):
             primes |= lexicon.PRIME_TRANSPOSES.search(item.text.lower()) is not None
@@ -41,7 +44,16 @@ def habits_of(items: Sequence[Item]) -> Habits:
             lone_delta |= _LONE_DELTA.search(text) is not None
             primes |= _PRIMED_PRODUCT.search(bare) is not None
             labelled.update(_DECLARED_ABOVE.findall(bare))
-    return Habits(primes, not lone_delta, frozenset(labelled), signs)
+            for name, script in _BLOCK.findall(bare):
+                blocks.setdefault(name, set()).add(script)
+    blocked = frozenset(name for name, scripts in blocks.items() if _are_blocks(scripts))
+    return Habits(primes, not lone_delta, frozenset(labelled), blocked, signs)
+
+
+def _are_blocks(scripts: set[str]) -> bool:
+    """`A^{12}` is a power, unless it has the company that a block would have."""
+    has_subscripts = any(each.startswith("_") for each in scripts)
+    return has_subscripts or {"^11", "^22"} <= scripts or {"^12", "^21"} <= scripts
 
 
 def with_displays_joined(items: Sequence[Item]) -> list[Item]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from derive.meaning.prose import lexicon
@@ -188,7 +188,9 @@ def _predicate(words: Sequence[_Word], at: int) -> list[_Word]:
             if word.kind == "formula" and phrase and phrase[-1].kind in _NOUNS:
                 return []  # it is the next symbol that these words describe
             break
-        if word.kind == "comma" and following not in (*_PROPERTIES, "negation"):
+        if word.kind == "comma" and (
+            following not in (*_PROPERTIES, "negation") or _has_own_verb(words, position)
+        ):
             break
         goes_elsewhere = following in ("article", "cue", "formula") or (
             following == "word" and len(phrase) > 3
@@ -211,6 +213,14 @@ def _predicate(words: Sequence[_Word], at: int) -> list[_Word]:
         and phrase[1].kind in _SIZES | _OF_THE_SUBJECT
     )
     return phrase if describes or sized else []
+
+
+def _has_own_verb(words: Sequence[_Word], comma: int) -> bool:
+    """Whether the words after a comma are a clause, and not more adjectives."""
+    clause = takewhile(
+        lambda w: w.kind not in ("formula", "stop", "cue", "comma", "and"), words[comma + 1 :]
+    )
+    return any(word.kind == "verb" for word in clause)
 
 
 def _latter(words: Sequence[_Word], at: int) -> list[_Word]:

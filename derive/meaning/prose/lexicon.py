@@ -400,7 +400,7 @@ DESCRIPTIONS = {
     "arbitrary": Words("arbitrary|general|generic"),
     "verb": Words(
         r"be|is|are|has|have|having|being|denotes?|represents?|which is",
-        "分别是|[都还也又]是|均为|是|为|表示",
+        "分别[是为]|[都还也又]是|均为|是|为|表示",
         "は|を|が",
     ),
     "article": Words(

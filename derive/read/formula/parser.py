@@ -32,6 +32,7 @@ class Habits:
     prime_transposes: bool = False
     increments: bool = False  # `\Delta` never stands alone, so `\Delta x` is one name
     labelled: frozenset[str] = frozenset()  # letters declared with a superscript, as `W^1` is
+    blocked: frozenset[str] = frozenset()  # letters whose blocks are numbered, as in `S^{12}`
     signs_label: bool = False  # `P^-` occurs, so `P^+` is its twin and no pseudoinverse
 
 

@@ -70,7 +70,9 @@ def labelled(
         return subscript(parser, base.start, family, (script[0] + 1, script[1] - 1)), ""
     is_word = parser.texts[script[0]] in words.TEXTS and len(mark) > 1 and mark.isalpha()
     is_sign = label in "+-" and (parser.habits.signs_label or (label == "-" and not rest))
-    is_block = label in ("11", "12", "21", "22") and base.text.lstrip("\\")[0].isupper()
+    is_block = label in ("11", "12", "21", "22") and any(
+        map(without_fonts(base.text).endswith, parser.habits.blocked)
+    )
     if is_word or is_sign or is_block or re.fullmatch(r"\*+|\(\d+\)|\\perp|\\circ", label):
         label = rf"\mathrm{{{label}}}" if is_word else label
         text = f"{base.text}^{label}" if len(label) == 1 else f"{base.text}^{{{label}}}"
