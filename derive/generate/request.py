@@ -15,6 +15,7 @@ from derive.expr.walk import free_vars, walk
 from derive.generate.errors import GenerationError
 from derive.generate.page import Page
 from derive.generate.symbolic.build import depends, fresh_name, replace
+from derive.meaning.shapes.ranges import ranges_beside, within
 from derive.meaning.standalone import read_together
 
 
@@ -90,15 +91,6 @@ def _symbols(*roots: Node) -> list[Expr]:
 
 
 def _ranges(objective: Expr, variable: Expr) -> list[Relation]:
-    """To vary `x_k` in a sum over the `x_i` is to take `k` to be one of the `i`."""
-    if not isinstance(variable, n.Member):
-        return []
-    facts: dict[Relation, None] = {}
-    for series in (part for part in walk(objective) if isinstance(part, n.Series)):
-        for member in walk(series.body):
-            if isinstance(member, n.Member) and member.name == variable.name:
-                for position, index in zip(member.indices, variable.indices, strict=True):
-                    if position == series.index and index != series.lower:
-                        facts[Relation(Sign.LE, series.lower, index)] = None
-                        facts[Relation(Sign.LE, index, series.upper)] = None
-    return list(facts)
+    found = ranges_beside(variable, objective) if isinstance(variable, n.Member) else ()
+    facts = (fact for lower, at, upper in found if at != lower for fact in within(lower, at, upper))
+    return list(dict.fromkeys(facts))

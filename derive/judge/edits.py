@@ -26,6 +26,10 @@ class Edit:
 
     changes: tuple[tuple[int, int, tuple[Part, ...]], ...]
 
+    @property
+    def inverts(self) -> bool:
+        return any(_INVERSE in parts for _, _, parts in self.changes)
+
     def _parts(self, tokens: Sequence[Token]) -> Iterator[tuple[Part, bool]]:
         """Each part of the edited side, and whether a space stands where it goes."""
         at = 0

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations, islice
 
 from derive.expr import statements
-from derive.expr.nodes import Expr, Member, Mul, Transpose
+from derive.expr.nodes import Expr, Inverse, Member, Mul, Transpose
 from derive.expr.sizes import ONE
 from derive.expr.statements import ForAll, Problem, Statement
-from derive.expr.walk import free_vars
+from derive.expr.walk import free_vars, walk
 from derive.judge.decide import decide, try_to_prove
 from derive.judge.edits import Edit, Editor
 from derive.judge.verdict import Verdict
@@ -80,11 +81,33 @@ def find_repair(
             )
         except (Clash, Unsupported):
             continue
-        if checker.checks(problem):
+        if checker.checks(problem) and not _only_assumes_more(
+            edit, problem, claim, obligation, guesses
+        ):
             return Repair(which, edit.spelled(side), trivial=False)
         if (tried := tried + 1) == MAX_WELL_FORMED_EDITS or checker.is_spent:
             break
     return trivial
+
+
+def _only_assumes_more(
+    edit: Edit, edited: Problem, claim: Claim, obligation: Obligation, guesses: Choices | None
+) -> bool:
+    """Writing an inverse assumes that it exists, and that alone may be what mends the step."""
+    if not edit.inverts:
+        return False
+    with suppress(Clash, Unsupported):
+        problem = Reader(obligation, claim.context).read(guesses or {}).problem
+        inverted = {node for node in walk(edited.goal) if isinstance(node, Inverse)} - set(
+            walk(problem.goal)
+        )
+        added = [
+            statements.full_column_rank(node.children[0])
+            for node in inverted
+            if not set(free_vars(node)) - set(free_vars(problem.goal))
+        ]
+        return holds_at_a_glance(replace(problem, hypotheses=(*problem.hypotheses, *added)))
+    return False
 
 
 def _edited_sides(claim: Claim, plain: bool) -> Iterator[tuple[str, Edit, Syntax]]:

@@ -19,6 +19,7 @@ from derive.meaning.shapes.doubts import find_doubts
 from derive.meaning.shapes.elaborate import SCALARS_ONLY, Choices, Elaborator
 from derive.meaning.shapes.facts import elaborate_fact
 from derive.meaning.shapes.guessing import MAX_GUESSES, Guesser
+from derive.meaning.shapes.ranges import implied_ranges
 from derive.meaning.shapes.survey import Survey, Variant
 
 Symbol = Var | Member
@@ -143,6 +144,7 @@ class Reader:
             *hypotheses.ties(owner),
         ]
         given = hypotheses.connected(goal, list(dict.fromkeys(given)))
+        given += implied_ranges(owner, goal, given)
         problem = Problem(goal, tuple(given), hypotheses.definitions_of(owner))
         return Reading(problem, owner, made_up)
 

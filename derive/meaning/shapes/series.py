@@ -62,7 +62,7 @@ class Series:
     @contextmanager
     def fresh_index(self, name: str) -> Iterator[Var]:
         taken = {each.name for each in self.open} | self.symbols.indices.keys() | self.symbols.sizes
-        while name in taken:
+        while name in taken or self.owner.context.is_name(name):
             name += "'"
         self.open.append(nodes.index(name))
         try:
