@@ -16,6 +16,7 @@ from derive.judge.repairs import (
     find_assumption,
     find_help,
     find_hinted,
+    find_ranges,
     find_repair,
     holds_at_a_glance,
 )
@@ -226,6 +227,8 @@ def _undeclared_kin(reading: Reading) -> str:
 def _conditional(claim: Claim, attempt: Attempt) -> Ruling | None:
     reading, reader = attempt.reading, attempt.reader
     if missing := _spelled(find_hinted(reading.problem, reading.symbols, claim.hints)):
+        return _under(missing, reading)
+    if missing := _spelled(find_ranges(reading.problem)):
         return _under(missing, reading)
     if missing := _spelled(find_assumption(reading.problem, reading.open_symbols)):
         return _under(missing, reading)

@@ -18,6 +18,7 @@ from derive.judge.verdict import Verdict
 from derive.meaning.claims import Claim
 from derive.meaning.errors import Clash, Unsupported
 from derive.meaning.shapes.elaborate import Choices
+from derive.meaning.shapes.ranges import tacit_ranges
 from derive.meaning.shapes.readings import Obligation, Reader
 from derive.read.formula.clauses import Side
 from derive.read.formula.syntax import Syntax
@@ -170,6 +171,12 @@ def find_assumption(problem: Problem, symbols: Sequence[Expr]) -> list[Statement
     ]
     candidates = [each for each in _singly(symbols) + together if each not in absurd]
     return _first_that_checks(problem, candidates, _Checker(tested_will_do=True))
+
+
+def find_ranges(problem: Problem) -> list[Statement]:
+    """Bounds that go without saying, if the step fails only outside them."""
+    tacit: list[Statement] = [*tacit_ranges(problem.goal)]
+    return _first_that_checks(problem, [tacit], _Checker(tested_will_do=True))
 
 
 def find_help(problem: Problem, symbols: Sequence[Expr], *, briefly: bool) -> list[Statement]:

@@ -1,4 +1,4 @@
-"""To write `x_k` beside a sum over the `x_i` is to take `k` to be one of the `i`."""
+"""Ranges that go without saying: `x_k` beside a sum over the `x_i` is one of them."""
 
 from __future__ import annotations
 
@@ -6,7 +6,18 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from derive.expr.base import Node
-from derive.expr.nodes import Domain, Expr, Member, Series, Stack, number, size_expr
+from derive.expr.nodes import (
+    Add,
+    Domain,
+    Expr,
+    Member,
+    Number,
+    Series,
+    Stack,
+    Var,
+    number,
+    size_expr,
+)
 from derive.expr.statements import Relation, Sign, Statement
 from derive.expr.walk import free_vars, size_names, walk
 
@@ -69,3 +80,28 @@ def implied_ranges(
         else:
             facts += within(lower, index, upper)
     return facts
+
+
+def tacit_ranges(goal: Statement) -> list[Relation]:
+    """What authors take for granted: that no sum is empty, that `x_2` is among the summed `x_i`,
+    and that a free index is at neither end of a sum over neighbours."""
+    free, facts = set(free_vars(goal)), []
+    sums = [node for node in walk(goal) if isinstance(node, Series)]
+    bound = {each.index for each in sums} - free
+    for each in sums:
+        if not (each.lower in (number(0), number(1)) and isinstance(each.upper, Var)):
+            facts.append(Relation(Sign.LE, each.lower, each.upper))
+    members = [node for node in walk(goal) if isinstance(node, Member)]
+    shifted = {m.name for m in members if any(isinstance(at, Add) for at in m.indices)}
+    for member in members:
+        for lower, index, upper in ranges_beside(member, goal):
+            if isinstance(index, Number) and index != lower:
+                facts.append(Relation(Sign.LE, index, upper))
+            elif (
+                isinstance(index, Var)
+                and index in free
+                and index.domain is Domain.INDEX
+                and member.name in shifted
+            ):
+                facts += [Relation(Sign.LT, lower, index), Relation(Sign.LT, index, upper)]
+    return [fact for fact in dict.fromkeys(facts) if bound.isdisjoint(free_vars(fact))]
