@@ -93,6 +93,9 @@ def _on_its_own(said: Utterance, balanced: bool, undeclared: bool) -> Confidence
     context, fact, mention = said.context, said.fact, said.mention
     if "equation" in said.flags:
         return LIKELY if context.bearing_on(fact.sides, context.hypotheses) else UNSURE
+    previous = said.state.previous
+    if said.cue == "follows" and "constrains" in previous.flags and not previous.has_relations:
+        return LIKELY  # it follows from words, as in "each column sums to zero"
     if said.is_asserted:
         return SURE if balanced or not _is_reasoned_in_words(said) else LIKELY
     words = said.state.sentence.text.replace(mention.mark, "").strip(" ,.")

@@ -73,7 +73,10 @@ def describe(sentence: Sentence) -> Iterator[Description]:
         end = _end_of_subjects(words, at, mentions)
         group = [mentions[word.text] for word in words[at:end] if word.kind == "formula"]
         hypothesis = group[0].under in HYPOTHESIS_CUES
-        before, after = _attribute(words, at, hypothesis), _predicate(words, end)
+        before, after = (
+            _attribute(words, at, hypothesis),
+            _predicate(words, end, group[0].cue == "assumes"),
+        )
         # In "the entries of A are positive", A is not the subject.
         if at and words[at - 1].kind == "preposition" and after and after[0].kind == "verb":
             after = _of_a_part(words[at - 2].text, after, hypothesis)
@@ -178,7 +181,7 @@ def _attribute(words: Sequence[_Word], at: int, hypothesis: bool) -> list[_Word]
     return phrase if hypothesis and len(phrase) > 1 and phrase[0].kind == "article" else []
 
 
-def _predicate(words: Sequence[_Word], at: int) -> list[_Word]:
+def _predicate(words: Sequence[_Word], at: int, is_let: bool) -> list[_Word]:
     """The words after a symbol, if they describe it."""
     phrase: list[_Word] = []
     for position in range(at, len(words)):
@@ -212,7 +215,9 @@ def _predicate(words: Sequence[_Word], at: int) -> list[_Word]:
         and opening.kind == "preposition"
         and phrase[1].kind in _SIZES | _OF_THE_SUBJECT
     )
-    return phrase if describes or sized else []
+    # "Let w be the weights, t the step size" leaves out its second verb.
+    is_elliptic = is_let and phrase[0].kind == "article" and all(w.kind != "verb" for w in phrase)
+    return phrase if describes or sized or is_elliptic else []
 
 
 def _has_own_verb(words: Sequence[_Word], comma: int) -> bool:

@@ -186,6 +186,9 @@ FLAGS = {
         "中心化|标准化|归一化|零均值",
     ),
     "distribution": Words(r"gaussian|normal(?! eq)|distribut\w+", "高斯|正态|分布"),
+    "constrains": Words(
+        r"unit|zero|0|sums? (?:up )?to|add up|scaled|equal", "单位|为零|为 ?0|之?和为|相等"
+    ),
     "noise": Words("noise|disturbance|error term", "噪声|误差项"),
     "other_base": Words(r"base[- ](?:2|two|10|ten|#)", "为底"),
     "standard": Words(
