@@ -12,6 +12,7 @@ from derive.expr.sizes import ONE
 from derive.expr.statements import ForAll, Statement
 from derive.expr.walk import symbol_names
 from derive.judge.decide import Finding, from_trials
+from derive.judge.edits import PLAIN_SLIP, WRONG_INDEX
 from derive.judge.repairs import (
     find_assumption,
     find_help,
@@ -48,7 +49,7 @@ def unbound(claim: Claim, *, is_false: bool) -> Ruling | None:
         return None
     why = f"no sum binds the index `{name}` here, and the other side does not have it"
     finding = Finding(Verdict.ILL_FORMED, why, "unbound-index")
-    return Ruling(finding, Outcome.WRONG, repair=find_repair(claim, route))
+    return Ruling(finding, Outcome.WRONG, repair=find_repair(claim, route, kinds=WRONG_INDEX))
 
 
 def ill_formed_definition(claim: Claim) -> Ruling | None:
@@ -140,7 +141,7 @@ def _is_wrong_whatever_is_meant(claim: Claim, attempt: Attempt) -> bool:
     )
     if not only_words or claim.confidence is not Confidence.SURE or route.goal.sign != "=":
         return False
-    repair = find_repair(claim, route, attempt.reading.choices, plain=True)
+    repair = find_repair(claim, route, attempt.reading.choices, PLAIN_SLIP)
     return repair is not None and not repair.trivial
 
 

@@ -17,6 +17,8 @@ from derive.trial.outcome import Effort, Inconclusive
 from derive.trial.search import try_out
 
 _HOLDS = (Outcome.IDENTITY, Outcome.FOLLOWS)
+# A route whose premises are hard to sample is searched for a proof only after the others.
+_PUT_OFF = Finding(Verdict.UNCHECKED, "no sample meets its hypotheses", "no-sample", final=False)
 
 
 def weigh(claim: Claim) -> Ruling:
@@ -63,6 +65,12 @@ def _by_any_route(claim: Claim) -> Ruling:
         if attempt.finding.verdict is Verdict.PROVED:
             return _holds(attempt)
         attempts.append(attempt)
+    for at, attempt in sorted(enumerate(attempts), key=lambda each: len(each[1].route.premises)):
+        if attempt.finding is _PUT_OFF:
+            finding = try_to_prove(attempt.reading.problem, briefly=bool(claim.else_assumed))
+            attempts[at] = replace(attempt, finding=finding)
+            if finding.verdict is Verdict.PROVED:
+                return _holds(attempts[at])
     # What is only taken as given is not worth a long search for evidence.
     for at, attempt in enumerate(() if claim.else_assumed else attempts):
         if not attempt.finding.final:
@@ -95,7 +103,11 @@ def _by_shortcut(claim: Claim, route: Obligation, full: Reading) -> Attempt | No
         reading = reader.read(full.choices)
     except (Clash, Unsupported):
         return None
-    finding = _first_look(reading, will_be_shown=False, briefly=True)
+    # It is the stronger statement, so a glance at either can rule it out.
+    problems = (reading.problem, full.problem) if route.premises else (reading.problem,)
+    if any(fails(try_out(each, Effort.GLANCE)) for each in problems):
+        return None
+    finding = try_to_prove(reading.problem, briefly=True)
     return (
         Attempt(shortcut, reader, reading, finding) if finding.verdict is Verdict.PROVED else None
     )
@@ -121,6 +133,8 @@ def _first_look(reading: Reading, *, will_be_shown: bool, briefly: bool) -> Find
         # With symbols that nothing explains, premises too hard to sample are not what it needs.
         if isinstance(outcome, Inconclusive) and len(reading.doubts) > 1:
             return Finding(Verdict.UNCHECKED, reading.doubts[0], "undetermined")
+        if isinstance(outcome, Inconclusive):
+            return _PUT_OFF
     return try_to_prove(reading.problem, briefly=briefly)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
 
@@ -99,16 +99,6 @@ class Editor:
             )
         )
 
-    def rounds(self) -> list[Iterator[Edit]]:
-        return [
-            self.signs(),
-            self.orders(),
-            self.marks(),
-            self.factors(),
-            self.subscripts(),
-            self.symbols(),
-        ]
-
     def signs(self) -> Iterator[Edit]:
         for term in self.terms:
             yield self._negated(term)
@@ -202,6 +192,20 @@ class Editor:
             if node.symbol:
                 for name in self.names:
                     yield _replace(node, name)
+
+
+Kind = Callable[[Editor], Iterator[Edit]]
+ANY_SLIP = (
+    Editor.signs,
+    Editor.orders,
+    Editor.marks,
+    Editor.factors,
+    Editor.subscripts,
+    Editor.symbols,
+)
+# No special value of a symbol makes one of these needless, as `y^2 = y` would a square.
+PLAIN_SLIP = (Editor.signs, Editor.factors, Editor.subscripts)
+WRONG_INDEX = (Editor.subscripts,)
 
 
 def _visible(node: Syntax) -> Iterator[Syntax]:

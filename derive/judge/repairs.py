@@ -13,7 +13,7 @@ from derive.expr.sizes import ONE
 from derive.expr.statements import ForAll, Problem, Statement
 from derive.expr.walk import free_vars, walk
 from derive.judge.decide import decide, try_to_prove
-from derive.judge.edits import Edit, Editor
+from derive.judge.edits import ANY_SLIP, Edit, Editor, Kind
 from derive.judge.verdict import Verdict
 from derive.meaning.claims import Claim
 from derive.meaning.errors import Clash, Unsupported
@@ -63,14 +63,16 @@ class _Checker:
 
 
 def find_repair(
-    claim: Claim, obligation: Obligation, guesses: Choices | None = None, *, plain: bool = False
+    claim: Claim,
+    obligation: Obligation,
+    guesses: Choices | None = None,
+    kinds: Sequence[Kind] = ANY_SLIP,
 ) -> Repair | None:
-    """`plain` tries only the edits that no special value makes needless."""
     site, goal = claim.site, obligation.goal
     if (site.left.syntax, site.right.syntax) != goal.sides:
         return None
     trivial, tried, checker = None, 0, _Checker()
-    for which, edit, syntax in islice(_edited_sides(claim, plain), MAX_EDITS):
+    for which, edit, syntax in islice(_edited_sides(claim, kinds), MAX_EDITS):
         edited = replace(goal, left=syntax) if which == "left" else replace(goal, right=syntax)
         side = site.left if which == "left" else site.right
         if edited.left == edited.right:
@@ -111,7 +113,7 @@ def _only_assumes_more(
     return False
 
 
-def _edited_sides(claim: Claim, plain: bool) -> Iterator[tuple[str, Edit, Syntax]]:
+def _edited_sides(claim: Claim, kinds: Sequence[Kind]) -> Iterator[tuple[str, Edit, Syntax]]:
     sides = {"right": claim.site.right, "left": claim.site.left}
     if sum(len(side.tokens) for side in sides.values()) > MAX_EDITED_TOKENS:
         return
@@ -122,13 +124,9 @@ def _edited_sides(claim: Claim, plain: bool) -> Iterator[tuple[str, Edit, Syntax
         Editor(sides["left"], sides["right"], names),
     )
     seen = {(which, side.syntax) for which, side in sides.items()}
-    kinds = (
-        [each.signs(), each.factors(), each.subscripts()] if plain else each.rounds()
-        for each in editors
-    )
-    for rounds in zip(*kinds, strict=True):
-        for (which, side), edits in zip(sides.items(), rounds, strict=True):
-            for edit in edits:
+    for kind in kinds:
+        for (which, side), editor in zip(sides.items(), editors, strict=True):
+            for edit in kind(editor):
                 syntax = Side.read(edit.apply(side.tokens), side.source, claim.habits).syntax
                 if syntax is not None and (which, syntax) not in seen:
                     seen.add((which, syntax))

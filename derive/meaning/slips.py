@@ -25,6 +25,8 @@ def excuse_for_clash(goal: Fact, context: Context) -> str | None:
     for node in (each for root in roots for each in root.walk()):
         if node.kind == "loose":
             return node.text
+        if node.kind == "mul" and any(_may_be_adjoint(each, context) for each in node.args):
+            return "a star may stand for the conjugate transpose"
     if context.is_opaque(*roots):
         return "part of it is not defined, or not understood"
     for fact in context.bearing_on(goal.sides, context.hypotheses):
@@ -34,6 +36,10 @@ def excuse_for_clash(goal: Fact, context: Context) -> str | None:
         if of_sizes or (oblong and fact.sign in SQUARE_PROPERTIES):
             return "the text relates its sizes in a way that is not understood"
     return None
+
+
+def _may_be_adjoint(factor: Syntax, context: Context) -> bool:
+    return "^*" in (factor.symbol or "") and not any(map(context.knows, context.keys(factor)))
 
 
 def unbound_index(

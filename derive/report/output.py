@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
-import shutil
 from pathlib import Path
+
+from numeric.files import replace_whole
 
 
 def encode(text: str) -> bytes:
@@ -15,16 +15,5 @@ def encode(text: str) -> bytes:
 def write_whole(path: Path, text: str) -> None:
     if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
         path.write_bytes(encode(text))
-        return
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".derive-{os.urandom(8).hex()}.tmp")
-    try:
-        with draft.open("xb") as file:
-            file.write(encode(text))
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    else:
+        replace_whole(path, encode(text))

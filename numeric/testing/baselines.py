@@ -9,7 +9,6 @@ version 1 whole.
 import json
 import math
 import os
-import shutil
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from numeric.errors import DamagedBaseline
+from numeric.files import replace_whole
 
 VERSION = 1
 _EXACT = "exact"  # JSON has no infinity
@@ -46,17 +46,7 @@ def update(path: Path, tests: Mapping[str, Checks]) -> None:
                 name: _EXACT if math.isinf(digits) else digits for name, digits in checks.items()
             }
         document["tests"] = dict(sorted(document["tests"].items()))
-        temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-        try:
-            with temporary.open("w", encoding="utf-8", newline="\n") as file:
-                file.write(json.dumps(document, indent=2) + "\n")
-                file.flush()
-                os.fsync(file.fileno())
-            if path.exists():
-                shutil.copymode(path, temporary)
-            temporary.replace(path)
-        finally:
-            temporary.unlink(missing_ok=True)
+        replace_whole(path, (json.dumps(document, indent=2) + "\n").encode())
 
 
 def _read(path: Path) -> dict[str, Any]:
