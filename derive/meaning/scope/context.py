@@ -119,6 +119,10 @@ class Context:
         definition = self.definitions.get(key)
         return definition is not None and definition.parameters is None and not definition.indices
 
+    def is_array(self, key: str) -> bool:
+        declared = self.declarations.get(key)
+        return declared is not None and declared.kind in ("vector", "row", "matrix", "square")
+
     def knows(self, key: str) -> bool:
         return key in self.declarations or key in self.definitions
 

@@ -37,8 +37,7 @@ class Extents:
                 return self.size(form, depth + 1)
             if definition or any(each.text in self.symbols.bound for each in node.walk()):
                 raise Unsupported(f"the size `{symbol}` is not a fixed number")
-            declared = self.owner.context.declarations.get(symbol)
-            if declared and declared.kind in ("vector", "row", "matrix", "square"):
+            if self.owner.context.is_array(symbol):
                 symbol = f"{{{symbol}}}"  # as in `d \in R^d`: another thing, that prints the same
             self.symbols.sizes.add(symbol)
             return Size.of(symbol)

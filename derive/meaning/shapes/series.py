@@ -62,7 +62,8 @@ class Series:
     @contextmanager
     def fresh_index(self, name: str) -> Iterator[Var]:
         taken = {each.name for each in self.open} | self.symbols.indices.keys() | self.symbols.sizes
-        while name in taken or self.owner.context.is_name(name):
+        context = self.owner.context
+        while name in taken or context.is_name(name) or context.is_array(name):
             name += "'"
         self.open.append(nodes.index(name))
         try:
