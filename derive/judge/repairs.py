@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations, islice
 
@@ -78,39 +77,33 @@ def find_repair(
         if edited.left == edited.right:
             trivial = trivial or Repair(which, edit.spelled(side), trivial=True)
             continue
-        try:
-            problem = (
-                Reader(replace(obligation, goal=edited), claim.context).read(guesses or {}).problem
-            )
-        except (Clash, Unsupported):
+        if (problem := _problem_of(replace(obligation, goal=edited), claim, guesses)) is None:
             continue
-        if checker.checks(problem) and not _only_assumes_more(
-            edit, problem, claim, obligation, guesses
-        ):
-            return Repair(which, edit.spelled(side), trivial=False)
+        if checker.checks(problem):
+            original = _problem_of(obligation, claim, guesses) if edit.inverts else None
+            if not (original and _only_assumes_more(problem, original)):
+                return Repair(which, edit.spelled(side), trivial=False)
         if (tried := tried + 1) == MAX_WELL_FORMED_EDITS or checker.is_spent:
             break
     return trivial
 
 
-def _only_assumes_more(
-    edit: Edit, edited: Problem, claim: Claim, obligation: Obligation, guesses: Choices | None
-) -> bool:
+def _problem_of(obligation: Obligation, claim: Claim, guesses: Choices | None) -> Problem | None:
+    try:
+        return Reader(obligation, claim.context).read(guesses or {}).problem
+    except (Clash, Unsupported):
+        return None
+
+
+def _only_assumes_more(edited: Problem, original: Problem) -> bool:
     """Writing an inverse assumes that it exists, and that alone may be what mends the step."""
-    if not edit.inverts:
-        return False
-    with suppress(Clash, Unsupported):
-        problem = Reader(obligation, claim.context).read(guesses or {}).problem
-        inverted = {node for node in walk(edited.goal) if isinstance(node, Inverse)} - set(
-            walk(problem.goal)
-        )
-        added = [
-            statements.full_column_rank(node.children[0])
-            for node in inverted
-            if not set(free_vars(node)) - set(free_vars(problem.goal))
-        ]
-        return holds_at_a_glance(replace(problem, hypotheses=(*problem.hypotheses, *added)))
-    return False
+    written, free = set(walk(original.goal)), set(free_vars(original.goal))
+    added = [
+        statements.full_column_rank(node.children[0])
+        for node in walk(edited.goal)
+        if isinstance(node, Inverse) and node not in written and free.issuperset(free_vars(node))
+    ]
+    return holds_at_a_glance(replace(original, hypotheses=(*original.hypotheses, *added)))
 
 
 def _edited_sides(claim: Claim, kinds: Sequence[Kind]) -> Iterator[tuple[str, Edit, Syntax]]:

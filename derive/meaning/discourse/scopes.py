@@ -155,8 +155,13 @@ class Scopes:
         yield
         self.knowledge.context = outer
         supposed = [fact for fact in inner.hypotheses if fact not in outer.hypotheses]
+        # What is defined for one value of a symbol, as in "when t = 0", ends with that value.
+        values = (inner.definitions.get(key) for key in history.suppositions)
+        is_special = aside or any(each and not inner.undefined(*each.forms) for each in values)
         for key, definition in inner.definitions.items():
-            is_passing = key in history.suppositions or (aside and key not in outer.definitions)
+            is_passing = key in history.suppositions or (
+                is_special and key not in outer.definitions
+            )
             old = outer.definitions.get(key)
             if not is_passing and old and old.sentence == definition.sentence:
                 # A form that it takes under the condition says nothing of it elsewhere.

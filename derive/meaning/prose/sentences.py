@@ -103,7 +103,13 @@ class Sentence:
     def only_supposes(self) -> bool:
         main = [each for each in self.mentions if each.chain.links and not each.qualifies]
         # The bound in "for t > 0, define ..." is part of the definition.
-        while main and main[0].under == "local" and main[0].chain.links[0].sign.text != "=":
+        opens_with_for = lexicon.FOR_EACH.match(re.split(lexicon.FORMULA, self.text)[0])
+        while (
+            opens_with_for
+            and main
+            and main[0].under == "local"
+            and main[0].chain.links[0].sign.text != "="
+        ):
             del main[0]
         return bool(main) and all(each.under in ("assumes", "defines") for each in main)
 
