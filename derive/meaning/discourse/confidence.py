@@ -180,10 +180,9 @@ def _letters(side: Syntax, context: Context) -> set[str]:
 
 
 def _has_undeclared(fact: Fact, context: Context, apart_from: Syntax | None = None) -> bool:
+    sizes = context.sizes | context.usage.bounds
     for node in (each for side in fact.sides for each in side.symbols()):
-        counts = node.text in context.sizes | context.usage.bounds or context.usage.is_index(
-            node.text
-        )
+        counts = node.text in sizes or context.usage.is_index(node.text)
         keys = context.keys(node) | {letters.undecorated(node.symbol or "")}
         is_plain = letters.is_builtin(node.head) or (counts and node.kind == "name")
         if node != apart_from and not is_plain and not any(map(context.knows, keys)):

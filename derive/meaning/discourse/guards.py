@@ -9,7 +9,7 @@ from derive.meaning.discourse.utterance import Utterance
 from derive.meaning.prose import lexicon
 from derive.meaning.prose.sentences import Mention
 from derive.meaning.scope.context import Fact
-from derive.read.formula.syntax import Syntax
+from derive.read.formula.syntax import Syntax, kronecker_delta
 
 
 def guarded(said: Utterance) -> Fact | None:
@@ -54,7 +54,7 @@ def _counts(symbol: Syntax, said: Utterance) -> bool:
 
 
 def _off_the_diagonal(fact: Fact, indices: list[Syntax]) -> Fact:
-    delta = Syntax("sub", "".join(i.text for i in indices), (Syntax("name", r"\delta"), *indices))
+    delta = kronecker_delta(*indices)
     factor = Syntax("add", "", (Syntax("number", "1"), Syntax("neg", "", (delta,))))
     difference = Syntax("add", "", (fact.left, Syntax("neg", "", (fact.right,))))
     return replace(

@@ -33,10 +33,11 @@ _NOT_OF_MATRICES = ("positive", "nonnegative", "unit")
 
 def record(found: Description, knowledge: Knowledge, *, anew: bool) -> list[Fact]:
     """Gives back what the words assert, and do not suppose: it should follow from what is known."""
-    found = among_subjects(found, knowledge)
+    named = listed_symbols([*map(knowledge.without_shape_subscripts, found.subjects)])
+    found = among_subjects(named, found, knowledge)
     subjects = [
         subject
-        for subject in listed_symbols([*map(knowledge.without_shape_subscripts, found.subjects)])
+        for subject in named
         if subject.kind not in ("number", "dots")
         and not (subject.symbol and letters.is_builtin(subject.head) and not found.unknown)
     ]

@@ -6,22 +6,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from derive.meaning.discourse.knowledge import Knowledge, listed_symbols
+from derive.meaning.discourse.knowledge import Knowledge
 from derive.meaning.prose import lexicon
 from derive.meaning.prose.descriptions import Description
 from derive.meaning.prose.sentences import Sentence
 from derive.meaning.scope import letters
 from derive.meaning.scope.context import IN_UNKNOWN_WORDS, Context, Fact
-from derive.read.formula.syntax import ZERO, Syntax
+from derive.read.formula.syntax import ZERO, Syntax, kronecker_delta
 
 UNDESCRIBED_FACTOR = f"it is a factor of a decomposition that is named {IN_UNKNOWN_WORDS}"
 _ONE = Syntax("number", "1")
 
 
-def among_subjects(found: Description, knowledge: Knowledge) -> Description:
+def among_subjects(
+    subjects: Sequence[Syntax], found: Description, knowledge: Knowledge
+) -> Description:
     """Suppose what the words say of their subjects together, and give back the rest."""
     context = knowledge.context
-    subjects = listed_symbols([*map(knowledge.without_shape_subscripts, found.subjects)])
     facts: list[Fact] = []
     if "commute" in found.properties:
         facts += [Fact("=", _times(a, b), _times(b, a)) for a, b in combinations(subjects, 2)]
@@ -49,8 +50,8 @@ def _inner_products(vectors: Sequence[Syntax], context: Context, is_normal: bool
     elif is_normal and len(vectors) == 1 and len(vectors[0].args) == 2:
         base, index = vectors[0].args
         other = Syntax("name", "j" if index.text != "j" else "i")
-        delta = Syntax("sub", index.text + other.text, (Syntax("name", r"\delta"), index, other))
-        yield Fact("=", _dot(vectors[0], Syntax("sub", other.text, (base, other))), delta)
+        twin = Syntax("sub", other.text, (base, other))
+        yield Fact("=", _dot(vectors[0], twin), kronecker_delta(index, other))
 
 
 def suppose_eigenpair(sentence: Sentence, knowledge: Knowledge) -> frozenset[str]:

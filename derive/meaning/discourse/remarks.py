@@ -45,13 +45,13 @@ def note_turns(sentence: Sentence, state: State, scopes: Scopes) -> None:
     about = context.values(*sentence.written)
     supposes = any(each.under in ("assumes", "local") for each in sentence.mentions)
     if "general" in flags:
-        state.history.drop_conditions()
-        scopes.leave_case()
+        scopes.generalise()
         if not supposes:
             scopes.end_cases(about=about, excused="always" in sentence.text)
-    if ("withdraws" in flags and sentence.hints) or "replaces" in flags:
+    withdraws = "withdraws" in flags and sentence.hints
+    if withdraws or "replaces" in flags:
         state.history.drop_conditions()
-    if ("withdraws" in flags and sentence.hints) or ("replaces" in flags and supposes):
+    if withdraws or ("replaces" in flags and supposes):
         for fact in list(context.hypotheses):
             if (own := context.values(*fact.sides)) and own <= about:
                 del context.hypotheses[fact]

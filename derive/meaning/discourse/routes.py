@@ -9,7 +9,6 @@ from derive.meaning.claims import Claim, Confidence, Shield
 from derive.meaning.discourse.confidence import confidence_in, may_be_a_slip, reason_to_assume
 from derive.meaning.discourse.history import Equation
 from derive.meaning.discourse.utterance import Utterance, has_derivative, is_zero
-from derive.meaning.prose.sentences import CONSEQUENCE_CUES
 from derive.meaning.scope import letters
 from derive.meaning.scope.context import Context, Fact
 from derive.meaning.shapes.readings import Obligation
@@ -193,8 +192,7 @@ def _further_premises(said: Utterance, base: Premises) -> Iterator[Premises]:
 
 
 def _is_a_consequence(said: Utterance) -> bool:
-    mention = said.mention
-    return bool(said.row_above or mention.arrow or {mention.cue, mention.under} & CONSEQUENCE_CUES)
+    return said.row_above is not None or said.mention.is_consequence
 
 
 def _sound(equations: Sequence[Equation]) -> Premises:

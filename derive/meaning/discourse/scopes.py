@@ -121,10 +121,14 @@ class Scopes:
                 self.knowledge.context = self.knowledge.context.copy()
                 self._enter("statement", restart=True)
 
-    def widen(self, sentence: Sentence) -> None:
-        """ "For general x" ends whatever was supposed of x."""
+    def generalise(self) -> None:
+        """The text leaves its passing conditions, and the case or example that it was in."""
         self.state.history.drop_conditions()
         self.leave_case()
+
+    def widen(self, sentence: Sentence) -> None:
+        """ "For general x" also ends whatever was supposed of x."""
+        self.generalise()
         self.end_cases(about=self.knowledge.context.values(*sentence.written), excused=False)
 
     def leave_case(self) -> None:

@@ -43,6 +43,10 @@ class Mention:
     leads_on: bool  # an arrow follows
     qualifies: bool  # it is in a clause, such as "where ...", that bears on what came before
 
+    @property
+    def is_consequence(self) -> bool:
+        return bool(self.arrow or {self.cue, self.under} & CONSEQUENCE_CUES)
+
 
 @dataclass
 class Sentence:
@@ -116,7 +120,7 @@ class Sentence:
     @property
     def continues(self) -> bool:
         """It is presented as a consequence of what came before."""
-        return any(m.arrow or {m.cue, m.under} & CONSEQUENCE_CUES for m in self.mentions)
+        return any(each.is_consequence for each in self.mentions)
 
     @property
     def opens_with_condition(self) -> bool:

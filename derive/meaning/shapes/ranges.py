@@ -49,6 +49,8 @@ def implied_ranges(
 ) -> list[Relation]:
     """For each free index of the goal that the text does not bound itself."""
     free = set(free_vars(goal))
+    if not any(each.domain is Domain.INDEX for each in free):
+        return []
     bounded = {
         v
         for each in stated

@@ -142,3 +142,7 @@ def spell(tokens: Iterable[Token], *, spaces: bool = True) -> str:
         text += token.text
         after_word = token.text[0] == "\\" and token.text[-1].isalpha()
     return text
+
+
+def kronecker_delta(*indices: Syntax) -> Syntax:
+    return Syntax("sub", "".join(i.text for i in indices), (Syntax("name", r"\delta"), *indices))
