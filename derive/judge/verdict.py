@@ -12,6 +12,7 @@ class Verdict(StrEnum):
     TESTED = "tested"
     REFUTED = "refuted"
     ILL_FORMED = "ill-formed"
+    SUSPECT = "suspect"
     CONDITIONAL = "conditional"
     ASSUMED = "assumed"
     UNCHECKED = "unchecked"
@@ -67,9 +68,12 @@ class Step:
     sides: tuple[tuple[str, Value], ...] = ()  # each side's LaTeX and its value there
     fix: str | None = None  # LaTeX that checks, to write in place of the side `fix_side`
     fix_side: str | None = None  # "left" or "right"
+    fix_place: Place | None = None  # the text that `fix` replaces, if it stands alone in the source
     assumption: str | None = None  # LaTeX of one hypothesis under which the step checks
     hint: str | None = None  # what follows `derive:` in a comment that would settle the step
     trials: int = 0
     proof: Proof | None = None
     axioms: tuple[str, ...] = ()
     requires: tuple[str, ...] = ()  # existence conditions, in LaTeX
+    uses: tuple[int, ...] = ()  # the lines of the hypotheses and equations that a proof needed
+    rests_on: str | None = None  # LaTeX of the smaller equation that is left to show
