@@ -5,10 +5,22 @@ from __future__ import annotations
 import re
 
 from derive.read.delimiters import Delimited
-from derive.read.document import Assume, Formula, Item, Prose, Skip, Source, Span, Unreadable
+from derive.read.document import (
+    Assume,
+    Formula,
+    Ignore,
+    Item,
+    Prose,
+    Skip,
+    Source,
+    Span,
+    Unreadable,
+)
 from derive.read.maths import Maths, trimmed
 
 _DIRECTIVE = re.compile(r"[\s%]*+derive\s*+[:：]\s*+(\w*)[:：]?", re.IGNORECASE)
+_IN_FORMULA = re.compile(r"(?<!\\)%( *derive:[^$\n]*)|<!--( *derive:[^\n]*?)-->")
+_MARKS = " \t%<!->."  # of a comment, or of a block quote around it
 _OPENER = re.compile(r"\$\$?|\\\(")
 
 
@@ -22,8 +34,27 @@ def comment(span: Span, maths: Maths) -> list[Item]:
             return [Skip()]
         case "assume":
             return [assumption(trimmed(span.source, span.start + found.end(), span.end), maths)]
-    reason = "a `derive:` comment is either `derive: assume ...` or `derive: skip`"
+        case "ignore":
+            return [Ignore(trimmed(*span), _stands_alone(span))]
+    reason = (
+        f"`derive: {found[1][:40]}` is unknown; "
+        "there are `derive: assume ...`, `derive: skip` and `derive: ignore`"
+    )
     return [Unreadable(trimmed(*span), reason)]
+
+
+def comments_in(span: Span, maths: Maths) -> list[Item]:
+    """What the comments inside a formula say, where the file is not TeX."""
+    found = _IN_FORMULA.finditer(span.source.text, span.start, span.end)
+    insides = (Span(span.source, *each.span(each.lastindex or 0)) for each in found)
+    return [item for inside in insides for item in comment(inside, maths)]
+
+
+def _stands_alone(span: Span) -> bool:
+    source = span.source
+    (first, start), (last, end) = source.locate(span.start), source.locate(span.end)
+    around = source.line(first)[: start - 1][-80:] + source.line(last)[end - 1 : end + 80]
+    return not around.strip(_MARKS)
 
 
 def assumption(span: Span, maths: Maths) -> Assume | Unreadable:

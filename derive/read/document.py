@@ -118,6 +118,15 @@ class Skip:
 
 
 @dataclass(frozen=True)
+class Ignore:
+    """A `derive: ignore` comment. It acts by its place, so it comes after all the other items of
+    its file or cell, and parts no sentence or formula."""
+
+    span: Span
+    alone: bool  # nothing else is on its line
+
+
+@dataclass(frozen=True)
 class Unreadable:
     """Something that could not be read. It is reported as one unchecked step."""
 
@@ -125,7 +134,7 @@ class Unreadable:
     reason: str
 
 
-Item = Prose | Formula | Heading | Begin | End | Assume | Skip | Unreadable
+Item = Prose | Formula | Heading | Begin | End | Assume | Skip | Ignore | Unreadable
 
 
 class ReadError(ValueError):

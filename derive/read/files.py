@@ -25,6 +25,7 @@ class Document:
     items: list[Item]
     sheets: tuple[Sheet, ...] = ()  # its text or its cells, if it is Markdown
     included: frozenset[Path] = frozenset()  # the real paths of the other files that it read
+    ignore: tuple[str, ...] = ()  # the codes of the alarms that its project's settings silence
 
 
 def read_document(

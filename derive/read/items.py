@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Literal
 
-from derive.read.document import Begin, End, Item, Prose
+from derive.read.document import Begin, End, Ignore, Item, Prose
 
 _BLOCKS = {
     **dict.fromkeys(("thm", "theo"), "theorem"),
@@ -48,6 +48,7 @@ class Items:
     def __init__(self) -> None:
         self._items: list[Item] = []
         self._prose: list[str] = []
+        self._ignores: list[Ignore] = []
         self._open = 0
 
     def write(self, prose: str) -> None:
@@ -58,8 +59,11 @@ class Items:
 
     def add(self, items: Iterable[Item]) -> None:
         for item in items:
-            self._flush()
-            self._items.append(item)
+            if isinstance(item, Ignore):
+                self._ignores.append(item)
+            else:
+                self._flush()
+                self._items.append(item)
 
     def begin(self, name: str) -> None:
         """Open a theorem or a proof. Its name leads its text, as it does in print."""
@@ -77,7 +81,7 @@ class Items:
         while self._open:
             self.end()
         self._flush()
-        return self._items
+        return [*self._items, *self._ignores]
 
     def _flush(self) -> None:
         if prose := tidy("".join(self._prose)):

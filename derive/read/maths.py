@@ -25,7 +25,8 @@ _WITH_LAYOUT = ("alignat", "xalignat", "IEEEeqnarray", "empheq")
 TOO_LONG = f"the formula is longer than the limit of {limits.FORMULA_TOKENS:,} tokens"
 
 # Outside a TeX file, `5%` is a percentage, and `\_` and `\*` hide from Markdown's emphasis.
-_PERCENT = re.compile(r"(?<=\d)%")
+_PERCENT = re.compile(r"(?<=\d)%(?! *derive:)")
+_HTML_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _UNESCAPED = {r"\_": "_", r"\*": "*"}
 
 
@@ -62,6 +63,7 @@ class Maths:
     ) -> Sequence[Formula | Unreadable]:
         """`text`, if given, is the span's text with markup blanked out."""
         text = _PERCENT.sub("％", span.text if text is None else text)
+        text = _HTML_COMMENT.sub(lambda found: " " * len(found[0]), text)
         expander = Expander(Stream(text, self.budget, span.start), self.table)
         expander.in_formula = True
         tokens: list[Token] = []

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import accumulate
 
-from derive.read.comments import comment
+from derive.read.comments import comment, comments_in
 from derive.read.delimiters import Delimited
 from derive.read.document import Heading, Item, Source, Span
 from derive.read.items import Items
@@ -29,6 +29,7 @@ _PIECE = re.compile(
     rf"""(?P<delimiter>\$\$?|\\[(\[])
        | (?P<opens>\{{|\\begin\{{[\w*]+\}}) | (?P<closes>\}}|\\end\{{[\w*]+\}})
        | \\[A-Za-z]+ | \\.
+       | (?P<remark>%[ ]*derive:.*|<!--[ ]*derive:[^<\n]*-->)
        | (?P<prose>[{_CJK}，。、；：！？“”《》「」【】]++
            | https?://[!-~]++
            | {_BEFORE}(?:\({_WORD}(?:[ ]{_WORD})++\)?
@@ -82,6 +83,10 @@ class _Reader:
                 environments += step * (len(piece[0]) > 1)
             elif braces > 0 or environments > 0:
                 continue
+            elif piece["remark"]:
+                self._run(run, piece.start(), alone=run == start)
+                self.items.add(comments_in(Span(self.source, *piece.span()), self.maths))
+                run = position
             elif piece["prose"] and not self._is_operand(piece):
                 self._run(run, piece.start())
                 self.items.write(piece[0])
@@ -90,6 +95,7 @@ class _Reader:
                 found = self.formulas.at(piece.start(), piece[0])
                 self._run(run, piece.start())
                 if found:
+                    self.items.add(comments_in(Span(self.source, position, found.end), self.maths))
                     self.items.add(found.items)
                     position = found.end
                 else:
@@ -122,5 +128,6 @@ class _Reader:
             self.items.write(run)
             return
         self.items.write(self.text[start:first])
+        self.items.add(comments_in(Span(self.source, first, end), self.maths))
         self.items.add(self.maths.formula(Span(self.source, first, first + len(latex)), alone))
         self.items.write(self.text[first + len(latex) : end])

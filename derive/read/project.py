@@ -162,7 +162,8 @@ class Project:
             roots = self._roots if file.suffix.lower() == ".tex" else None
             document = open_document(file, roots, table)
         self._inputs |= document.included
-        return replace(document, items=[*settings.assumptions, *document.items])
+        items = [*settings.assumptions, *document.items]
+        return replace(document, items=items, ignore=settings.ignore)
 
 
 def _is_document(name: str) -> bool:

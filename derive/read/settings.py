@@ -13,7 +13,7 @@ from derive.read.macros.table import Table
 from derive.read.maths import Maths
 from derive.read.sources import load, real
 
-_KEYS = ("assume", "exclude", "macros")
+_KEYS = ("assume", "exclude", "ignore", "macros")
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Settings:
     assumptions: tuple[Assume, ...] = ()
     exclude: tuple[str, ...] = ()
     macros: Table | None = None
+    ignore: tuple[str, ...] = ()  # the codes of the alarms to silence
 
     def excludes(self, path: Path) -> bool:
         """As in .gitignore, a pattern with no `/` inside matches a name at any depth."""
@@ -90,7 +91,8 @@ def _settings(file: Path, source: Source, table: object) -> Settings:
         if isinstance(assumed, Unreadable):
             raise ReadError(f"{file}: in `assume`: {assumed.reason}")
         assumptions.append(Assume(assumed.items, standing=True))
-    return Settings(file, tuple(assumptions), tuple(table.get("exclude", ())), maths.table)
+    exclude, ignore = (tuple(table.get(key, ())) for key in ("exclude", "ignore"))
+    return Settings(file, tuple(assumptions), exclude, maths.table, ignore)
 
 
 def _span(source: Source, text: str) -> Span:

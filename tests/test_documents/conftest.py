@@ -1,6 +1,16 @@
 import pytest
 
-from derive.read.document import Assume, Begin, End, Formula, Heading, Prose, Skip, Unreadable
+from derive.read.document import (
+    Assume,
+    Begin,
+    End,
+    Formula,
+    Heading,
+    Ignore,
+    Prose,
+    Skip,
+    Unreadable,
+)
 from derive.read.files import read_file, read_text
 
 
@@ -22,6 +32,9 @@ def sketch(items):
                 pieces.append("‹end›")
             case Skip():
                 pieces.append("‹skip›")
+            case Ignore(span, alone):
+                line = span.source.locate(span.start)[0]
+                pieces.append(f"‹ignore {'after' if alone else 'on'} {line}›")
             case Assume(inside):
                 pieces.append(f"‹assume {sketch(inside)}›")
             case Unreadable(_, reason):

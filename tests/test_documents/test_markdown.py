@@ -73,7 +73,7 @@ def test_items(read, text, items):
 
 
 def test_a_misspelt_comment_is_not_passed_over(read):
-    assert "either `derive: assume ...` or `derive: skip`" in read("<!-- derive: asume A -->")
+    assert "`derive: asume` is unknown" in read("<!-- derive: asume A -->")
 
 
 def test_formulas_in_a_comment_know_their_place():

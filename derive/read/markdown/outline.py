@@ -6,7 +6,7 @@ import html
 import re
 from collections.abc import Sequence
 
-from derive.read.document import Heading, Item, Skip
+from derive.read.document import Heading, Ignore, Item, Skip
 from derive.read.items import Items, block_name, tidy
 
 MARKER = "\0"  # stands for what the scan took out
@@ -76,8 +76,11 @@ class Outline:
         self._items.write(first)
         for prose, is_struck in zip(others, struck, strict=True):
             self._items.add([Skip()] * is_struck)
-            self._items.add(next(self._found))
-            self._items.write(prose)
+            found = next(self._found)
+            self._items.add(found)
+            # The line that such a comment stood on must not be left as a blank one.
+            is_unseen = all(isinstance(item, Ignore) for item in found)
+            self._items.write(" " + prose.lstrip() if is_unseen and prose else prose)
         self._items.paragraph()
 
     def _heading(self, level: int, title: str) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from derive.read.comments import comment
+from derive.read.comments import comment, comments_in
 from derive.read.delimiters import OPENER, Delimited
 from derive.read.document import Formula, Heading, Item, Prose, Source, Span, Token
 from derive.read.macros.definitions import DEFINERS
@@ -40,7 +40,6 @@ _NEXT = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _UNPRINTED_ROLES = {"label", "eqlabel", "cite", "width", "begin_tab"}
-_REMARK = re.compile(r"(?<!\\)%( *derive:[^$\n]*)")
 _OPTIONS = re.compile(r"(?:\s*+:[\w-]+:.*|\s*+---\n(?:\w.*\n)*+---)*+")
 _LABEL_OPTION = re.compile(r"(?:label|name): *(\S+)")
 _LABEL_AFTER = re.compile(
@@ -152,8 +151,7 @@ class _Scan:
             end = formula_found.end
             if found[0] == "$$" and (label := _LABEL_AFTER.match(self.text, end)):
                 items, end = _labelled(items, label[label.lastindex or 0]), label.end()
-            for remark in _REMARK.finditer(self.text, start, formula_found.end):
-                self._mark(comment(Span(self.source, *remark.span(1)), self.maths))
+            self._mark(comments_in(Span(self.source, start, formula_found.end), self.maths))
             self._mark(items)
         else:
             self._keep(start, end)
@@ -175,6 +173,7 @@ class _Scan:
         assert options is not None
         items = self.formulas.read(options.end(), end, display=True)
         label = _LABEL_OPTION.search(options[0])
+        self._mark(comments_in(Span(self.source, start, end), self.maths))
         self._mark(_labelled(items, label[1]) if label else items)
         self._kept.append("\n")
 
