@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import json
 
-from derive.judge.verdict import Step
+from derive.judge.verdict import Place, Step
 from derive.report.outcome import Outcome
 
 
-def as_data(step: Step, *, proof: bool = False) -> dict[str, object]:
-    place = step.place
-    data: dict[str, object] = {
+def _position(place: Place) -> dict[str, object]:
+    return {
         "file": place.file,
         **({} if place.cell is None else {"cell": place.cell}),
         "line": place.line,
         "end_line": place.end_line,
         "column": place.column,
         "end_column": place.end_column,
+    }
+
+
+def as_data(step: Step, *, proof: bool = False) -> dict[str, object]:
+    data: dict[str, object] = {
+        **_position(step.place),
         "verdict": step.verdict.value,
         "code": step.code,
         "latex": step.latex,
@@ -27,11 +32,14 @@ def as_data(step: Step, *, proof: bool = False) -> dict[str, object]:
         "sides": [{"latex": latex, "value": value} for latex, value in step.sides],
         "fix": step.fix,
         "fix_side": step.fix_side,
+        "fix_place": step.fix_place and _position(step.fix_place),
         "assumption": step.assumption,
         "hint": step.hint,
         "trials": step.trials,
         "axioms": step.axioms,
         "requires": step.requires,
+        "uses": step.uses,
+        "rests_on": step.rests_on,
     }
     if proof and step.proof:
         lines = [{"latex": line.latex, "reason": line.reason} for line in step.proof.lines]

@@ -10,11 +10,10 @@ _IN_DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_DATA | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def render(outcome: Outcome, *, strict: bool = False) -> str:
-    failing = set(map(id, outcome.failures(strict=strict)))
+def render(outcome: Outcome) -> str:
     lines = [
-        _annotation(step, "error" if id(step) in failing else "warning")
-        for step in outcome.findings(strict=strict)
+        _annotation(step, "error" if outcome.fails(step) else "warning")
+        for step in outcome.findings()
     ]
     lines += (_command("error", {}, wording.printable(error)) for error in outcome.errors)
     lines.append(_command("notice", {}, " ".join(wording.totals(outcome)).strip()))

@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from derive.judge.verdict import Step, Verdict
 from derive.read.files import Document
+
+_ALARMS = frozenset(verdict for verdict in Verdict if verdict.is_alarm)
+_WARNINGS = (Verdict.SUSPECT, Verdict.CONDITIONAL)
+_DOUBTS = (*_WARNINGS, Verdict.UNCHECKED)  # the gravest first
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,7 @@ class Outcome:
     files: Sequence[str] = ()
     # Kept only when they are to be typeset.
     documents: Sequence[Document] = field(default=(), repr=False, compare=False)
+    failing: frozenset[Verdict] = _ALARMS
 
     @property
     def summary(self) -> dict[str, int]:
@@ -24,14 +30,21 @@ class Outcome:
         counts = Counter(step.verdict for step in self.steps)
         return {verdict.value: counts[verdict] for verdict in Verdict if counts[verdict]}
 
-    def failures(self, *, strict: bool = False) -> list[Step]:
-        """The alarms; with `strict`, every step that is neither proved nor assumed."""
-        passing = (Verdict.PROVED, Verdict.ASSUMED)
-        return [
-            s for s in self.steps if s.verdict.is_alarm or (strict and s.verdict not in passing)
-        ]
+    def held_to(self, fail_on: str | None = None, *, strict: bool = False) -> Self:
+        """The same outcome, failing as it does under `--fail-on` and `--strict`."""
+        if fail_on is not None and fail_on not in _DOUBTS:
+            raise ValueError(f"fail_on must be one of {', '.join(_DOUBTS)}, not {fail_on!r}")
+        doubts = _DOUBTS[: _DOUBTS.index(fail_on) + 1] if fail_on else ()
+        return replace(
+            self, failing=_ALARMS.union((*_DOUBTS, Verdict.TESTED) if strict else doubts)
+        )
 
-    def findings(self, *, strict: bool = False) -> list[Step]:
-        """The steps that an author should look at: failures and conditionals."""
-        failing = set(map(id, self.failures(strict=strict)))
-        return [s for s in self.steps if id(s) in failing or s.verdict is Verdict.CONDITIONAL]
+    def fails(self, step: Step) -> bool:
+        return step.verdict in self.failing
+
+    def failures(self) -> list[Step]:
+        return [step for step in self.steps if self.fails(step)]
+
+    def findings(self) -> list[Step]:
+        """The steps that an author should look at: failures and warnings."""
+        return [step for step in self.steps if self.fails(step) or step.verdict in _WARNINGS]

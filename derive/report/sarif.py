@@ -19,8 +19,7 @@ _RULES: list[Verdict] = [v for v in Verdict if v not in (Verdict.PROVED, Verdict
 _BRACES = str.maketrans({"{": "{{", "}": "}}"})
 
 
-def render(outcome: Outcome, *, strict: bool = False) -> str:
-    failing = set(map(id, outcome.failures(strict=strict)))
+def render(outcome: Outcome) -> str:
     rules = [
         {
             "id": verdict.value,
@@ -37,8 +36,8 @@ def render(outcome: Outcome, *, strict: bool = False) -> str:
         ],
         "columnKind": "unicodeCodePoints",
         "results": [
-            _result(step, "error" if id(step) in failing else "warning")
-            for step in outcome.findings(strict=strict)
+            _result(step, "error" if outcome.fails(step) else "warning")
+            for step in outcome.findings()
         ],
         "properties": {"summary": outcome.summary},
     }

@@ -17,6 +17,7 @@ _COLOURS = {
     Verdict.TESTED: "cyan",
     Verdict.REFUTED: "red",
     Verdict.ILL_FORMED: "red",
+    Verdict.SUSPECT: "yellow",
     Verdict.CONDITIONAL: "yellow",
     Verdict.ASSUMED: "blue",
     Verdict.UNCHECKED: "magenta",
@@ -26,13 +27,13 @@ _EXCERPT_CHARACTERS = 110
 _EXCERPT_LINES = 8
 
 
-def render(
-    outcome: Outcome, *, strict: bool = False, verbose: bool = False, colour: bool = False
-) -> str:
-    shown = outcome.steps if verbose else outcome.findings(strict=strict)
+def render(outcome: Outcome, *, verbose: bool = False, colour: bool = False) -> str:
+    shown = outcome.steps if verbose else outcome.findings()
     blocks = [diagnostic(step, verbose=verbose, colour=colour) for step in shown]
     done, left = wording.totals(outcome)
-    if Verdict.UNCHECKED in outcome.summary and not (verbose or strict):
+    if Verdict.UNCHECKED in outcome.summary and not (
+        verbose or Verdict.UNCHECKED in outcome.failing
+    ):
         left += " Run with -v to see which, and why."
     if colour:
         done, left = style(done, bold=True), left and style(left, fg="yellow", bold=True)
@@ -104,6 +105,10 @@ def _notes(step: Step, verbose: bool, proof: bool) -> Iterator[list[str]]:
     if step.sides:
         blocks = [_equation(side, value) for side, value in step.sides]
         yield _beside("then", [blocks[0], *(_join(["but"], block, 1) for block in blocks[1:])])
+    if step.rests_on is not None:
+        yield _listed("left to show:", [step.rests_on])
+    if step.uses:
+        yield _listed("uses:", [wording.used_lines(step)])
     for line in wording.advice(step):
         yield [printable(f"help: {line}".replace("``", "`"))]
     if verbose and step.reading:

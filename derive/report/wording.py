@@ -12,6 +12,7 @@ MEANINGS = {
     Verdict.TESTED: "Held on every trial, but no proof was found.",
     Verdict.REFUTED: "A counterexample meets every hypothesis in scope.",
     Verdict.ILL_FORMED: "Shapes cannot agree, an index is unbound, or the formula is broken off.",
+    Verdict.SUSPECT: "Could not be refuted, but one small edit makes it provable.",
     Verdict.CONDITIONAL: "Fails as read, but holds under an assumption that the text leaves out.",
     Verdict.ASSUMED: "A definition, hypothesis, update rule or imposed equation.",
     Verdict.UNCHECKED: "Outside what derive understands, or out of budget.",
@@ -57,6 +58,11 @@ def counterexample_label(step: Step) -> str:
     return f"counterexample ({', '.join([*sizes, exactness])})"
 
 
+def used_lines(step: Step) -> str:
+    *others, last = map(str, step.uses)
+    return f"lines {', '.join(others)} and {last}" if others else f"line {last}"
+
+
 def advice(step: Step) -> list[str]:
     lines = []
     if step.fix is not None:
@@ -91,6 +97,10 @@ def in_lines(step: Step) -> list[str]:
         lines.append(f"{counterexample_label(step)}: {', '.join(values)}")
     if step.sides:
         lines.append("then " + " but ".join(f"{s} = {inline(value)}" for s, value in step.sides))
+    if step.rests_on is not None:
+        lines.append(f"left to show: `{step.rests_on}`")
+    if step.uses:
+        lines.append(f"uses: {used_lines(step)}")
     lines += (f"help: {line}" for line in advice(step))
     return [printable(line.replace("``", "`")) for line in lines]
 

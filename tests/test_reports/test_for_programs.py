@@ -22,7 +22,7 @@ def test_github_annotations(refuted, make_step):
     assert "A = [1 0; 0 0]" in error
     assert warning.startswith("::warning file=notes.md,title=derive%3A conditional::cell 3, line 7")
     assert notice.startswith("::notice title=derive::Checked 3 of 3")
-    assert github.render(outcome, strict=True).count("::error") == 3
+    assert github.render(outcome.held_to(strict=True)).count("::error") == 3
 
 
 def test_a_document_cannot_write_a_workflow_command(make_step):

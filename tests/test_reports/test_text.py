@@ -42,8 +42,9 @@ def test_the_summary_says_what_was_not_checked(make_step):
         "NOT checked: 1 claim (25%). Run with -v to see which, and why.",
         "",
     ]
-    options = [{}, {"strict": True}, {"verbose": True}]
-    assert [text.render(outcome, **each).count("-->") for each in options] == [1, 2, 5]
+    strict = outcome.held_to(strict=True)
+    pages = text.render(outcome), text.render(strict), text.render(outcome, verbose=True)
+    assert [page.count("-->") for page in pages] == [1, 2, 5]
 
 
 def test_colour_is_added_only_when_asked(refuted):

@@ -21,6 +21,7 @@ _SIGNS = {
     Verdict.TESTED: "~",
     Verdict.REFUTED: "✗",
     Verdict.ILL_FORMED: "!",
+    Verdict.SUSPECT: "✗?",
     Verdict.CONDITIONAL: "if",
     Verdict.ASSUMED: "•",
     Verdict.UNCHECKED: "?",

@@ -1,0 +1,55 @@
+"""The command line: arguments in, exit status out. Engines are imported only by what needs them."""
+
+from __future__ import annotations
+
+import atexit
+import gc
+import os
+import signal
+import sys
+from typing import Any
+
+import click
+
+from derive.cli import checking, writing
+from derive.cli.streams import Refusal
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 300_000  # more than it takes to import the engines
+
+
+class Commands(click.Group):
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        """Run as the whole process, in which searching SymPy's objects for garbage is wasted."""
+        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)  # or Python searches them again as it exits
+        return super().__call__(*args, **options)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """End as the shell expects of a signal, where click would give 1, which means an alarm."""
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(128 + signal.SIGINT)
+        except BrokenPipeError:
+            # Python flushes standard output once more as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(141)
+        except ValueError as error:  # every refusal of bad input is one
+            raise Refusal(str(error)) from None
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except Exception as error:
+            raise Refusal(f"internal error, a fault in derive: {error!r}") from None
+
+
+@click.group(
+    cls=Commands,
+    commands=[*checking.COMMANDS, *writing.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="derive-check", prog_name="derive")
+def main() -> None:
+    """Check matrix derivations in Markdown and LaTeX, and write checked ones.
+
+    Exit status: 0 no alarm, 1 an alarm, 2 could not run.
+    """

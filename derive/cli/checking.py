@@ -1,0 +1,150 @@
+"""The commands that judge what someone wrote."""
+
+from __future__ import annotations
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from derive.cli.options import (
+    FormulaCommand,
+    check_standalone,
+    format_option,
+    given_option,
+    output_option,
+    writing_options,
+)
+from derive.cli.streams import COULD_NOT_RUN, FAILED, PASSED, Refusal, complain, emit, in_colour
+
+if TYPE_CHECKING:
+    from derive.read.project import Project
+    from derive.report.outcome import Outcome
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@format_option("text", "json", "html", "github", "sarif")
+@click.option(
+    "--fail-on",
+    type=click.Choice(["suspect", "conditional", "unchecked"]),
+    help="Also fail on this verdict, and on those before it here.",
+)
+@click.option("--strict", is_flag=True, help="Fail unless every step is proved or assumed.")
+@click.option(
+    "-j",
+    "--jobs",
+    metavar="N",
+    type=click.IntRange(min=1),
+    help="Processes to use. [default: as many as pay]",
+)
+@click.option("-v", "--verbose", is_flag=True, help="Show every step and how it was read.")
+@output_option
+@click.option("--stdin-name", metavar="NAME", help="The name, and so the kind, of the text at -.")
+@click.option("--force-exclude", is_flag=True, help="Apply `exclude` to named files too.")
+def check(
+    paths: tuple[str, ...],
+    form: str,
+    fail_on: str | None,
+    strict: bool,
+    jobs: int | None,
+    verbose: bool,
+    output: Path | None,
+    stdin_name: str | None,
+    force_exclude: bool,
+) -> None:
+    """Judge every step of some documents.
+
+    PATH is a .md, .qmd, .tex, .txt or .ipynb file, a folder, or - for standard input.
+    """
+    from derive.batch import check_project
+    from derive.read.project import Project
+    from derive.report.progress import progress_bar
+
+    if not all(paths):
+        raise Refusal("an empty string is not a path")
+    project = Project(list(map(Path, paths)), stdin_name=stdin_name, force_exclude=force_exclude)
+    _guard_output(output, project)
+    with progress_bar() as progress:
+        outcome = check_project(project, jobs, keep_documents=form == "html", progress=progress)
+    outcome = outcome.held_to(fail_on, strict=strict)
+    for error in outcome.errors:
+        complain(error)
+    _guard_output(output, project)  # by now, all that the documents include is known
+    if outcome.files or not outcome.errors or form != "text":
+        emit(_report(outcome, form, verbose, in_colour(output)), output)
+    failed = FAILED if outcome.failures() else PASSED
+    sys.exit(COULD_NOT_RUN if outcome.errors else failed)
+
+
+@click.command(cls=FormulaCommand)
+@click.argument("claim")
+@given_option
+@writing_options()
+@click.option("-v", "--verbose", is_flag=True, help="Show how the claim was read.")
+def prove(
+    claim: str,
+    given: tuple[str, ...],
+    form: str,
+    standalone: bool,
+    output: Path | None,
+    verbose: bool,
+) -> None:
+    """Prove a claim for all sizes, or refute it.
+
+    The exit status is 0 only if it is proved.
+    """
+    from derive.judge.steps import judge_claim
+    from derive.judge.verdict import Verdict
+    from derive.report import data, proofs, text
+    from derive.report.outcome import Outcome
+
+    check_standalone(form, standalone)
+    steps = judge_claim(claim, given)
+    if form == "json":
+        written = data.render(Outcome(steps), proofs=True)
+    elif form == "latex":
+        written = proofs.latex(steps, standalone=standalone)
+    elif form == "markdown":
+        written = proofs.markdown(steps)
+    else:
+        colour = in_colour(output)
+        blocks = (text.diagnostic(s, verbose=verbose, proof=True, colour=colour) for s in steps)
+        written = "\n\n".join(blocks)
+    emit(written, output)
+    sys.exit(PASSED if all(step.verdict is Verdict.PROVED for step in steps) else FAILED)
+
+
+def _report(outcome: Outcome, form: str, verbose: bool, colour: bool) -> str:
+    match form:
+        case "json":
+            from derive.report import data
+
+            return data.render(outcome, proofs=verbose)
+        case "html":
+            from derive.report.html import page
+
+            return page.render(outcome)
+        case "github":
+            from derive.report import github
+
+            return github.render(outcome)
+        case "sarif":
+            from derive.report import sarif
+
+            return sarif.render(outcome)
+    from derive.report import text
+
+    return text.render(outcome, verbose=verbose, colour=colour)
+
+
+def _guard_output(output: Path | None, project: Project) -> None:
+    if output is not None and project.has_input(output):
+        raise Refusal(f"{output}: is an input of this run, so it is not overwritten")
+    if output is not None and not os.path.isdir(output.parent):
+        raise Refusal(f"{output}: its folder does not exist")
+
+
+COMMANDS = (check, prove)
