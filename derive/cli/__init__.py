@@ -22,6 +22,8 @@ class Commands(click.Group):
         """Run as the whole process, in which searching SymPy's objects for garbage is wasted."""
         gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
         atexit.register(gc.freeze)  # or Python searches them again as it exits
+        # Unwinding, as on Ctrl-C, stops the workers and removes a file that is half written.
+        signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
         return super().__call__(*args, **options)
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -17,7 +17,16 @@ from derive.cli.options import (
     output_option,
     writing_options,
 )
-from derive.cli.streams import COULD_NOT_RUN, FAILED, PASSED, Refusal, complain, emit, in_colour
+from derive.cli.streams import (
+    COULD_NOT_RUN,
+    FAILED,
+    PASSED,
+    Refusal,
+    complain,
+    emit,
+    in_colour,
+    remark,
+)
 
 if TYPE_CHECKING:
     from derive.read.project import Project
@@ -33,6 +42,8 @@ if TYPE_CHECKING:
     help="Also fail on this verdict, and on those before it here.",
 )
 @click.option("--strict", is_flag=True, help="Fail unless every step is proved or assumed.")
+@click.option("--diff", is_flag=True, help="Print the repairs as a patch.")
+@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
 @click.option(
     "-j",
     "--jobs",
@@ -49,6 +60,8 @@ def check(
     form: str,
     fail_on: str | None,
     strict: bool,
+    diff: bool,
+    no_cache: bool,
     jobs: int | None,
     verbose: bool,
     output: Path | None,
@@ -60,20 +73,34 @@ def check(
     PATH is a .md, .qmd, .tex, .txt or .ipynb file, a folder, or - for standard input.
     """
     from derive.batch import check_project
+    from derive.batch.cache import user_cache
     from derive.read.project import Project
     from derive.report.progress import progress_bar
 
     if not all(paths):
         raise Refusal("an empty string is not a path")
+    if diff and form != "text":
+        raise Refusal(f"--diff prints a patch, so it cannot go with --format {form}")
     project = Project(list(map(Path, paths)), stdin_name=stdin_name, force_exclude=force_exclude)
-    _guard_output(output, project)
+    is_guarded = not _drop_earlier_report(output, paths, project)
+    if is_guarded:
+        _guard_output(output, project)
     with progress_bar() as progress:
-        outcome = check_project(project, jobs, keep_documents=form == "html", progress=progress)
-    outcome = outcome.held_to(fail_on, strict=strict)
+        outcome = check_project(
+            project,
+            jobs,
+            cache=None if no_cache else user_cache(),
+            proofs=form == "html" or (form == "json" and verbose),
+            keep_documents=form == "html",
+            progress=progress,
+        ).held_to(fail_on, strict=strict)
     for error in outcome.errors:
         complain(error)
-    _guard_output(output, project)  # by now, all that the documents include is known
-    if outcome.files or not outcome.errors or form != "text":
+    if is_guarded:
+        _guard_output(output, project)  # by now, all that the documents include is known
+    if diff:
+        _emit_patch(outcome, output)
+    elif outcome.files or not outcome.errors or form != "text":
         emit(_report(outcome, form, verbose, in_colour(output)), output)
     failed = FAILED if outcome.failures() else PASSED
     sys.exit(COULD_NOT_RUN if outcome.errors else failed)
@@ -138,6 +165,28 @@ def _report(outcome: Outcome, form: str, verbose: bool, colour: bool) -> str:
     from derive.report import text
 
     return text.render(outcome, verbose=verbose, colour=colour)
+
+
+def _emit_patch(outcome: Outcome, output: Path | None) -> None:
+    from derive.report import diff
+
+    patch = diff.render(outcome)
+    emit(patch.content, output)
+    for note in patch.notes:
+        remark(note)
+
+
+def _drop_earlier_report(output: Path | None, paths: tuple[str, ...], project: Project) -> bool:
+    """A folder's search finds the report of the last run, which is no document and may go."""
+    from derive.read.sources import real
+    from derive.report.output import is_report
+
+    if output is None or real(output) in (real(Path(path)) for path in paths):
+        return False
+    found = [file for file in project.files if real(file) == real(output) and is_report(file)]
+    for file in found:
+        project.files.remove(file)
+    return bool(found)
 
 
 def _guard_output(output: Path | None, project: Project) -> None:

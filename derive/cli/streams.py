@@ -37,19 +37,24 @@ def _writing(name: object) -> Iterator[None]:
         raise Refusal(f"{name}: cannot be written: {(error.strerror or '').lower()}") from None
 
 
-def emit(text: str, output: Path | None) -> None:
+def emit(content: str | bytes, output: Path | None) -> None:
     from derive.report.output import encode, write_whole
 
-    text = text if text.endswith("\n") else text + "\n"
+    if isinstance(content, str):
+        content = encode(content if content.endswith("\n") else content + "\n")
     if output is None or output == Path("-"):
         with _writing("standard output"):
-            click.echo(encode(text), nl=False)
+            click.echo(content, nl=False)
     else:
         with _writing(output):
-            write_whole(output, text)
+            write_whole(output, content)
 
 
 def complain(message: str) -> None:
+    remark(f"error: {message}")
+
+
+def remark(message: str) -> None:
     from derive.report.wording import printable
 
-    click.echo(f"error: {printable(message)}", err=True)
+    click.echo(printable(message), err=True)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 
+import msgspec
+
 from derive.judge.verdict import Place, Step
 from derive.report.outcome import Outcome
 
@@ -50,4 +52,7 @@ def as_data(step: Step, *, proof: bool = False) -> dict[str, object]:
 def render(outcome: Outcome, *, proofs: bool = False, **more: object) -> str:
     steps = [as_data(step, proof=proofs) for step in outcome.steps]
     whole = {"steps": steps, "summary": outcome.summary, "errors": list(outcome.errors), **more}
-    return json.dumps(whole, ensure_ascii=False, indent=1) + "\n"
+    try:  # the standard library takes ten times as long once it must indent
+        return msgspec.json.format(msgspec.json.encode(whole), indent=1).decode() + "\n"
+    except UnicodeError:  # a lone surrogate
+        return json.dumps(whole, ensure_ascii=False, indent=1) + "\n"

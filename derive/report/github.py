@@ -2,27 +2,36 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from derive.judge.verdict import Step
 from derive.report import wording
-from derive.report.outcome import Outcome
+from derive.report.outcome import FINDINGS, Outcome
+from derive.report.paths import RepositoryPaths
 
 _IN_DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_DATA | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def render(outcome: Outcome) -> str:
-    lines = [
-        _annotation(step, "error" if outcome.fails(step) else "warning")
-        for step in outcome.findings()
-    ]
-    lines += (_command("error", {}, wording.printable(error)) for error in outcome.errors)
+    """GitHub shows only the first ten errors and ten warnings, so the gravest come first."""
+    paths = RepositoryPaths()
+    lines = [_command("error", {}, wording.printable(error)) for error in outcome.errors]
+    lines += (
+        _annotation(step, paths[step.place.file], "error" if outcome.fails(step) else "warning")
+        for step in sorted(outcome.findings(), key=_mildness)
+    )
     lines.append(_command("notice", {}, " ".join(wording.totals(outcome)).strip()))
     return "\n".join(lines) + "\n"
 
 
-def _annotation(step: Step, level: str) -> str:
+def _mildness(step: Step) -> int:
+    return FINDINGS.index(step.verdict) if step.verdict in FINDINGS else len(FINDINGS)
+
+
+def _annotation(step: Step, path: Path, level: str) -> str:
     place, lines = step.place, wording.in_lines(step)
-    properties: dict[str, object] = {"file": place.file}
+    properties: dict[str, object] = {"file": wording.printable(path.as_posix())}
     if place.cell is not None:  # a cell's lines are not the file's
         lines[0] = f"cell {place.cell}, line {place.line}: {lines[0]}"
     else:

@@ -12,7 +12,9 @@ from derive.read.files import Document
 
 _ALARMS = frozenset(verdict for verdict in Verdict if verdict.is_alarm)
 _WARNINGS = (Verdict.SUSPECT, Verdict.CONDITIONAL)
-_DOUBTS = (*_WARNINGS, Verdict.UNCHECKED)  # the gravest first
+FINDINGS = (Verdict.REFUTED, Verdict.ILL_FORMED, *_WARNINGS)  # the gravest first
+UNKNOWN_COMMENT = "unknown-comment"  # the code of the one unchecked step that is a warning too
+_DOUBTS = (*_WARNINGS, Verdict.UNCHECKED)
 
 
 @dataclass(frozen=True)
@@ -47,4 +49,8 @@ class Outcome:
 
     def findings(self) -> list[Step]:
         """The steps that an author should look at: failures and warnings."""
-        return [step for step in self.steps if self.fails(step) or step.verdict in _WARNINGS]
+        return [
+            step
+            for step in self.steps
+            if self.fails(step) or step.verdict in _WARNINGS or step.code == UNKNOWN_COMMENT
+        ]

@@ -17,7 +17,7 @@ from pathlib import Path
 
 EXAMPLE = Path(__file__).parents[2] / "docs" / "examples" / "ridge.md"
 DERIVE = [sys.executable, "-m", "derive"]
-CHECK = [*DERIVE, "check", "--format", "json", "--jobs", "1"]
+CHECK = [*DERIVE, "check", "--format", "json", "--jobs", "1", "--no-cache"]
 
 
 def measure(command, repeats=3):

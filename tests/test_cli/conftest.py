@@ -6,6 +6,14 @@ from derive.cli import main
 SQUARE = "Let $A, B \\in \\mathbb{R}^{n \\times n}$. Then\n\n$$%s$$\n"
 
 
+@pytest.fixture(autouse=True)
+def cache_folder(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("DERIVE_CACHE_DIR", str(folder))
+    monkeypatch.delenv("DERIVE_NO_CACHE", raising=False)
+    return folder
+
+
 @pytest.fixture
 def notes(tmp_path, monkeypatch):
     """The current folder, with a right, a wrong and an unreadable step in a file each."""

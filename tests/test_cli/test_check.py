@@ -132,3 +132,26 @@ def test_a_failed_write_leaves_the_old_file_whole(run, monkeypatch):
     result = run("check", "right.md", "-o", "out")
     assert result.stderr == "error: out: cannot be written: no space left on device\n"
     assert (result.exit_code, Path("out").read_text(), sorted(os.listdir())) == (2, "old", before)
+
+
+@pytest.mark.parametrize(
+    "words", ["", "--format=json", "--format=html", "--format=github", "--diff"]
+)
+def test_a_run_replaces_its_own_report(run, words):
+    reports = []
+    for _ in range(2):
+        assert run("check", ".", *words.split(), "-o", "report.txt").exit_code == 1
+        reports.append(Path("report.txt").read_bytes())
+    assert reports[0] == reports[1]
+
+
+@pytest.mark.parametrize("notes_around", ["My notes.\n\n{}", "{}\nMy notes.\n"])
+def test_notes_that_quote_a_report_are_not_replaced(run, notes_around):
+    Path("notes.txt").write_text(notes_around.format(run("check", "wrong.md").stdout))
+    assert "is an input" in run("check", ".", "-o", "notes.txt").stderr
+
+
+def test_a_patch_goes_with_no_other_format(run):
+    assert run("check", "wrong.md", "--diff", "--format", "json").exit_code == 2
+    result = run("check", "right.md", "--diff")
+    assert (result.exit_code, result.stdout) == (0, "")

@@ -4,6 +4,8 @@ import os
 import signal
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 import pytest
 
@@ -43,3 +45,49 @@ def test_ctrl_c_ends_quietly_and_writes_nothing(notes):
         process.send_signal(signal.SIGINT)
         _, complaints = process.communicate()
     assert (process.returncode, complaints, (notes / "out").exists()) == (130, b"", False)
+
+
+def test_an_unchanged_run_loads_no_engine(notes):
+    assert "sympy" in imported("check", ".")
+    assert imported("check", ".") & {"sympy", "mpmath", "flint", "numpy", "joblib"} == set()
+
+
+def test_two_runs_at_once_share_a_cache(notes):
+    command = [*DERIVE, "check", ".", "-v"]
+    runs = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(2)]
+    first, second = (run.communicate()[0] for run in runs)
+    assert first == second == subprocess.run(command, capture_output=True).stdout != b""
+
+
+def workers_of(process):
+    """Waits until both have started on their documents."""
+    while process.poll() is None:
+        lists = Path(f"/proc/{process.pid}/task").glob("*/children")
+        children = [child for each in lists for child in each.read_text().split()]
+        busy = [pid for pid in children if len(os.listdir(f"/proc/{pid}/task")) > 1]
+        if len(busy) == 2:
+            return list(map(int, busy))
+        time.sleep(0.05)
+    raise AssertionError("the run ended by itself")
+
+
+@pytest.mark.skipif(not os.path.exists("/proc/thread-self/children"), reason="needs Linux")
+@pytest.mark.parametrize(
+    ("victim", "number", "status"),
+    [("run", "SIGTERM", 143), ("run", "SIGKILL", -9), ("worker", "SIGKILL", 2)],
+)
+def test_no_worker_outlives_a_signal(notes, victim, number, status):
+    text = Path("wrong.md").read_text()
+    for name in ("right.md", "wrong.md"):
+        Path(name).write_text("".join(text.replace("A^T", f"{k} A^T") for k in range(2, 5000)))
+    command = [*DERIVE, "check", "right.md", "wrong.md", "-j", "2"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        workers = workers_of(process)
+        os.kill(process.pid if victim == "run" else workers[0], getattr(signal, number))
+        # Workers hold the pipes too, so these close only once none is left.
+        _, complaints = process.communicate(timeout=60)
+    assert process.returncode == status
+    if status == 2:
+        assert complaints.startswith(b"error: a worker process was killed")
+    if status > 0:
+        assert complaints.count(b"\n") == (status == 2)

@@ -1,0 +1,149 @@
+"""One run over a project: each document is read, then recalled or judged."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from derive.batch.comments import heed_comments
+from derive.batch.judging import Judged, Task
+from derive.batch.workers import WorkerLost, judge_all
+from derive.judge.verdict import Step
+from derive.read.document import ReadError
+from derive.read.files import Document
+from derive.read.project import Project
+from derive.read.sources import real
+from derive.report.outcome import Outcome
+from derive.report.wording import plural
+
+if TYPE_CHECKING:
+    from derive.batch.cache import Cache
+
+_NOTEBOOK_BYTES = 25_000  # the rest is code and pictures
+_EXCERPT_CHARACTERS_STORED = 20_000_000  # each step of a very long line would repeat it
+
+Progress = Callable[[float, str], None]
+
+
+def check_project(
+    project: Project,
+    jobs: int | None = None,
+    *,
+    cache: Cache | None = None,
+    proofs: bool = True,
+    keep_documents: bool = False,
+    progress: Progress = lambda share, name: None,
+) -> Outcome:
+    """The outcome is the same for any number of `jobs`, and with or without the `cache`."""
+    run = _Run(project, cache, proofs, keep_documents, progress)
+    errors = []
+    try:
+        for judged in judge_all(run.tasks(), jobs, run.advance):
+            run.receive(judged)
+    except WorkerLost:
+        left = plural(len(project.files) - len(run.results), "document")
+        errors.append(
+            f"a worker process was killed, perhaps for lack of memory, which left {left} "
+            "unchecked; try fewer --jobs"
+        )
+    if cache:
+        cache.trim()
+    collected, files = _Steps(project), []
+    for at, (name, judged) in sorted(run.results.items()):
+        collected.add(at, judged.steps)
+        if judged.error:
+            errors.append(judged.error)
+        else:
+            files.append(name)
+    included = (s.place.file for s in collected.steps if not s.place.file.endswith(".toml"))
+    files = list(dict.fromkeys([*files, *included]))
+    return Outcome(collected.steps, [*project.errors, *errors], files, run.documents)
+
+
+class _Run:
+    """Gives out the documents that must be judged, and takes their steps back in that order."""
+
+    def __init__(
+        self, project: Project, cache: Cache | None, proofs: bool, keep: bool, progress: Progress
+    ) -> None:
+        self.results: dict[int, tuple[str, Judged]] = {}  # by the document's number
+        self.documents: list[Document] = []
+        self._project, self._cache, self._progress = project, cache, progress
+        self._proofs, self._keeps_documents = proofs, keep
+        self._waiting: deque[tuple[int, Document, str]] = deque()
+        self._sizes = [_size(file) for file in project.files]
+        self._total, self._done = sum(self._sizes), 0
+
+    def tasks(self) -> Iterator[Task]:
+        for at, document in enumerate(self._project.documents()):
+            if isinstance(document, ReadError):
+                self._finish(at, str(self._project.files[at]), Judged([], str(document)))
+                continue
+            if self._keeps_documents:
+                self.documents.append(document)
+            key, steps = self._recall(document)
+            if steps is None:
+                self._waiting.append((at, document, key))
+                yield Task(document.name, document.items, self._proofs)
+            else:
+                self._finish(at, document.name, Judged(heed_comments(steps, document)))
+
+    def receive(self, judged: Judged) -> None:
+        at, document, key = self._waiting.popleft()
+        if self._cache and _is_worth_storing(judged):
+            self._cache.put(key, judged.steps)
+        self._finish(
+            at, document.name, judged._replace(steps=heed_comments(judged.steps, document))
+        )
+
+    def advance(self, share: float) -> None:
+        at, document, _ = self._waiting[0]
+        self._progress((self._done + share * self._sizes[at]) / self._total, document.name)
+
+    def _recall(self, document: Document) -> tuple[str, list[Step] | None]:
+        if self._cache is None:
+            return "", None
+        from derive.batch.cache import digest_of
+
+        key = f"steps {self._proofs} {digest_of(document.items)}"
+        return key, self._cache.get(key, list[Step])
+
+    def _finish(self, at: int, name: str, judged: Judged) -> None:
+        self.results[at] = name, judged
+        self._done += self._sizes[at]
+        self._progress(self._done / self._total, name)
+
+
+def _is_worth_storing(judged: Judged) -> bool:
+    """A fault may have come from the machine, such as a lack of memory, and not from the text."""
+    if judged.error or any(step.code == "internal-error" for step in judged.steps):
+        return False
+    quoted = sum(len(line) for step in judged.steps for _, line in step.place.excerpt)
+    return quoted <= _EXCERPT_CHARACTERS_STORED
+
+
+def _size(file: Path) -> int:
+    size = os.path.getsize(file) if os.path.isfile(file) else 0
+    return 1 + (min(size, _NOTEBOOK_BYTES) if file.suffix == ".ipynb" else size)
+
+
+class _Steps:
+    """A file that is reached twice is reported once, as the first document read it."""
+
+    def __init__(self, project: Project) -> None:
+        self.steps: list[Step] = []
+        self._project = project
+        self._owners: dict[Path, int] = {}
+
+    def add(self, document: int, steps: Sequence[Step]) -> None:
+        owned = {
+            file
+            for file in {step.place.file for step in steps}
+            if self._owners.setdefault(real(Path(file)), document) == document
+            and not self._project.hides(file)
+        }
+        distinct = {(step.place, step.latex, step.verdict): step for step in steps}
+        self.steps += (step for step in distinct.values() if step.place.file in owned)
