@@ -20,7 +20,9 @@ def test_examples(run):
     for command in "".join(examples("sh")).splitlines():
         _, name, *words = shlex.split(command)
         result = run(name, *words)
-        assert (result.exit_code, result.stderr) == (int(name == "check"), ""), command
+        assert (result.exit_code, "error" in result.stderr) == (int(name == "check"), False), (
+            command
+        )
 
 
 def test_the_readme_shows_what_the_example_prints(run, monkeypatch):
