@@ -144,6 +144,22 @@ def prove(
     sys.exit(PASSED if all(step.verdict is Verdict.PROVED for step in steps) else FAILED)
 
 
+@click.command()
+@click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # some editors pass it
+def server() -> None:
+    """Check as you type, in an editor.
+
+    Speaks the Language Server Protocol on standard input and output.
+    """
+    from importlib.util import find_spec
+
+    if find_spec("pygls") is None:
+        raise Refusal("the server needs pygls: install derive with its extra `lsp`")
+    from derive.server.protocol import serve
+
+    sys.exit(PASSED if serve() else FAILED)
+
+
 def _report(outcome: Outcome, form: str, verbose: bool, colour: bool) -> str:
     match form:
         case "json":
@@ -196,4 +212,4 @@ def _guard_output(output: Path | None, project: Project) -> None:
         raise Refusal(f"{output}: its folder does not exist")
 
 
-COMMANDS = (check, prove)
+COMMANDS = (check, prove, server)

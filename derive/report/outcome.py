@@ -47,10 +47,9 @@ class Outcome:
     def failures(self) -> list[Step]:
         return [step for step in self.steps if self.fails(step)]
 
+    def is_finding(self, step: Step) -> bool:
+        """Whether an author should look at a step: it is a failure or a warning."""
+        return self.fails(step) or step.verdict in _WARNINGS or step.code == UNKNOWN_COMMENT
+
     def findings(self) -> list[Step]:
-        """The steps that an author should look at: failures and warnings."""
-        return [
-            step
-            for step in self.steps
-            if self.fails(step) or step.verdict in _WARNINGS or step.code == UNKNOWN_COMMENT
-        ]
+        return [step for step in self.steps if self.is_finding(step)]

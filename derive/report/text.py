@@ -66,6 +66,11 @@ def diagnostic(
     return "\n".join(lines)
 
 
+def evidence(step: Step) -> list[str]:
+    """All that is known of a step, without its place and source."""
+    return [line.rstrip() for note in _notes(step, True, True) for line in note]
+
+
 def _width(text: str) -> int:
     if text.isascii():
         return len(text)

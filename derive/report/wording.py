@@ -63,6 +63,14 @@ def used_lines(step: Step) -> str:
     return f"lines {', '.join(others)} and {last}" if others else f"line {last}"
 
 
+def has_tex_comments(file: str) -> bool:
+    return file.lower().endswith((".tex", ".txt", ".rnw"))
+
+
+def comment(words: str, is_tex: bool) -> str:
+    return f"% derive: {words}" if is_tex else f"<!-- derive: {words} -->"
+
+
 def advice(step: Step) -> list[str]:
     lines = []
     if step.fix is not None:
@@ -71,8 +79,7 @@ def advice(step: Step) -> list[str]:
     if step.assumption is not None and step.assumption not in step.message:
         lines.append(f"it holds if `{step.assumption}`")
     if step.hint is not None and step.place.file != _COMMAND_LINE:
-        is_tex = step.place.file.endswith((".tex", ".txt"))
-        remark = f"% derive: {step.hint}" if is_tex else f"<!-- derive: {step.hint} -->"
+        remark = comment(step.hint, has_tex_comments(step.place.file))
         lines.append(f"to settle it, add the comment ``{remark}``")
     elif step.hint is not None and step.hint.startswith("assume "):
         lines.append(f"to settle it, add the given ``{step.hint.removeprefix('assume ')}``")

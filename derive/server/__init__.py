@@ -1,0 +1,1 @@
+"""The language server, which checks a document as its author types."""
