@@ -189,6 +189,8 @@ def _power(scope: Scope, node: n.Power) -> Value:
         base = scope.value(node.base)
         if base.nrows() == 1:
             scope.meter.charge(10)
+            if _is_fraction(node.exponent):
+                return elementary.real_root(base, exponent)
             return elementary.scalar_power(base, exponent)
         scope.meter.charge(10 * base.nrows() ** 3 + 10 * scope.weigh(base))
         return spectra.principal_power(base, exponent, scope.point.doubt)
@@ -203,6 +205,13 @@ def _power(scope: Scope, node: n.Power) -> Value:
         matrices.require_bits(length)
         scope.meter.charge(base.nrows() ** 3 * (count.bit_length() + length // 16) // 16)
     return duals.integer_power(base, count)
+
+
+def _is_fraction(node: n.Expr) -> bool:
+    """Whether an exponent is written as a root. In `x^t`, no value of t makes it one."""
+    if isinstance(node, n.Neg):
+        return _is_fraction(node.operand)
+    return isinstance(node, n.Div | n.Number)
 
 
 def _radicand(scope: Scope, node: n.Expr) -> Value | None:

@@ -10,8 +10,6 @@ from itertools import count, islice
 from random import Random
 from typing import NamedTuple
 
-from flint import ctx
-
 from derive.expr.statements import Problem, Relation, Sign, Statement, equal
 from derive.trial import plans
 from derive.trial.descent import branch_conditions, descend, margin
@@ -25,6 +23,7 @@ from derive.trial.samples.traits import ATOMS, is_zero
 from derive.trial.shrink import shrink
 from derive.trial.trial import Trial, run
 from derive.trial.truth import STRICT, Truth, sign_of
+from derive.trial.values.precision import working_precision
 from derive.trial.witness import counterexample
 
 
@@ -56,7 +55,7 @@ def try_out(problem: Problem, effort: Effort) -> Outcome:
     """The same problem and effort always give the same outcome."""
     try:
         survey = Survey(problem.goal, problem.hypotheses)
-        with ctx.workprec(survey.precision):
+        with working_precision(survey.precision):
             return _Search(problem, survey, effort).run()
     except RecursionError:
         return Inconclusive("the formula is nested too deeply to evaluate")

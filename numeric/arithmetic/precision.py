@@ -4,9 +4,11 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import flint
 from flint import ctx
 
-_LOCK = threading.RLock()
+# Kept beside the setting that it guards, where the trials of `derive` find it too.
+_LOCK = vars(flint).setdefault("_precision_lock", threading.RLock())
 
 
 class NeedsPrecision(ArithmeticError):

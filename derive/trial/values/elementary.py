@@ -128,6 +128,14 @@ def scalar_power(base: Value, exponent: Value) -> Value:
     return Dual(base.tag, value, exponent * value * inverse(base.value) * base.slope)
 
 
+def real_root(base: Value, exponent: Value) -> Value:
+    """A power to a fraction. With an odd denominator, a negative base has one too."""
+    if is_exact(exponent) and exponent[0, 0].q % 2 and primal(base)[0, 0] < 0:
+        size = scalar_power(-base, exponent)
+        return -size if exponent[0, 0].p % 2 else size
+    return scalar_power(base, exponent)
+
+
 def greatest(candidates: Sequence[Value]) -> Value:
     best = max(candidates, key=lambda x: primal(x)[0, 0])
     top = primal(best)[0, 0]
