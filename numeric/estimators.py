@@ -20,6 +20,7 @@ try:
         MultiOutputMixin,
         RegressorMixin,
         TransformerMixin,
+        is_regressor,
     )
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted, validate_data
@@ -31,9 +32,21 @@ def _floats(values: Any) -> Any:
     return np.asarray(values, np.float64)[()]
 
 
+def _validated(estimator: Any, X: object, *y: object, **options: Any) -> Any:
+    """scikit-learn's checks. It would round exact entries, and forget which were float32."""
+    if estimator.digits is None:
+        checked = validate_data(estimator, X, *y, **options)
+        if not hasattr(X, "columns"):
+            return checked
+        return (X, checked[1]) if y else X
+    options |= {"dtype": None, "ensure_all_finite": False} | ({"y_numeric": False} if y else {})
+    checked = validate_data(estimator, X, *y, **options)
+    return (X, y[0] if is_regressor(estimator) else checked[1]) if y else X
+
+
 def _new_rows(estimator: Any, X: object) -> Any:
     check_is_fitted(estimator)
-    return validate_data(estimator, X, reset=False)
+    return _validated(estimator, X, reset=False)
 
 
 class LinearRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -44,7 +57,7 @@ class LinearRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         self.digits = digits
 
     def fit(self, X: object, y: object) -> Self:
-        X, y = validate_data(self, X, y, multi_output=True, y_numeric=True)
+        X, y = _validated(self, X, y, multi_output=True, y_numeric=True)
         self.model_ = regression(X, y, self.fit_intercept, digits=self.digits)
         self.coef_, self.intercept_ = _floats(self.model_.coef).T, _floats(self.model_.intercept)
         self.rank_ = self.model_.rank
@@ -77,7 +90,7 @@ class LinearDiscriminantAnalysis(
         self.digits = digits
 
     def fit(self, X: object, y: object) -> Self:
-        X, y = validate_data(self, X, y)
+        X, y = _validated(self, X, y)
         check_classification_targets(y)
         self.model_ = lda(X, y, self.n_components, self.objective, self.priors, digits=self.digits)
         self.classes_, self.priors_ = self.model_.classes, self.model_.priors

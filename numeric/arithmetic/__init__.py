@@ -9,16 +9,18 @@ balls (`arb`). A computation that keeps the `digits` promise looks like this:
     mpf('10.0')
 """
 
+from numeric.arithmetic.arrays import Array
 from numeric.arithmetic.fields import BALL, FLOAT, RATIONAL, Field, from_flint
-from numeric.arithmetic.inputs import Array, Digits, read_array, read_digits, to_rational
+from numeric.arithmetic.inputs import Digits, read_array, read_digits, to_rational
 from numeric.arithmetic.outputs import bits_for, to_fractions, to_mpfs
 from numeric.arithmetic.precision import NeedsPrecision, working_precision
-from numeric.arithmetic.promise import certify, evaluate
+from numeric.arithmetic.promise import ROUNDED, certify, evaluate
 
 __all__ = [
     "BALL",
     "FLOAT",
     "RATIONAL",
+    "ROUNDED",
     "Array",
     "Digits",
     "Field",

@@ -5,15 +5,18 @@ import math
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
 
+from numeric.arithmetic.arrays import Array, boxed
+from numeric.arithmetic.complexes import from_real_form, is_complex, real_form
 from numeric.arithmetic.fields import RATIONAL, Field, from_flint
-from numeric.arithmetic.inputs import Array, boxed
 from numeric.arithmetic.slices import WIDTH, Sliced, join, slice_gram
 
 _PRIME = 2**61 - 1
 
 
 def gram(*blocks: Array) -> Array:
-    """A^T A in rationals, where A is the blocks side by side."""
+    """A^H A in rationals, where A is the blocks side by side."""
+    if is_complex(*blocks):
+        return from_real_form(gram(*map(real_form, blocks)))
     if all(block.dtype != object for block in blocks) and (sliced := slice_gram(*blocks)):
         return rationals(sliced)
     integers, units = _integer_columns(np.hstack([RATIONAL.lift(block) for block in blocks]))
@@ -37,6 +40,9 @@ def rationals(gram: Sliced) -> Array:
 def echelon(A: Array) -> tuple[list[int], Array]:
     """The leftmost independent columns of a rational A, and G with A = A[:, those] G."""
     m, n = A.shape
+    if is_complex(A):
+        pivots, G = echelon(real_form(A))
+        return [pivot // 2 for pivot in pivots[::2]], from_real_form(G)
     if m >= n and _certainly_full_rank(A):
         return list(range(n)), RATIONAL.eye(n)
     reduced, count = RATIONAL.to_flint(A).rref()
@@ -46,6 +52,8 @@ def echelon(A: Array) -> tuple[list[int], Array]:
 
 def rank(A: Array) -> int:
     """The rank of a rational matrix."""
+    if is_complex(A):
+        return rank(real_form(A)) // 2
     if _certainly_full_rank(A):
         return int(min(A.shape))
     return len(echelon(A if len(A) >= A.shape[1] else A.T)[0])

@@ -1,6 +1,7 @@
 """The three arithmetics behind one interface, so that a formula is written once.
 
 Entrywise work and indexing are NumPy's in all three. Products and solves go to BLAS or FLINT.
+Each arithmetic holds complex entries too, and they mix freely with its real ones.
 """
 
 import math
@@ -9,9 +10,18 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
-from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
+from flint import acb, acb_mat, arb, arb_mat, ctx, fmpq, fmpq_mat
 
-from numeric.arithmetic.inputs import Array, boxed, to_rational
+from numeric.arithmetic.arrays import Array, boxed
+from numeric.arithmetic.complexes import (
+    from_parts,
+    from_real_columns,
+    is_complex,
+    parts,
+    real_columns,
+    real_form,
+)
+from numeric.arithmetic.inputs import to_rational
 from numeric.arithmetic.precision import NeedsPrecision
 from numeric.errors import Irrational, RankDeficient
 
@@ -56,6 +66,10 @@ class Field(ABC):
 
 class _Floats(Field):
     def lift(self, array: Array) -> Array:
+        if array.dtype != object:
+            return array.astype(np.complex128 if is_complex(array) else np.float64)
+        if is_complex(array):
+            return from_parts(*(part.astype(np.float64) for part in parts(array)))
         return array.astype(np.float64)
 
     def dot(self, *matrices: Array) -> Array:
@@ -89,7 +103,20 @@ class _FlintField(Field):
 class _Rationals(_FlintField):
     matrix_type = fmpq_mat
 
+    def dot(self, *matrices: Array) -> Array:
+        if not is_complex(*matrices):
+            return super().dot(*matrices)
+        forms = *map(real_form, matrices[:-1]), real_columns(matrices[-1])
+        return from_real_columns(super().dot(*map(self.lift, forms)))
+
+    def solve(self, A: Array, B: Array) -> Array:
+        if not is_complex(A, B):
+            return super().solve(A, B)
+        return from_real_columns(super().solve(real_form(A), real_columns(B)))
+
     def lift(self, array: Array) -> Array:
+        if is_complex(array):
+            return from_parts(*map(self.lift, parts(array)))
         entries = array.ravel().tolist()
         if array.dtype == np.float64:
             return boxed((fmpq(*entry.as_integer_ratio()) for entry in entries), array.shape)
@@ -108,16 +135,27 @@ class _Balls(_FlintField):
     matrix_type = arb_mat
 
     def lift(self, array: Array) -> Array:
+        if is_complex(array):
+            return from_parts(*map(self.lift, parts(array)))
         return boxed(map(arb, array.ravel().tolist()), array.shape)
+
+    def to_flint(self, matrix: Array) -> Any:
+        try:
+            return super().to_flint(matrix)
+        except TypeError:
+            return acb_mat(*matrix.shape, self.lift(matrix).ravel().tolist())
 
     def solve(self, A: Array, B: Array) -> Array:
         """Plain elimination is several times faster than preconditioned, but may widen balls."""
         if not B.size:
             return B
         left, right = self.to_flint(A), self.to_flint(B)
+        kind = arb if type(left) is type(right) is arb_mat else acb
+        if kind is acb:
+            left, right = acb_mat(left), acb_mat(right)
         X = from_flint(left.solve(right, nonstop=True, algorithm="lu"))
-        error, size = max(map(arb.rad, X.flat)), max(map(arb.abs_lower, X.flat))
-        if all(map(arb.is_finite, X.flat)) and error <= size * arb((1, -ctx.prec * 3 // 4)):
+        error, size = max(map(kind.rad, X.flat)), max(map(kind.abs_lower, X.flat))
+        if all(map(kind.is_finite, X.flat)) and error <= size * arb((1, -ctx.prec * 3 // 4)):
             return X
         try:
             return from_flint(left.solve(right, algorithm="precond"))
@@ -128,9 +166,9 @@ class _Balls(_FlintField):
         return boxed((entry.nonnegative_part().sqrt() for entry in array.flat), array.shape)
 
     def midpoints(self, array: Array) -> Array:
-        if not all(map(arb.is_finite, array.flat)):
+        if not all(ball.is_finite() for ball in array.flat):
             raise NeedsPrecision
-        return boxed(map(arb.mid, array.flat), array.shape)
+        return boxed((ball.mid() for ball in array.flat), array.shape)
 
 
 FLOAT = _Floats()

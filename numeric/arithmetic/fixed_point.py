@@ -6,8 +6,8 @@ FLINT multiplies integer matrices several times faster than matrices of balls, a
 import numpy as np
 from flint import arb, fmpz, fmpz_mat
 
+from numeric.arithmetic.arrays import Array, boxed
 from numeric.arithmetic.fields import from_flint
-from numeric.arithmetic.inputs import Array, boxed
 from numeric.arithmetic.precision import NeedsPrecision
 
 

@@ -1,26 +1,32 @@
-"""Turn what callers pass into arrays of finite real numbers, or say why that cannot be done."""
+"""Turn what callers pass into arrays of finite numbers, or say why that cannot be done."""
 
 import math
 import numbers
+import re
 import reprlib
 from collections.abc import Callable, Iterable
 from decimal import Decimal, InvalidOperation
+from functools import partial
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from flint import fmpq, fmpz
-from numpy.typing import NDArray
 
+from numeric.arithmetic.arrays import Array, boxed, place
+from numeric.arithmetic.complexes import Gaussian
 from numeric.errors import InvalidInput
 
-Array: TypeAlias = NDArray[Any]
 Digits: TypeAlias = int | Literal["exact"] | None
 
 MAX_DIGITS = 100_000
 # "1e999999999" is short to write, but its exact value fills the memory.
 MAX_DECIMAL_EXPONENT = 100_000
 _LARGEST_SAFE_INTEGER = 2**53
-_SHAPE_NAMES = {0: "a number", 1: "a vector (1-D)", 2: "a matrix (2-D)"}
+_SHAPE_NAMES = {0: "a number", 1: "a vector (1-D)", 2: "a matrix (2-D)", 3: "a stack of matrices"}
+STACKS = tuple(range(2, 33))
+_ONLY_REAL = "is complex, but only real numbers are supported here"
+# The imaginary part of "1.5e-3-2/7j" starts at the last sign that is not an exponent's.
+_COMPLEX_TEXT = re.compile(r"\(?(?P<real>.*[^eE](?=[+-]))?(?P<imag>[^()]*)[jJ]\)?")
 
 
 def read_digits(digits: object) -> Digits:
@@ -43,12 +49,13 @@ def read_array(
     exact: bool,
     ndim: int | tuple[int, ...] = (0, 1, 2),
     check_finite: bool = True,
+    complex_allowed: bool = False,
 ) -> Array:
     """Read the argument called `name`. The result may share its memory: never write to it.
 
     Without `exact`, entries are rounded to float64. With it nothing is rounded: the result holds
     float64, or integers that float64 could hold, or objects that are `fmpq` or `float`. Any
-    `Field.lift` takes it from there.
+    `Field.lift` takes it from there. Complex entries are complex128, `Gaussian` or `complex`.
 
     `check_finite=False` saves a pass over a float64 array, for a caller that meets any NaN in its
     own sums and then calls `require_finite`.
@@ -58,14 +65,17 @@ def read_array(
     if array.size == 0:
         raise InvalidInput(f"{name} is empty: its shape is {array.shape}")
     if array.ndim not in allowed:
-        wanted = " or ".join(_SHAPE_NAMES[n] for n in allowed)
+        wanted = " or ".join(_SHAPE_NAMES[n] for n in allowed if n in _SHAPE_NAMES)
         found = f"has shape {array.shape}" if array.ndim else f"is {reprlib.repr(value)}"
         raise InvalidInput(f"{name} must be {wanted}, but it {found}")
     if array.dtype == object:
         array = _unboxed(array)
     kind = array.dtype.kind
-    if kind == "c":
-        raise InvalidInput(f"{name} is complex; only real numbers are supported")
+    if kind == "c" and not complex_allowed:
+        raise InvalidInput(f"{name} {_ONLY_REAL}")
+    if kind == "c" and array.itemsize <= 16:
+        require_finite(array, name)
+        return array.astype(np.complex128, copy=False)
     if kind in "mMV":
         raise InvalidInput(f"{name} must hold numbers, but its dtype is {array.dtype}")
     if kind == "f" and array.itemsize <= 8:
@@ -76,9 +86,11 @@ def read_array(
         return array.astype(np.float64)
     if kind in "biu" and max(int(array.max()), -int(array.min())) <= _LARGEST_SAFE_INTEGER:
         return array.astype(np.int64, copy=False)
-    if exact:
-        return _convert_entries(array, name, _to_rational_unless_float)
-    return _convert_entries(array, name, _to_float).astype(np.float64)
+    convert = _to_rational_unless_float if exact else _to_float
+    if complex_allowed:
+        convert = partial(_convert_parts, convert)
+    converted = _convert_entries(array, name, convert)
+    return converted if exact else np.array(converted.tolist())
 
 
 def as_array(value: Any, name: str) -> Array:
@@ -100,12 +112,23 @@ def as_array(value: Any, name: str) -> Array:
             array = np.array(value.tolist() if hasattr(value, "tolist") else value, dtype=object)
         except ValueError:
             raise InvalidInput(f"{name} is ragged: its rows differ in shape") from None
+        _refuse_masked_rows(value, name, array.ndim - 1)
     if array.dtype == object and array.ndim == 1:
         lengths = [len(row) if _is_row(row) else None for row in array]
         for index, length in enumerate(lengths):
             if length != lengths[0]:
                 raise InvalidInput(f"{name} is ragged: rows 0 and {index} differ in length")
     return array
+
+
+def _refuse_masked_rows(value: Any, name: str, depth: int) -> None:
+    """NumPy drops the masks of arrays in a list, and keeps the values that they hid."""
+    if depth > 0 and isinstance(value, list | tuple):
+        for index, row in enumerate(value):
+            if isinstance(row, np.ndarray):
+                as_array(row, f"{name}[{index}]")
+            elif depth > 1:
+                _refuse_masked_rows(row, f"{name}[{index}]", depth - 1)
 
 
 def _is_row(entry: Any) -> bool:
@@ -123,14 +146,8 @@ def require_finite(array: Array, name: str) -> None:
 def holds_floats(array: Array) -> bool:
     """Whether any entry of an array read with `exact=True` was a float, and so may be rounded."""
     if array.dtype == object:
-        return any(isinstance(entry, float) for entry in array.flat)
-    return bool(array.dtype == np.float64)
-
-
-def place(name: str, index: Iterable[Any]) -> str:
-    """How a message names an entry: `A[2, 0]`, or just `A` for a scalar."""
-    position = ", ".join(str(int(i)) for i in index)
-    return f"{name}[{position}]" if position else name
+        return any(isinstance(entry, float | complex) for entry in array.flat)
+    return array.dtype.kind in "fc"
 
 
 def to_rational(entry: Any) -> fmpq:
@@ -148,6 +165,8 @@ def to_rational(entry: Any) -> fmpq:
     if isinstance(entry, np.bool_):
         return fmpq(int(entry))
     if isinstance(entry, np.ndarray) and not entry.ndim:
+        if np.ma.is_masked(entry):
+            raise InvalidInput("is masked; drop or fill it first")
         return to_rational(entry[()])
     if hasattr(entry, "_mpf_"):
         sign, mantissa, exponent, _ = entry._mpf_
@@ -156,7 +175,7 @@ def to_rational(entry: Any) -> fmpq:
         _check_exponent(exponent * 3 // 10)
         return fmpq(int(-mantissa if sign else mantissa)) * fmpq(2) ** int(exponent)
     if isinstance(entry, complex | np.complexfloating) or hasattr(entry, "_mpc_"):
-        raise InvalidInput("is complex; only real numbers are supported")
+        raise InvalidInput(_ONLY_REAL)
     raise InvalidInput(
         f"is {reprlib.repr(entry)}, not a finite integer, fraction, decimal or float"
     )
@@ -187,7 +206,31 @@ def _not_finite(entry: Any) -> str:
 
 def _to_rational_unless_float(entry: Any) -> Any:
     rational = to_rational(entry)
-    return entry if isinstance(entry, float) else rational
+    return float(entry) if isinstance(entry, float | np.float32 | np.float16) else rational
+
+
+def _convert_parts(convert: Callable[[Any], Any], entry: Any) -> Any:
+    if (pair := _complex_parts(entry)) is None:
+        return convert(entry)
+    real, imag = map(convert, pair)
+    if type(real) is type(imag) is float:
+        return complex(real, imag)
+    return Gaussian(to_rational(real), to_rational(imag))
+
+
+def _complex_parts(entry: Any) -> tuple[Any, Any] | None:
+    if isinstance(entry, np.ndarray) and not entry.ndim and not np.ma.is_masked(entry):
+        entry = entry[()]
+    if isinstance(entry, str):
+        if not (match := _COMPLEX_TEXT.fullmatch(entry.replace(" ", ""))):
+            return None
+        imag = match["imag"]
+        return match["real"] or "0", imag if imag.strip("+-") else f"{imag}1"
+    if getattr(entry, "is_number", False):  # SymPy's
+        return entry.as_real_imag() if entry.is_real is False and entry.is_finite else None
+    if isinstance(entry, complex | np.complexfloating | Gaussian) or hasattr(entry, "_mpc_"):
+        return entry.real, entry.imag
+    return None
 
 
 def _to_float(entry: Any) -> float:
@@ -226,8 +269,3 @@ def _convert_entries(array: Array, name: str, convert: Callable[[Any], Any]) -> 
         index = np.unravel_index(len(converted), array.shape)
         raise InvalidInput(f"{place(name, index)} {error}") from None
     return boxed(converted, array.shape)
-
-
-def boxed(entries: Iterable[Any], shape: tuple[int, ...]) -> Array:
-    """An object array of the entries, without NumPy's slow search for sequences among them."""
-    return np.fromiter(entries, object, math.prod(shape)).reshape(shape)

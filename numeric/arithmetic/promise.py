@@ -5,8 +5,9 @@ from contextlib import suppress
 
 import numpy as np
 
+from numeric.arithmetic.arrays import Array
 from numeric.arithmetic.fields import BALL, FLOAT, RATIONAL, Field
-from numeric.arithmetic.inputs import Array, Digits
+from numeric.arithmetic.inputs import Digits
 from numeric.arithmetic.outputs import bits_for, to_fractions, to_mpfs
 from numeric.arithmetic.precision import NeedsPrecision, working_precision
 from numeric.errors import Irrational, OutOfRange, PrecisionExhausted
@@ -14,6 +15,13 @@ from numeric.errors import Irrational, OutOfRange, PrecisionExhausted
 GUARD_BITS = 56
 _SPARE_BITS = 2**16
 _OVERFLOW = "the answer overflows float64; rescale the input or pass digits="
+
+
+class Rounded(int):
+    """Digits to prove on the way to an answer that is then rounded to float64."""
+
+
+ROUNDED = Rounded(34)
 
 
 def evaluate(
@@ -88,8 +96,17 @@ def _all_proved(arrays: Sequence[Array], digits: int) -> list[Array] | None:
     for balls in arrays:
         if (answer := to_mpfs(balls, digits)) is None:
             return None
-        answers.append(answer)
+        answers.append(to_floats(answer) if isinstance(digits, Rounded) else answer)
     return answers
+
+
+def to_floats(numbers: Array) -> Array:
+    """An array of `mpf` or of `mpc`, rounded to nearest."""
+    is_complex = numbers.size and hasattr(numbers.flat[0], "_mpc_")
+    with np.errstate(all="ignore"):
+        floats = numbers.astype(np.complex128 if is_complex else np.float64)
+    require_in_range(floats)
+    return floats
 
 
 def _least_accuracy(arrays: Sequence[Array]) -> int:

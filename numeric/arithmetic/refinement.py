@@ -10,7 +10,7 @@ import math
 import numpy as np
 from flint import arb, ctx
 
-from numeric.arithmetic.inputs import Array, boxed
+from numeric.arithmetic.arrays import Array, boxed
 from numeric.arithmetic.slices import BASE, WIDTH, Sliced, join
 
 _ROUNDOFF = 2.0**-53

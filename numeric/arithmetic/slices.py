@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from numeric.arithmetic.inputs import Array
+from numeric.arithmetic.arrays import Array
 
 WIDTH = 22
 BASE = 2**WIDTH

@@ -1,22 +1,20 @@
 """The public decompositions. `digits` is None for float64, "exact", or a number of digits."""
 
-import numpy as np
-
-from numeric.arithmetic import RATIONAL, Array, Digits, evaluate
-from numeric.arithmetic.inputs import place, read_array, read_digits
+from numeric.arithmetic import Array, Digits, evaluate
+from numeric.arithmetic.inputs import read_digits
+from numeric.arithmetic.roundoff import coarsest, roundoff_of
 from numeric.errors import InvalidInput, NotPositiveDefinite
 from numeric.linalg.floating import factors
 from numeric.linalg.matrices import read_matrix, squaring_cost
 from numeric.linalg.near_singularity import warn_if_nearly_singular
 from numeric.linalg.rigorous.eigen import Pencil
-
-# Computed products and inverses are symmetric only to about this, relative to the largest entry.
-_ASYMMETRY = 1e-10
+from numeric.linalg.symmetry import read_symmetric
 
 
 def rank(A: object, *, digits: Digits = None) -> int:
     """The rank of A: exact with `digits` set, else that of its columns scaled to unit length."""
-    return read_matrix(A, read_digits(digits)).rank
+    digits = read_digits(digits)
+    return read_matrix(A, digits).trusted(digits)[0].rank
 
 
 def full_rank(A: object, *, digits: Digits = None) -> tuple[Array, Array]:
@@ -26,7 +24,7 @@ def full_rank(A: object, *, digits: Digits = None) -> tuple[Array, Array]:
     a column that is nearly dependent on earlier ones gives way to a later one.
     """
     digits = read_digits(digits)
-    matrix = read_matrix(A, digits)
+    matrix, digits = read_matrix(A, digits).trusted(digits)
     basis, echelon = matrix.echelon(leftmost=True)
     F, G = evaluate(
         lambda field: [field.lift(matrix.entries[:, basis]), field.lift(echelon)], digits
@@ -40,7 +38,7 @@ def qu(A: object, *, digits: Digits = None) -> tuple[Array, Array]:
     Q is Gram-Schmidt on the F of `full_rank`.
     """
     digits = read_digits(digits)
-    matrix = read_matrix(A, digits)
+    matrix, digits = read_matrix(A, digits).trusted(digits)
     Q, U = evaluate(matrix.qu, digits, extra_bits=matrix.rank)
     return Q, U
 
@@ -71,17 +69,20 @@ def svd(A: object, *, digits: Digits = None) -> tuple[Array, Array, Array]:
 def eigh(A: object, B: object = None, *, digits: Digits = None) -> tuple[Array, Array]:
     """Rising eigenvalues and eigenvectors V with A V = B V diag(values) and V^T B V = I.
 
-    A is symmetric, and B symmetric positive definite or None for the identity. The largest entry
-    of each column of V is positive.
+    Both are symmetric or Hermitian. B is positive definite, or None for the identity. The largest
+    entry of each column of V is positive.
     """
     digits = read_digits(digits)
-    left = _read_symmetric(A, "A", digits)
-    right = None if B is None else _read_symmetric(B, "B", digits)
+    left = read_symmetric(A, "A", digits)
+    right = None if B is None else read_symmetric(B, "B", digits)
     if right is not None and right.shape != left.shape:
         raise InvalidInput(f"A has shape {left.shape} but B has shape {right.shape}")
+    roundoff = roundoff_of(B)
     try:
         if digits is None:
-            values, vectors = evaluate(lambda _: factors.eigh(left, right), None)
+            values, vectors = evaluate(
+                lambda _: factors.eigh(left, right, coarsest(roundoff)), None
+            )
             return values, vectors
         pencil = Pencil.of(left, right)
         if digits == "exact" and not pencil.definite:
@@ -92,25 +93,5 @@ def eigh(A: object, B: object = None, *, digits: Digits = None) -> tuple[Array, 
         where = " in float64" if digits is None else ""
         raise NotPositiveDefinite(f"B is not positive definite{where}") from None
     if right is not None:
-        warn_if_nearly_singular(right, len(right), "B")
+        warn_if_nearly_singular(right, roundoff, len(right), "B")
     return values, vectors
-
-
-def _read_symmetric(value: object, name: str, digits: Digits) -> Array:
-    A = read_array(value, name, exact=digits is not None, ndim=2)
-    if len(A) != A.shape[1]:
-        raise InvalidInput(f"{name} must be square, but it has shape {A.shape}")
-    if digits is None:
-        skew = A / 2 - A.T / 2
-        unlike = np.abs(skew) > _ASYMMETRY * np.abs(A).max()
-        A = A - skew
-    else:
-        comparable = RATIONAL.lift(A) if A.dtype == object else A
-        unlike = comparable != comparable.T
-    if unlike.any():
-        i, j = np.argwhere(unlike)[0]
-        raise InvalidInput(
-            f"{name} is not symmetric: {place(name, (i, j))} differs from {place(name, (j, i))}. "
-            f"If only rounding parts them, pass ({name} + {name}.T) / 2"
-        )
-    return A

@@ -76,7 +76,7 @@ def log_odds(
     if digits is None:
         [found] = evaluate(odds, None)
     else:
-        places = max(_LEAST_SCORE_DIGITS, 0 if digits == "exact" else digits)
+        places = max(_LEAST_SCORE_DIGITS, 0 if digits == "exact" else int(digits))
         found = FLOAT.lift(certify(rounded_odds, places)[0])
     return np.where(possible, found, -np.inf)
 

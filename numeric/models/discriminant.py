@@ -7,12 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from numeric.arithmetic import RATIONAL, Array, Digits, Field, evaluate, read_array, read_digits
+from numeric.arithmetic import (
+    RATIONAL,
+    ROUNDED,
+    Array,
+    Digits,
+    Field,
+    evaluate,
+    read_array,
+    read_digits,
+)
 from numeric.arithmetic.memory import remembered
+from numeric.arithmetic.roundoff import roundoff_of
 from numeric.errors import InvalidInput, Undefined
+from numeric.linalg.floating.settling import settle
+from numeric.linalg.floating.triangle import Triangle
 from numeric.linalg.least_squares import require_same_rows
 from numeric.linalg.near_singularity import warn_if_nearly_singular
-from numeric.linalg.orthogonal import leading_entries, leading_signs
+from numeric.linalg.orthogonal import leading_entries, with_positive_leads
 from numeric.models.classifier import log_odds, read_priors
 from numeric.models.features import Features, read_labels
 from numeric.models.scatter import ExactScatter, FloatScatter
@@ -48,9 +60,18 @@ def lda(
     _check_components(components, len(classes), objective)
     probabilities = read_priors(priors, classes, codes)
 
-    scatter = FloatScatter(rows, codes) if digits is None else ExactScatter(rows, codes)
-    if isinstance(scatter, ExactScatter):
-        warn_if_nearly_singular(rows, scatter.within_rank, "X, centred in each class,", codes)
+    features, roundoff = Features(X, rows, digits), roundoff_of(X)
+    scatter: FloatScatter | ExactScatter
+    if digits is None:
+        triangle = Triangle(rows, groups=codes, roundoff=roundoff, name="X")
+        if settled := settle(rows, triangle):
+            scatter, digits = ExactScatter(settled.entries, codes), ROUNDED
+        else:
+            scatter = FloatScatter(triangle)
+    else:
+        scatter = ExactScatter(rows, codes)
+        name = "X, centred in each class,"
+        warn_if_nearly_singular(rows, roundoff, scatter.within_rank, name, codes)
     if scatter.rank == 0:
         raise Undefined("every row of X is the same, so no direction separates the classes")
     count = min(len(classes) - 1, scatter.rank) if components is None else int(components)
@@ -59,7 +80,7 @@ def lda(
             f"components={count} is too many: the rows of X vary in only {scatter.rank} "
             "independent directions"
         )
-    return LDA(scatter, Features(X, rows, digits), classes, probabilities, count, objective, digits)
+    return LDA(scatter, features, classes, probabilities, count, objective, digits)
 
 
 class LDA:
@@ -146,7 +167,7 @@ class LDA:
     def __repr__(self) -> str:
         return (
             f"LDA(classes={self.classes.tolist()!r}, components={self.components}, "
-            f"objective={self._objective!r}, digits={self._digits!r})"
+            f"objective={self._objective!r}, digits={self._features.digits!r})"
         )
 
     def _log_odds(self, X: object) -> Array:
@@ -162,12 +183,12 @@ class LDA:
     def _scaled(self, field: Field) -> Array:
         V = self._solve(field)[0]
         if self._objective == "trace":
-            return np.asarray(V * leading_signs(V, field) / field.sqrt((V * V).sum(axis=0)))
+            return np.asarray(with_positive_leads(V, field)[0] / field.sqrt((V * V).sum(axis=0)))
         return np.asarray(V / leading_entries(V, field))
 
     def _after_infinities(self, ratios: Array) -> Array:
         infinity: Any = math.inf
-        if isinstance(self._digits, int):
+        if self._digits != "exact" and ratios.dtype == object:
             import mpmath
 
             infinity = mpmath.inf

@@ -6,28 +6,50 @@ from typing import Any
 import numpy as np
 
 from numeric.arithmetic import Array, Digits, read_array
-from numeric.arithmetic.inputs import boxed
+from numeric.arithmetic.arrays import boxed
 from numeric.errors import InvalidInput
+
+_NAMES_SHOWN = 8
 
 
 class Features:
     """The columns that a model was fitted on: `given` by the caller, and read as `rows`."""
 
     def __init__(self, given: object, rows: Array, digits: Digits) -> None:
-        self._names, self._count, self._digits = _column_names(given), rows.shape[1], digits
+        self._names, self._count, self.digits = _column_names(given), rows.shape[1], digits
 
     def read(self, X: object) -> Array:
-        """New rows. A frame's columns are matched by name, if it has the same names."""
-        rows = read_array(X, "X", exact=self._digits is not None, ndim=2)
+        """New rows. Where these and the fitted ones both name their columns, names decide."""
+        names, order = _column_names(X), None
+        if names and self._names and names != self._names:
+            order = self._order_of(names)
+        rows = read_array(X, "X", exact=self.digits is not None, ndim=2)
         if rows.shape[1] != self._count:
             raise InvalidInput(
                 f"X has {rows.shape[1]} columns but the model was fitted on {self._count}"
             )
-        names = _column_names(X)
-        places = {name: j for j, name in enumerate(names)}
-        if names != self._names and len(places) == self._count and set(names) == set(self._names):
-            return rows[:, [places[name] for name in self._names]]
-        return rows
+        return rows if order is None else rows[:, order]
+
+    def _order_of(self, names: list[Any]) -> list[int] | None:
+        places, fitted = {name: j for j, name in enumerate(names)}, set(self._names)
+        if len(places) == len(names) == self._count and set(names) == fitted:
+            return [places[name] for name in self._names]
+        if any(each == list(range(len(each))) for each in (names, self._names)):
+            return None  # pandas numbers the columns that have no names
+        faults = {
+            "it lacks": [name for name in self._names if name not in places],
+            "the model has no": [name for name in names if name not in fitted],
+        }
+        said = [f"{fault} {_listed(found)}" for fault, found in faults.items() if found]
+        raise InvalidInput(
+            f"X has other columns than the model was fitted on, {_listed(self._names)}: "
+            f"{', and '.join(said) or 'a name is repeated, so the order must be the same'}"
+        )
+
+
+def _listed(names: list[Any]) -> str:
+    more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
+    return ", ".join(map(repr, names[:_NAMES_SHOWN])) + more
 
 
 def _column_names(X: Any) -> list[Any]:
@@ -53,18 +75,21 @@ def read_labels(y: Any) -> tuple[Array, Array]:
         classes = boxed(distinct, (len(distinct),))
         codes = np.fromiter(map(numbers.__getitem__, labels), np.intp, len(labels))
     for number, label in enumerate(classes):
-        if str(label == label) != "True":  # NaN is unequal to itself, and pandas's NA will not say
+        # NaN is unequal to itself, and pandas's NA will not say.
+        if label is None or str(label == label) != "True":
             raise InvalidInput(f"y[{(codes == number).argmax()}] is {label}, a missing label")
     return classes, codes
 
 
 def _label_array(y: Any) -> Array:
-    if np.ma.isMaskedArray(y) and np.ma.is_masked(y):
+    listed = isinstance(y, list | tuple)
+    kinds = set(map(type, y)) if listed else {type(y)}
+    maskable = any(issubclass(kind, np.ma.MaskedArray) for kind in kinds)
+    if maskable and any(map(np.ma.is_masked, y if listed else [y])):
         raise InvalidInput("y has masked labels; drop those rows first")
-    if isinstance(y, list | tuple):
+    if listed:
         # NumPy would turn 1 into "1" beside a string, tuples into rows, and long integers
         # into floats.
-        kinds = set(map(type, y))
         plain = len(kinds) == 1 and isinstance(y[0], int | float | str | np.generic)
         plain = plain and (kinds != {int} or max(map(abs, y)) < 2**63)
         labels = np.array(y) if plain else boxed(y, (len(y),))

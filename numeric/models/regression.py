@@ -6,10 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from numeric.arithmetic import FLOAT, Array, Digits, Field, evaluate, exact, read_array, read_digits
+from numeric.arithmetic import (
+    FLOAT,
+    ROUNDED,
+    Array,
+    Digits,
+    Field,
+    evaluate,
+    exact,
+    read_array,
+    read_digits,
+)
 from numeric.arithmetic.memory import remembered
+from numeric.arithmetic.roundoff import roundoff_of
 from numeric.errors import InvalidInput, Undefined
+from numeric.linalg.floating.dependence import Dependence
 from numeric.linalg.floating.fit import fit, solution
+from numeric.linalg.floating.settling import settle
 from numeric.linalg.floating.triangle import Triangle, column_squares, solve_upper
 from numeric.linalg.least_squares import require_same_rows
 from numeric.linalg.near_singularity import warn_if_nearly_singular
@@ -33,16 +46,20 @@ def regression(
     require_same_rows(rows, targets, "X", "y")
     Y = targets.reshape(len(rows), -1)
     groups = np.zeros(len(rows), np.int8) if intercept else None
+    features, roundoff = Features(X, rows, digits), roundoff_of(X)
     estimates: _FloatEstimates | _ExactEstimates
     if digits is None:
-        estimates = _FloatEstimates(Triangle(rows, Y, groups=groups, name="X"), intercept)
+        triangle = Triangle(rows, Y, groups=groups, roundoff=roundoff, name="X")
+        dependence = Dependence(triangle)
+        if settled := settle(rows, triangle, dependence):
+            estimates, digits = _ExactEstimates(settled.entries, Y, intercept), ROUNDED
+        else:
+            estimates = _FloatEstimates(triangle, dependence)
     else:
         estimates = _ExactEstimates(rows, Y, intercept)
-        warn_if_nearly_singular(rows, estimates.rank, "X", groups)
+        warn_if_nearly_singular(rows, roundoff, estimates.rank, "X", groups)
     freedom = len(rows) - estimates.rank - int(intercept)
-    return Regression(
-        estimates, Features(X, rows, digits), digits, freedom, several=targets.ndim == 2
-    )
+    return Regression(estimates, features, digits, freedom, several=targets.ndim == 2)
 
 
 class Regression:
@@ -87,12 +104,7 @@ class Regression:
     def predict(self, X: object) -> Any:
         """X coef + intercept, to the model's digits."""
         rows = self._features.read(X)
-
-        def predictions(field: Field) -> Array:
-            coefficients, intercepts = self._estimates.coefficients(field)
-            return np.asarray(field.dot(field.view(rows), coefficients) + intercepts)
-
-        return self._value(predictions)
+        return self._value(lambda field: self._estimates.predictions(rows, field))
 
     def __repr__(self) -> str:
         return f"Regression(coef={self.coef!r}, intercept={self.intercept!r}, rank={self.rank})"
@@ -116,23 +128,31 @@ class Regression:
 class _FloatEstimates:
     """Keeps no reference to the data, and no square that could overflow."""
 
-    def __init__(self, triangle: Triangle, intercept: bool) -> None:
+    def __init__(self, triangle: Triangle, dependence: Dependence) -> None:
         m, n = triangle.A.shape
-        self._fit = found = fit(triangle, intercept=intercept)
+        self._fit = found = fit(triangle, dependence)
         self.rank = len(found.basis)
         self._exponents, self._target_exponents = np.split(triangle.exponents, [n])
-        means = (triangle.shifts + triangle.offsets)[0, :n]
-        self._mean_error = np.sqrt(intercept / m)
+        self._mean_error = np.sqrt((triangle.groups is not None) / m)
         with np.errstate(all="ignore"):
-            self._means = np.ldexp(means, self._exponents)
+            self._origin, self._levels = np.split(np.ldexp(found.origin, triangle.exponents), [n])
+            means = np.ldexp(found.means, self._exponents)
+            self._means = self._origin + means
             self._coefficients = solution(triangle, found)
             self._intercepts = np.ldexp(found.intercepts, self._target_exponents)
             if self.rank < n:  # a dependent column may differ from the others by a constant
-                basic = np.ldexp(means[found.basis] @ found.coefficients, self._target_exponents)
-                self._intercepts += basic - self._means @ self._coefficients
+                basic = found.means[found.basis] @ found.coefficients
+                self._intercepts += np.ldexp(basic, self._target_exponents)
+                self._intercepts -= means @ self._coefficients
 
     def coefficients(self, field: Field) -> tuple[Array, Array]:
-        return self._coefficients.copy(), self._intercepts.copy()
+        moved = self._levels - self._origin @ self._coefficients
+        return self._coefficients.copy(), self._intercepts + moved
+
+    def predictions(self, rows: Array, field: Field) -> Array:
+        """From the origin of the fit, where a distant column does not cancel the intercept."""
+        rows = rows - self._origin if self._origin.any() else rows
+        return np.asarray(rows @ self._coefficients + self._intercepts + self._levels)
 
     def r2(self, field: Field) -> Array:
         explained = column_squares(self._fit.R @ self._fit.coefficients)
@@ -168,6 +188,10 @@ class _ExactEstimates:
     def coefficients(self, field: Field) -> tuple[Array, Array]:
         found = self._gram.pseudo_solve(field.lift(self._moment), field)
         return found, field.lift(self._target_means) - field.dot(field.lift(self._means), found)[0]
+
+    def predictions(self, rows: Array, field: Field) -> Array:
+        coefficients, intercepts = self.coefficients(field)
+        return np.asarray(field.dot(field.lift(rows), coefficients) + intercepts)
 
     def r2(self, field: Field) -> Array:
         constant = field.lift(self._totals == 0)  # such a y is fitted perfectly

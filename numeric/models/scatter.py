@@ -35,11 +35,10 @@ class Discriminants:
 class FloatScatter:
     """Holds square roots of the scatters, since the scatters have half their digits."""
 
-    def __init__(self, X: Array, codes: Array) -> None:
-        triangle = Triangle(X, groups=codes, name="X")
+    def __init__(self, triangle: Triangle) -> None:
         self.counts, self._exponents = triangle.counts, triangle.exponents
         shifts = triangle.shifts - triangle.shifts[0] + triangle.offsets
-        centre = self.counts @ shifts / len(X)
+        centre = self.counts @ shifts / len(triangle.A)
         self._centre, self._deviations = triangle.shifts[0] + centre, shifts - centre
         self._within, self._between = triangle.R, np.sqrt(self.counts)[:, None] * self._deviations
         self._basis, self._G = Dependence(triangle, self._between).echelon()

@@ -9,7 +9,8 @@ import numpy as np
 from flint import fmpq
 
 from numeric.arithmetic import RATIONAL, Array, Field, evaluate, exact, read_array, to_rational
-from numeric.arithmetic.inputs import as_array, place
+from numeric.arithmetic.arrays import place
+from numeric.arithmetic.inputs import as_array
 from numeric.errors import Incomparable, InvalidInput
 
 UpTo: TypeAlias = Literal["sign", "scale", "subspace"] | None

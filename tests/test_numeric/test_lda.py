@@ -223,7 +223,7 @@ def test_float64_survives_large_offsets_and_extreme_units(offset, scale):
 
 @pytest.mark.parametrize(
     "labels",
-    [("b", "a"), (1, "1"), (None, (1, 2)), (True, False), (-5, 2**63 + 1), (0.5, 2.0), (3, 1)],
+    [("b", "a"), (1, "1"), ("", (1, 2)), (True, False), (-5, 2**63 + 1), (0.5, 2.0), (3, 1)],
 )
 @pytest.mark.parametrize("container", [list, lambda y: pd.Series(y, dtype=object)])
 def test_labels_come_back_as_they_were_given(labels, container):

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from numeric.arithmetic import Array
+from numeric.arithmetic.roundoff import EPSILON
 from numeric.linalg.floating.triangle import (
     Triangle,
     column_squares,
@@ -13,7 +14,6 @@ from numeric.linalg.floating.triangle import (
     solve_upper,
 )
 
-EPSILON = 2.0**-52
 # Columns within this many bits of each other cannot hide in one another's rounding errors.
 _LIKE_SIZED_BITS = 6
 # An earlier column is preferred as a pivot until it is this much smaller than the best.
@@ -21,7 +21,10 @@ _PIVOT_THRESHOLD = 0.06
 
 
 class Dependence:
-    """The rank of a triangle's columns after each is divided by its norm before centring.
+    """The rank of a triangle's columns after each is divided by `norms`, the scale of its errors.
+
+    Those are the larger of two. The factorisation errs in proportion to the centred column, and
+    more with more rows. The data were rounded before centring, by no more for many rows than few.
 
     `below` are more rows, in the triangle's units. With `columns`, only those are looked at.
     """
@@ -30,14 +33,16 @@ class Dependence:
         self, triangle: Triangle, below: Array | None = None, columns: list[int] | None = None
     ) -> None:
         m, n = triangle.A.shape
-        norms = np.where(triangle.norms[:n] > 0, triangle.norms[:n], 1.0)
+        # Rounding errors in R grow with the size, but as a random walk does.
+        self.noise = EPSILON * max(min(m, n), 2 * m**0.5, 2 * n**0.5)
+        self._column_noise = 2 * EPSILON * max(min(m, n), 2 * m**0.5)
+        R = triangle.R if below is None else np.vstack([triangle.R, below])
+        rounding = triangle.norms[:n] * (triangle.roundoff * (3 + (n / m) ** 0.5) / self.noise)
+        norms = np.maximum(np.sqrt(column_squares(R)), rounding)
+        norms[norms == 0] = 1
         chosen = slice(n) if columns is None else columns
         self._exponents, self.norms = triangle.exponents[chosen], norms[chosen]
-        R = triangle.R if below is None else np.vstack([triangle.R, below])
         self.equilibrated = R[:, chosen] / self.norms
-        # Rounding errors in the data and in R grow with the size, but as a random walk does.
-        self.noise = EPSILON * max(min(m, n), 2 * np.sqrt(max(m, n)))
-        self._column_noise = 2 * EPSILON * max(min(m, n), 2 * m**0.5)
         self._plainly_full = m >= n and sensitivity(triangle.R, norms) * self.noise * n**0.5 < 1
 
     @cached_property
@@ -55,6 +60,13 @@ class Dependence:
             return len(self.norms)
         values = self._svd[0]
         return int((values > self.noise * values.max(initial=1.0)).sum())
+
+    def clearance(self, rank: int | None = None) -> float:
+        """How many times the last singular value of that rank exceeds what is taken for zero."""
+        values, rank = self._svd[0], self.rank if rank is None else rank
+        if not 0 < rank <= len(values):
+            return 0.0
+        return float(values[rank - 1] / (self.noise * values.max(initial=1.0)))
 
     def echelon(self, *, leftmost: bool = False) -> tuple[list[int], Array]:
         """Independent columns, and G with A = A[:, those] G in the caller's units.

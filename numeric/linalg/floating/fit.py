@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from numeric.arithmetic import FLOAT, Array
-from numeric.linalg.floating.dependence import EPSILON, Dependence
-from numeric.linalg.floating.residuals import plain_products, precise_products
+from numeric.arithmetic.roundoff import EPSILON
+from numeric.linalg.floating.dependence import Dependence
+from numeric.linalg.floating.residuals import Rows, plain_products, precise_products
 from numeric.linalg.floating.triangle import (
-    REFINABLE,
     Triangle,
     column_squares,
     gram_factor,
@@ -22,6 +22,8 @@ _MAX_STEPS = 8
 _MAX_CONTRACTION = 0.05
 # With more right sides, extra-precise residuals would cost far more than the factorisation.
 _FEW_SIDES = 8
+# A column whose mean is this many times its spread would cancel the residuals' extra bits.
+_FAR = 2.0**16
 
 
 @dataclass(frozen=True)
@@ -34,14 +36,8 @@ class Fit:
     coefficients: Array  # of the basis columns
     intercepts: Array
     residual_squares: Array
-
-
-def least_squares(A: Array, B: Array) -> Array:
-    """The minimum-norm solution."""
-    if len(A) < A.shape[1] and (X := solve_wide(A, B)) is not None:
-        return X
-    triangle = Triangle(A, B, tolerated=REFINABLE)
-    return solution(triangle, fit(triangle, intercept=False))
+    origin: Array  # of the columns of A and B, from which the intercepts and means are measured
+    means: Array
 
 
 def solution(triangle: Triangle, found: Fit) -> Array:
@@ -50,28 +46,33 @@ def solution(triangle: Triangle, found: Fit) -> Array:
     return shortest(found.G, np.ldexp(found.coefficients, exponents), FLOAT)
 
 
-def fit(triangle: Triangle, *, intercept: bool) -> Fit:
+def fit(triangle: Triangle, dependence: Dependence) -> Fit:
     """Solve on a basis of the columns, then refine for as long as that gains digits."""
     (m, n), k = triangle.A.shape, triangle.B.shape[1]
-    basis, G = Dependence(triangle).echelon()
+    basis, G = dependence.echelon()
     R, C, condition = triangle.R, triangle.C, triangle.sensitivity
     if len(basis) < n:
         Q, R = np.linalg.qr(R[:, basis])
         C, condition = Q.T @ C, sensitivity(R, np.sqrt(column_squares(R))) if basis else 1.0
     contraction = EPSILON * condition ** (2 if triangle.squared else 1)
-    means = (triangle.shifts + triangle.offsets)[0]
-    centre, weights = means[basis], triangle.norms[basis, None]
+    # So far from zero, every entry is within a factor of two of the shift, and subtracts exactly.
+    far = triangle.spreads * (_FAR**2) < triangle.norms**2
+    origin = np.where(far & (8 * m < _FAR**2), triangle.shifts[0], 0.0)
+    means = (triangle.shifts - origin + triangle.offsets)[0]
+    norms = np.sqrt(np.abs(triangle.spreads) + m * means**2) if origin.any() else triangle.norms
+    centre, weights = means[basis], norms[basis, None]
     # Where little magnifies rounding errors, one plain step is as good as Householder's method.
     plain = k > _FEW_SIDES and (not basis or sensitivity(R, weights[:, 0]) <= mild_sensitivity(n))
     residual_products = plain_products if plain else precise_products
 
+    rows = Rows(triangle.A, triangle.B, origin, norms[:n])
     X = np.zeros((n, k))
     X[basis] = solve_upper(R, C)
     intercepts = means[n:] - centre @ X[basis]
     previous = np.full(k, np.inf)
     for _ in range(_MAX_STEPS):
-        gradient, total, squares = residual_products(triangle, X, intercepts)
-        total = total if intercept else np.zeros(k)
+        gradient, total, squares = residual_products(rows, X, intercepts)
+        total = np.zeros(k) if triangle.groups is None else total
         step = solve_upper(R, gradient[basis] - np.outer(centre, total), transposed=True)
         if contraction > _MAX_CONTRACTION:
             break
@@ -85,7 +86,7 @@ def fit(triangle: Triangle, *, intercept: bool) -> Fit:
         previous = np.where(gaining & (contraction * size > EPSILON * smallest), size, 0.0)
         if plain or not previous.any():
             break
-    return Fit(basis, G, R, X[basis], intercepts, squares)
+    return Fit(basis, G, R, X[basis], intercepts, squares, origin, means[:n])
 
 
 def solve_wide(A: Array, B: Array) -> Array | None:

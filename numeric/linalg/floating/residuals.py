@@ -1,45 +1,61 @@
 """What refinement needs of the residual r = B - A X - intercepts: A^T r, its sum and |r|^2."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 
 from numeric.arithmetic import Array
-from numeric.linalg.floating.triangle import Triangle, block_of, column_squares, row_blocks
+from numeric.linalg.floating.triangle import block_of, column_squares, row_blocks
 
 
-def plain_products(triangle: Triangle, X: Array, intercepts: Array) -> tuple[Array, ...]:
+class Rows(NamedTuple):
+    """A and B, measured from `origin`, and the norms of A's columns from there."""
+
+    A: Array
+    B: Array
+    origin: Array
+    norms: Array
+
+    def blocks(self, width: int) -> Iterator[tuple[Array, Array]]:
+        n, moved = self.A.shape[1], self.origin.any()
+        for rows in row_blocks(len(self.A), width):
+            left, right = block_of(self.A, rows), self.B[rows]
+            yield (left - self.origin[:n], right - self.origin[n:]) if moved else (left, right)
+
+
+def plain_products(rows: Rows, X: Array, intercepts: Array) -> tuple[Array, ...]:
     """The three in float64."""
-    A, B = triangle.A, triangle.B
     gradient, (total, squares) = np.zeros_like(X), np.zeros((2, X.shape[1]))
-    for rows in row_blocks(len(A), sum(X.shape)):
-        r = A[rows] @ X
-        np.subtract(B[rows], r, out=r)
+    for left, right in rows.blocks(sum(X.shape)):
+        r = left @ X
+        np.subtract(right, r, out=r)
         if intercepts.any():
             r -= intercepts
-        gradient += A[rows].T @ r
+        gradient += left.T @ r
         total += np.ones(len(r)) @ r
         squares += column_squares(r)
     return gradient, total, squares
 
 
-def precise_products(triangle: Triangle, X: Array, intercepts: Array) -> tuple[Array, ...]:
+def precise_products(rows: Rows, X: Array, intercepts: Array) -> tuple[Array, ...]:
     """The first two carry some 20 bits more than float64 until their last rounding.
 
     Each factor is split into a head, on a grid so coarse that BLAS multiplies heads exactly, and a
     small tail.
     """
-    A, B = triangle.A, triangle.B
     n, k = X.shape
-    grid = _grid(triangle.norms[:n, None])
+    grid = _grid(rows.norms[:, None])
     # Everything is transposed, so that NumPy's loops run along the many rows.
     X_head = _head(X, _grid(grid.T @ np.abs(X)) / grid * 4).T
     X_parts = np.concatenate([X_head, X.T - X_head])
     high, low, squares = np.zeros((k, n + 1)), np.zeros((k, n + 1)), np.zeros(k)
-    for rows in row_blocks(len(A), n + 8 * k):
-        block = block_of(A, rows).T
+    for left, right in rows.blocks(n + 8 * k):
+        block = left.T
         head = _head(block, grid)
         tail = block - head
         fitted = X_parts @ head
-        r, error = _two_sum(np.ascontiguousarray(B[rows].T), -fitted[:k])
+        r, error = _two_sum(np.ascontiguousarray(right.T), -fitted[:k])
         if intercepts.any():
             r, more = _two_sum(r, -intercepts[:, None])
             error += more

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from numeric.arithmetic import Array
+from numeric.arithmetic.arrays import ldexp
 from numeric.arithmetic.inputs import require_finite
+from numeric.arithmetic.roundoff import EPSILON, Roundoff, coarsest
 
 # Up to here, refining a Cholesky solve gains six digits a step and beats Householder's method.
 REFINABLE = 1e5
@@ -41,8 +43,9 @@ def block_of(A: Array, rows: slice) -> Array:
 
 def scale_columns(A: Array) -> tuple[Array, Array]:
     """A with each column's largest entry brought into [1/2, 1), and the powers of 2 taken out."""
-    exponents = np.frexp(np.maximum(A.max(axis=0), -A.min(axis=0)))[1]
-    return np.ldexp(A, -exponents), exponents
+    sizes = np.maximum(np.abs(A.real), np.abs(A.imag)) if A.dtype.kind == "c" else A
+    exponents = np.frexp(np.maximum(sizes.max(axis=0), -sizes.min(axis=0)))[1]
+    return ldexp(A, -exponents), exponents
 
 
 def column_squares(A: Array) -> Array:
@@ -76,10 +79,12 @@ class Triangle:
         *,
         groups: Array | None = None,
         tolerated: float | None = None,
+        roundoff: Roundoff = EPSILON,
         name: str = "A",
     ) -> None:
         m, n = A.shape
-        self.A, self.B, self._groups = A, A[:, :0] if B is None else B, groups
+        self.A, self.B, self.groups = A, A[:, :0] if B is None else B, groups
+        self.roundoff = roundoff
         self.counts = np.array([m]) if groups is None else np.bincount(groups)
         self.exponents = np.zeros(n + self.B.shape[1], np.int32)
         with np.errstate(all="ignore"):
@@ -107,7 +112,7 @@ class Triangle:
         """Find the means and norms; for a tall A, return the centred A^T A and A^T B."""
         self.shifts = self._guess_shifts()
         products, squares = self._pass()
-        if self._groups is not None and (squares > _MAX_CANCELLATION * self.spreads).any():
+        if self.groups is not None and (squares > _MAX_CANCELLATION * self.spreads).any():
             self.shifts = self.shifts + self.offsets
             products, _ = self._pass()
         between = self.counts @ (self.shifts + self.offsets) ** 2
@@ -117,10 +122,10 @@ class Triangle:
     def _guess_shifts(self) -> Array:
         """Group means of a sample of rows, or zeros if they are too small to matter."""
         zeros = np.zeros((len(self.counts), len(self.exponents)))
-        if self._groups is None:
+        if self.groups is None:
             return zeros
         some = slice(None, None, 1 + len(self.A) // _SAMPLE_ROWS)
-        sample, groups = np.hstack([self.A[some], self.B[some]]), self._groups[some]
+        sample, groups = np.hstack([self.A[some], self.B[some]]), self.groups[some]
         counts = np.bincount(groups, minlength=len(zeros))
         means = (self._indicator(groups) @ sample) / np.maximum(counts, 1)[:, None]
         if (2 * counts @ means**2 <= column_squares(sample)).all():
@@ -141,8 +146,8 @@ class Triangle:
             if k:
                 moment += left.T @ right
                 squares[n:] += column_squares(right)
-            if self._groups is not None:
-                indicator = self._indicator(self._groups[rows])
+            if self.groups is not None:
+                indicator = self._indicator(self.groups[rows])
                 sums[:, :n] += indicator @ left
                 if k:
                     sums[:, n:] += indicator @ right
@@ -152,7 +157,7 @@ class Triangle:
         self.spreads = squares - (sums * self.offsets).sum(axis=0)
         if not tall:
             return None, squares
-        if self._groups is not None:
+        if self.groups is not None:
             gram -= sums[:, :n].T @ self.offsets[:, :n]
             moment -= sums[:, :n].T @ self.offsets[:, n:]
         return (gram, moment), squares
@@ -177,15 +182,15 @@ class Triangle:
             yield rows, left, right
 
     def _less(self, block: Array, by_group: Array, rows: slice) -> Array:
-        if self._groups is None or len(by_group) == 1:
+        if self.groups is None or len(by_group) == 1:
             return np.asarray(block - by_group)
-        by_row = by_group.take(self._groups[rows], axis=0)
+        by_row = by_group.take(self.groups[rows], axis=0)
         return np.asarray(np.subtract(block, by_row, out=by_row))
 
     def _centred_blocks(self) -> Iterator[tuple[Array, Array]]:
         n = self.A.shape[1]
         for rows, left, right in self._shifted_blocks(self.shifts):
-            if self._groups is not None:
+            if self.groups is not None:
                 left = self._less(left, self.offsets[:, :n], rows)
                 right = self._less(right, self.offsets[:, n:], rows)
             yield left, right
@@ -227,6 +232,11 @@ def gram_factor(A: Array) -> Array | None:
         return None
     found = cholesky(gram, REFINABLE)
     return found[0] if found else None
+
+
+def is_plainly_independent(A: Array, roundoff: Roundoff) -> bool:
+    """A quick test that most real matrices of full column rank pass."""
+    return coarsest(roundoff) == EPSILON and A.dtype.kind != "c" and gram_factor(A) is not None
 
 
 def mild_sensitivity(n: int) -> float:

@@ -10,9 +10,18 @@ from flint import arb
 
 from numeric.arithmetic import BALL, RATIONAL, Array, Field, NeedsPrecision
 from numeric.arithmetic import exact as exactly
+from numeric.arithmetic.complexes import (
+    adjoint,
+    conjugate,
+    from_real_columns,
+    is_complex,
+    real_form,
+    real_part,
+    squared_sizes,
+)
 from numeric.arithmetic.fields import IRRATIONAL
 from numeric.errors import Irrational, NotPositiveDefinite
-from numeric.linalg.orthogonal import complete, leading_signs, orthogonalise
+from numeric.linalg.orthogonal import complete, orthogonalise, with_positive_leads
 from numeric.linalg.rigorous.eigen_proof import enclose_eigenpairs
 
 # A prime, so that simple matrices do not tie with it.
@@ -33,15 +42,23 @@ class Pencil:
 
     `build` gives A and B in a field. Balls cannot show that an eigenvalue is zero or repeated, so
     the rational matrices are asked for when one seems to be, and only then.
+
+    If `paired`, they are the real forms of Hermitian matrices, and have each eigenvalue twice.
     """
 
-    def __init__(self, build: Callable[[Field], tuple[Array, Array | None]]) -> None:
-        self.build = build
+    def __init__(
+        self, build: Callable[[Field], tuple[Array, Array | None]], *, paired: bool = False
+    ) -> None:
+        self.build, self._copies = build, 1 + paired
 
     @staticmethod
     def of(A: Array, B: Array | None) -> "Pencil":
         """The pencil of two exact matrices."""
-        return Pencil(lambda field: (field.lift(A), None if B is None else field.lift(B)))
+        if paired := is_complex(A) or (B is not None and is_complex(B)):
+            A, B = real_form(A), None if B is None else real_form(B)
+        return Pencil(
+            lambda field: (field.lift(A), None if B is None else field.lift(B)), paired=paired
+        )
 
     @cached_property
     def _exact(self) -> tuple[Array, Array | None]:
@@ -66,7 +83,18 @@ class Pencil:
     def eigenspaces(self, field: Field, top: int | None = None) -> list[Eigenspace]:
         """By rising eigenvalue; with `top`, only those that hold that many of the largest."""
         spaces = self._rational_spaces(top) if field is RATIONAL else self._enclosed_spaces(top)
-        return [_canonical(space, field) for space in spaces]
+        return [self._canonical(space, field) for space in spaces]
+
+    def _canonical(self, space: Eigenspace, field: Field) -> Eigenspace:
+        count = space.vectors.shape[1] // self._copies
+        V = space.vectors if self._copies == 1 else from_real_columns(space.vectors)
+        if count == 1:
+            return Eigenspace(
+                space.value, V[:, :1], None if space.squares is None else space.squares[:1]
+            )
+        weighted = V if space.squares is None else V / space.squares
+        projector = field.dot(V, adjoint(weighted)) / self._copies
+        return Eigenspace(space.value, *canonical_basis(projector, count, field))
 
     def top_vectors(self, field: Field, count: int) -> Array:
         """Eigenvectors of the `count` largest eigenvalues, falling."""
@@ -88,7 +116,7 @@ class Pencil:
         n = len(spaces[0].vectors)
         known = np.hstack([field.zeros(n, 0), *(block for block in blocks if block is not None)])
         V = np.hstack([complete(known, n, field) if block is None else block for block in blocks])
-        return eigenvalues(spaces), V * leading_signs(V, field)
+        return eigenvalues(spaces), with_positive_leads(V, field)[0]
 
     def _rational_spaces(self, top: int | None) -> list[Eigenspace]:
         A, B = self._exact
@@ -125,7 +153,7 @@ class Pencil:
             size = cluster.stop - cluster.start
             if self._is_zero(values[cluster]):
                 values[cluster] = arb(0)
-            elif size > 1 and not self._all_told_apart(len(clusters)):
+            elif size > self._copies and not self._all_told_apart(len(clusters)):
                 raise NeedsPrecision
         V = V if W is None else BALL.dot(W, V)
         return [Eigenspace(values[cluster.start], V[:, cluster]) for cluster in wanted]
@@ -162,26 +190,23 @@ def unit_vectors(space: Eigenspace, field: Field) -> Array:
     return space.vectors if space.squares is None else space.vectors / field.sqrt(space.squares)
 
 
-def _canonical(space: Eigenspace, field: Field) -> Eigenspace:
-    """A basis that depends on the space alone, and so is the same at every precision.
+def canonical_basis(projector: Array, count: int, field: Field) -> tuple[Array, Array]:
+    """Orthogonal columns that depend on a space alone, and so are the same at every precision, and
+    their squared lengths.
 
-    It is Gram-Schmidt on the projections of the coordinate axes, leftmost first but passing over
+    They are Gram-Schmidt on the projections of the coordinate axes, leftmost first but passing over
     those that have little left: a pivoted Cholesky factorisation of the projector.
     """
-    V = space.vectors
-    if V.shape[1] == 1:
-        return space
-    weighted = V if space.squares is None else V / space.squares
-    projector = field.dot(V, weighted.T)
-    left = projector.diagonal().copy()
-    basis, squares = field.zeros(*V.shape), field.zeros(V.shape[1])
-    for k in range(V.shape[1]):
+    left = real_part(projector.diagonal()).copy()
+    basis, squares = field.zeros(len(left), count), field.zeros(count)
+    for k in range(count):
         sizes = field.midpoints(left)
         least = sizes.max() / _PIVOT_RATIO
         if field is BALL and not max(map(arb.rad, left)) * 2**20 < least:
             raise NeedsPrecision
         pivot = int((sizes >= least).argmax())
-        taken = field.dot(basis[:, :k], (basis[pivot, :k] / squares[:k])[:, None])[:, 0]
+        weights = conjugate(basis[pivot, :k]) / squares[:k]
+        taken = field.dot(basis[:, :k], weights[:, None])[:, 0]
         basis[:, k], squares[k] = projector[:, pivot] - taken, left[pivot]
-        left = left - basis[:, k] * basis[:, k] / squares[k]
-    return Eigenspace(space.value, basis, squares)
+        left = left - squared_sizes(basis[:, k]) / squares[k]
+    return basis, squares

@@ -9,8 +9,8 @@ import numpy as np
 from flint import fmpz
 
 from numeric.arithmetic import Array, from_flint
+from numeric.arithmetic.arrays import boxed
 from numeric.arithmetic.fixed_point import bit_lengths, from_floats, product, to_flint, to_floats
-from numeric.arithmetic.inputs import boxed
 from numeric.linalg.rigorous.eigen_separated import separated_eigenpairs
 
 _FLOAT_BITS = 54

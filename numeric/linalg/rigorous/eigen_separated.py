@@ -9,7 +9,7 @@ import numpy as np
 from flint import fmpz
 
 from numeric.arithmetic import Array
-from numeric.arithmetic.inputs import boxed
+from numeric.arithmetic.arrays import boxed
 
 _WIDTH = 16  # whole bytes, so that Python's integers convert by a copy
 _BASE = 2.0**_WIDTH

@@ -1,6 +1,7 @@
 """Least squares through exact Gram matrices, where squaring costs bits but never correctness."""
 
 from functools import cached_property
+from itertools import dropwhile
 
 import numpy as np
 
@@ -47,7 +48,7 @@ def spectral_solve(gram: Array, moment: Array) -> Array:
     a rational polynomial equal to 1 / s^2 at all of them.
     """
     matrix = RATIONAL.to_flint(gram)
-    constant, *higher = np.trim_zeros(matrix.charpoly().coeffs(), "f")
+    constant, *higher = dropwhile(lambda c: c == 0, matrix.charpoly().coeffs())
     X = RATIONAL.zeros(*moment.shape)
     for coefficient in reversed(higher):
         X = RATIONAL.dot(gram, X) + moment * coefficient
