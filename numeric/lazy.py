@@ -1,6 +1,6 @@
 """Import a package's names on first use.
 
-pytest imports `numeric` for its plugin on every run, so even NumPy must wait until it is needed.
+The pytest plugin and `derive` use small parts of `numeric`, so even NumPy waits until it is needed.
 """
 
 import sys

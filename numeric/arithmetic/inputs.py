@@ -95,7 +95,7 @@ def read_array(
 
 def as_array(value: Any, name: str) -> Array:
     """A rectangular array of `value`'s entries, each as it was given."""
-    if isinstance(value, np.ndarray):
+    if isinstance(value, np.ndarray | np.inexact):
         if type(value) is not np.ndarray and np.ma.is_masked(value):
             raise InvalidInput(f"{name} has masked entries; drop or fill them first")
         array = np.asarray(value)

@@ -13,9 +13,12 @@ if TYPE_CHECKING:
     from numeric.testing.digits import assert_digits, correct_digits
     from numeric.testing.problems import (
         Problem,
+        definite_matrix,
         hilbert,
         lauchli,
         least_squares_problem,
+        nonnormal_matrix,
+        orthogonal_matrix,
         random_matrix,
         vandermonde,
     )
@@ -26,9 +29,12 @@ __all__ = [
     "Sweep",
     "assert_digits",
     "correct_digits",
+    "definite_matrix",
     "hilbert",
     "lauchli",
     "least_squares_problem",
+    "nonnormal_matrix",
+    "orthogonal_matrix",
     "random_matrix",
     "sweep",
     "vandermonde",
@@ -40,9 +46,12 @@ __getattr__, __dir__ = lazy_names(
         "digits": ["assert_digits", "correct_digits"],
         "problems": [
             "Problem",
+            "definite_matrix",
             "hilbert",
             "lauchli",
             "least_squares_problem",
+            "nonnormal_matrix",
+            "orthogonal_matrix",
             "random_matrix",
             "vandermonde",
         ],

@@ -1,9 +1,12 @@
 """The file of recorded digits that sits beside a test module.
 
-    {"version": 1, "tests": {"test_solve[hard]": {"1": 9.4, "residual": "exact"}}}
+    {"version": 2, "tests": {"test_solve[hard]": {"1": 9.4, "residual": "exact"}}}
 
-Each test maps its checks, by name or by position, to their digits. Every later release must read
-version 1 whole.
+Each test maps its checks, by name or by position, to their digits.
+
+Version 1 counted a list of problems as one array, where version 2 counts the worst of them. The
+one count cannot be worked out from the other, so each of version 1 becomes {"pooled": 9.4}, and is
+compared as it was measured until its test is recorded again.
 """
 
 import json
@@ -18,22 +21,28 @@ from typing import Any, TypeAlias
 from numeric.errors import DamagedBaseline
 from numeric.files import replace_whole
 
-VERSION = 1
+VERSION = 2
 _EXACT = "exact"  # JSON has no infinity
 
 Checks: TypeAlias = dict[str, float]
 
 
-def path_for(test_module: Path) -> Path:
-    return test_module.with_suffix(".precision.json")
+class Pooled(float):
+    """A count that took a list of problems as one array."""
 
 
 def load(path: Path) -> dict[str, Checks]:
     """Each test's checks; none if there is no file."""
     return {
-        test: {name: math.inf if value == _EXACT else value for name, value in checks.items()}
+        test: {name: _count(value) for name, value in checks.items()}
         for test, checks in _read(path)["tests"].items()
     }
+
+
+def _count(value: Any) -> float:
+    if isinstance(value, dict):
+        return Pooled(_count(value["pooled"]))
+    return math.inf if value == _EXACT else float(value)
 
 
 def update(path: Path, tests: Mapping[str, Checks]) -> None:
@@ -45,7 +54,7 @@ def update(path: Path, tests: Mapping[str, Checks]) -> None:
             document["tests"][test] = {
                 name: _EXACT if math.isinf(digits) else digits for name, digits in checks.items()
             }
-        document["tests"] = dict(sorted(document["tests"].items()))
+        document["tests"] = {k: checks for k, checks in sorted(document["tests"].items()) if checks}
         replace_whole(path, (json.dumps(document, indent=2) + "\n").encode())
 
 
@@ -62,7 +71,14 @@ def _read(path: Path) -> dict[str, Any]:
             f"{path} is damaged: {error}. It was left as it is. Restore it from version control, "
             "or delete it and run pytest --precision-update"
         ) from None
-    return dict(document)
+    return _migrated(document)
+
+
+def _migrated(document: dict[str, Any]) -> dict[str, Any]:
+    if document["version"] == 1:
+        for checks in document["tests"].values():
+            checks.update({name: {"pooled": digits} for name, digits in checks.items()})
+    return document | {"version": VERSION}
 
 
 def _validate(document: Any, path: Path) -> None:
@@ -77,11 +93,13 @@ def _validate(document: Any, path: Path) -> None:
     if not isinstance(document.get("tests"), dict):
         raise ValueError('it has no "tests" object')
     for test, checks in document["tests"].items():
-        if not (isinstance(checks, dict) and all(map(_is_digits, checks.values()))):
+        if not (isinstance(checks, dict) and all(_is_digits(v, version) for v in checks.values())):
             raise ValueError(f"the entry for {test} does not map each check to its digits")
 
 
-def _is_digits(value: Any) -> bool:
+def _is_digits(value: Any, version: int) -> bool:
+    if version > 1 and isinstance(value, dict) and list(value) == ["pooled"]:
+        value = value["pooled"]
     return bool(value == _EXACT or (type(value) in (int, float) and 0 <= value < sys.maxsize))
 
 

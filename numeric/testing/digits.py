@@ -1,21 +1,37 @@
 """How many digits of a value agree with a reference. Differences are taken exactly."""
 
 import math
-from dataclasses import dataclass
-from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
-from typing import Any, Literal, TypeAlias
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from flint import fmpq
 
-from numeric.arithmetic import RATIONAL, Array, Field, evaluate, exact, read_array, to_rational
+from numeric.arithmetic import (
+    BALL,
+    FLOAT,
+    RATIONAL,
+    Array,
+    Field,
+    evaluate,
+    exact,
+    to_rational,
+    working_precision,
+)
 from numeric.arithmetic.arrays import place
-from numeric.arithmetic.inputs import as_array
-from numeric.errors import Incomparable, InvalidInput
+from numeric.arithmetic.complexes import (
+    conjugate,
+    is_complex,
+    real_part,
+    squared_sizes,
+)
+from numeric.errors import Incomparable, InvalidInput, Irrational
+from numeric.testing.evidence import entry_evidence, written
+from numeric.testing.operands import Operand, problems, read_operand, within_range
 
-UpTo: TypeAlias = Literal["sign", "scale", "subspace"] | None
-
-_ANY_SHAPE = tuple(range(33))
+_Freedom: TypeAlias = Literal["sign", "scale", "subspace", "order"]
+UpTo: TypeAlias = _Freedom | None
 
 
 @dataclass(frozen=True)
@@ -23,6 +39,12 @@ class Comparison:
     digits: float
     evidence: str
     usable: bool = True  # False for a NaN or a stray infinity, which no threshold lets through
+    capacity: float = math.inf  # the digits that the value's float type holds
+
+    @property
+    def earned(self) -> float:
+        """Beyond its capacity, a float agrees by luck."""
+        return min(self.digits, self.capacity)
 
 
 def correct_digits(
@@ -35,7 +57,10 @@ def correct_digits(
     reference's. Against a reference that is all zero the error is absolute.
 
     `up_to` allows for eigenvectors, taken as columns: each may differ in "sign" or in "scale", or
-    only the "subspace" that they span counts. A wrong shape raises `Incomparable`.
+    only the "subspace" that they span counts. Eigenvalues may differ in "order".
+
+    A list of arrays is a list of problems, and the worst of them counts. A wrong shape raises
+    `Incomparable`.
     """
     return compare(actual, reference, normwise=normwise, up_to=up_to).digits
 
@@ -62,87 +87,117 @@ def round_down(digits: float) -> float:
     return math.floor(digits * 10) / 10 if math.isfinite(digits) else digits
 
 
-def capacity(actual: object) -> float:
-    """The digits that the value's float type can hold; beyond them, agreement is luck."""
-    array = as_array(actual, "actual")
-    types = set(map(type, array.flat)) if array.dtype == object else {array.dtype.type}
-    bits = [np.finfo(kind).nmant + 1 for kind in types if issubclass(kind, float | np.floating)]
-    return min(bits, default=math.inf) * math.log10(2)
-
-
 def compare(
     actual: object, reference: object, *, normwise: bool = False, up_to: UpTo = None
 ) -> Comparison:
     """The count of `correct_digits`, with the evidence for it."""
     __tracebackhide__ = True
-    if up_to not in (None, "sign", "scale", "subspace"):
-        raise InvalidInput(f'up_to must be None, "sign", "scale" or "subspace", not {up_to!r}')
-    found, found_specials = _read(actual, "actual")
-    wanted, wanted_specials = _read(reference, "reference")
-    if found.shape != wanted.shape:
-        raise Incomparable(f"actual has shape {found.shape} but reference has shape {wanted.shape}")
-    if np.isnan(wanted_specials).any():
-        index = np.argwhere(np.isnan(wanted_specials))[0]
+    if up_to not in (None, *get_args(_Freedom)):
+        raise InvalidInput(f"up_to must be None or one of {get_args(_Freedom)}, not {up_to!r}")
+    pairs = problems(actual, reference, by_columns=up_to not in (None, "order"))
+    if pairs is None:
+        return compare_pooled(actual, reference, normwise=normwise, up_to=up_to)
+    counts = []
+    for number, pair in enumerate(pairs):
+        try:
+            counts.append(compare(*pair, normwise=normwise, up_to=up_to))
+        except InvalidInput as error:
+            raise Incomparable(f"in problem {number}, {error}") from None
+    number, worst = min(enumerate(counts), key=lambda pair: (pair[1].usable, pair[1].digits))
+    evidence = f"  the worst problem is number {number}, counting from 0\n{worst.evidence}"
+    return replace(worst, evidence=evidence, capacity=min(count.capacity for count in counts))
+
+
+def compare_pooled(actual: object, reference: object, *, normwise: bool, up_to: UpTo) -> Comparison:
+    """With each argument taken as one array."""
+    __tracebackhide__ = True
+    found, wanted = read_operand(actual, "actual"), read_operand(reference, "reference")
+    if found.values.shape != wanted.values.shape:
+        raise Incomparable(
+            f"actual has shape {found.values.shape} but reference has shape {wanted.values.shape}"
+        )
+    if np.isnan(wanted.specials).any():
+        index = np.argwhere(np.isnan(wanted.specials))[0]
         raise Incomparable(f"{place('reference', index)} is NaN, so nothing can agree with it")
-    if (found_specials != wanted_specials).any():
-        index = tuple(np.argwhere(found_specials != wanted_specials)[0])
+    if up_to == "order":
+        found = _reordered(found, wanted)
+    count = _compare_operands(found, within_range(wanted, found), normwise, up_to)
+    bits = math.inf if found.floats is None else found.floats.nmant + 1
+    return replace(count, capacity=bits * math.log10(2))
+
+
+def _compare_operands(
+    actual: Operand, reference: Operand, normwise: bool, up_to: UpTo
+) -> Comparison:
+    __tracebackhide__ = True
+    found, wanted = actual.values, reference.values
+    if (actual.specials != reference.specials).any():
+        index = tuple(np.argwhere(actual.specials != reference.specials)[0])
         shown = (
-            specials[index] or _decimal(values[index], 17)
-            for values, specials in ((found, found_specials), (wanted, wanted_specials))
+            np.real_if_close(each.specials[index]) or written(each.values[index])
+            for each in (actual, reference)
         )
         evidence = "  {} is {}, but the reference is {}".format(place("actual", index), *shown)
         return Comparison(0.0, evidence, usable=False)
-    if up_to is None:
-        return _compare_entries(found, wanted, normwise)
+    if up_to in (None, "order"):
+        return _compare_entries(found, wanted, normwise, actual.floats)
     if found.ndim > 2:
         raise Incomparable(f"up_to compares columns, but the values have shape {found.shape}")
     columns, targets = (array.reshape(-1, *array.shape[1:] or [1]) for array in (found, wanted))
     if up_to == "subspace":
         return _compare_subspaces(columns, targets)
-    overlaps, squares = (columns * targets).sum(axis=0), (columns * columns).sum(axis=0)
-    factors = np.where(overlaps < 0, -1, 1)
+    overlaps = (conjugate(columns) * targets).sum(axis=0)
     if up_to == "scale":
+        squares = squared_sizes(columns).sum(axis=0)
         factors = overlaps / np.where(squares == 0, 1, squares)
-    return _compare_entries((columns * factors).reshape(found.shape), wanted, normwise)
+    else:
+        factors = _signs(overlaps)
+    return _compare_entries(
+        (columns * factors).reshape(found.shape), wanted, normwise, actual.floats
+    )
 
 
-def _read(value: object, name: str) -> tuple[Array, Array]:
-    """The finite entries as rationals and the others as floats, each with zeros for the rest."""
-    array = as_array(value, name)
-    specials = np.zeros(array.shape)
-    if array.dtype.kind == "f":
-        specials = np.where(np.isfinite(array), 0, array).astype(np.float64)
-    elif array.dtype == object:
-        specials = np.reshape([_special(entry) for entry in array.flat], array.shape)
-    if specials.any():
-        array = np.where(specials != 0, 0, array)
-    try:
-        return RATIONAL.lift(read_array(array, name, exact=True, ndim=_ANY_SHAPE)), specials
-    except InvalidInput as error:
-        raise Incomparable(str(error)) from None
+def _signs(overlaps: Array) -> Array:
+    """Each over its size. A complex sign is irrational, and is found to far more digits than the
+    values have."""
+    if not is_complex(overlaps):
+        return np.where(overlaps < 0, -1, 1)
+    overlaps = np.where(overlaps == 0, fmpq(1), overlaps)
+    squares = squared_sizes(overlaps)
+    with working_precision(2 * max(square.height_bits() for square in squares) + 256):
+        sizes = np.array([root.mid().fmpq() for root in BALL.sqrt(BALL.lift(squares))])
+    with suppress(Irrational):
+        sizes = RATIONAL.sqrt(squares)
+    return np.asarray(overlaps / sizes)
 
 
-def _special(entry: Any) -> float:
-    """NaN or an infinity as a float; zero for anything else."""
-    if isinstance(entry, float | np.floating):
-        return 0.0 if np.isfinite(entry) else float(entry)
-    if isinstance(entry, Decimal) and not entry.is_finite():
-        return math.nan if entry.is_nan() else float(entry)
-    return float(entry) if hasattr(entry, "_mpf_") and not entry._mpf_[1] else 0.0
+def _reordered(found: Operand, wanted: Operand) -> Operand:
+    """The entries of a vector, matched to the reference's with the least total relative error."""
+    from scipy.optimize import linear_sum_assignment
+
+    if found.values.ndim != 1:
+        raise Incomparable(f'up_to="order" needs vectors, but the shape is {found.values.shape}')
+    gaps = squared_sizes(found.values - wanted.values[:, None])
+    sizes = squared_sizes(found.values) + squared_sizes(wanted.values)[:, None]
+    costs = np.sqrt(FLOAT.lift(gaps / np.where(sizes == 0, 1, sizes)))
+    costs[found.specials != wanted.specials[:, None]] = 4 * len(costs)
+    order = linear_sum_assignment(costs)[1]
+    return Operand(found.values[order], found.specials[order], found.floats)
 
 
-def _compare_entries(found: Array, wanted: Array, normwise: bool) -> Comparison:
-    errors, sizes = np.abs(found.ravel() - wanted.ravel()), np.abs(wanted.ravel())
+def _compare_entries(found: Array, wanted: Array, normwise: bool, floats: Any) -> Comparison:
+    errors, sizes = squared_sizes(found.ravel() - wanted.ravel()), squared_sizes(wanted.ravel())
     if normwise:
         worst = int(errors.argmax())
-        digits = _digits((errors * errors).sum() / ((sizes * sizes).sum() or 1)) / 2
+        square = errors.sum() / (sizes.sum() or 1)
     else:
         relative = errors / np.where(sizes == 0, sizes.max() or fmpq(1), sizes)
         worst = int(relative.argmax())
-        digits = _digits(relative[worst])
+        square = relative[worst]
     where = place("the worst entry is ", np.unravel_index(worst, found.shape))
     heading = f"  {where}\n" if found.ndim else ""
-    return Comparison(digits, heading + _side_by_side(found.flat[worst], wanted.flat[worst]))
+    evidence = entry_evidence(found.flat[worst], wanted.flat[worst], floats)
+    return Comparison(_digits(square) / 2, heading + evidence)
 
 
 def _compare_subspaces(found: Array, wanted: Array) -> Comparison:
@@ -157,7 +212,7 @@ def _compare_subspaces(found: Array, wanted: Array) -> Comparison:
     def squared_sines(field: Field) -> list[Array]:
         G = field.lift(gram)
         cosines = field.dot(field.solve(G[:k, :k], G[:k, k:]), field.solve(G[k:, k:], G[k:, :k]))
-        return [np.array([k - cosines.trace()])]
+        return [real_part(np.array([k - cosines.trace()]))]
 
     error = to_rational(evaluate(squared_sines, 8)[0][0])
     digits = _digits(error) / 2
@@ -168,30 +223,3 @@ def _digits(error: fmpq) -> float:
     if error == 0:
         return math.inf
     return max(0.0, math.log10(int(error.q)) - math.log10(int(error.p)))
-
-
-def _decimal(value: fmpq, digits: int) -> Decimal:
-    context = Context(prec=digits, Emin=MIN_EMIN, Emax=MAX_EMAX)
-    return context.divide(Decimal(int(value.p)), Decimal(int(value.q)))
-
-
-def _side_by_side(found: fmpq, wanted: fmpq) -> str:
-    """Both values with one exponent, and a mark under the digit at which they part."""
-    if found == wanted:
-        return f"  both are {_decimal(found, 17)}"
-    exponent = _decimal(max(abs(found), abs(wanted)), 30).adjusted()
-    parting = max(exponent - _decimal(found - wanted, 30).adjusted(), 0)
-    count = max(17, parting + 5)
-    scale = fmpq(10) ** (count - 1 - exponent)
-    texts = [
-        str((abs(value) * scale + fmpq(1, 2)).floor()).zfill(count) for value in (found, wanted)
-    ]
-    # 0.999 and 1.000 differ in print long before they differ in value; 1.39 and 1.41 do not.
-    if parting and texts[0][: parting - 1] == texts[1][: parting - 1]:
-        parting -= texts[0][parting - 1] != texts[1][parting - 1]
-    lines = [
-        f"  {name:9} {'-' if value < 0 else ' '}{text[0]}.{text[1:]}e{exponent:+03}"
-        for name, value, text in zip(("actual", "reference"), (found, wanted), texts, strict=True)
-    ]
-    column = len("  reference  ") + parting + (parting > 0)
-    return "\n".join([*lines, f"{' ' * column}^ they part at digit {parting + 1}"])

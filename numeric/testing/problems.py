@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numeric.arithmetic import RATIONAL, Array, read_array, to_fractions
+from numeric.arithmetic import FLOAT, RATIONAL, Array, read_array, to_fractions
 from numeric.errors import InvalidInput, NearlySingularWarning
 from numeric.linalg.least_squares import lstsq
 
@@ -77,6 +77,39 @@ def least_squares_problem(
     return Problem(A, A @ _fractions(x) + _fractions(r) if exact else fitted + r)
 
 
+def definite_matrix(
+    n: int, *, condition: float = 10.0, seed: int = 0, exact: bool = False
+) -> Array:
+    """Exactly symmetric, with eigenvalues that fall geometrically from 1 to 1 / condition."""
+    _require_sizes(n=n)
+    _require_condition(condition, exact)
+    Q, values = _orthonormal(n, n, _generator(seed)), np.geomspace(1, 1 / condition, n)
+    A = RATIONAL.dot(*map(RATIONAL.lift, (Q, np.diag(values), Q.T)))
+    return to_fractions(A) if exact else FLOAT.lift(A)
+
+
+def orthogonal_matrix(m: int, n: int | None = None, *, seed: int = 0, exact: bool = False) -> Array:
+    """n orthonormal columns, uniformly distributed. As `Fraction`s they are exactly orthonormal."""
+    n = m if n is None else n
+    _require_sizes(m=m, n=n)
+    if n > m:
+        raise InvalidInput(f"{m} rows leave room for only {m} orthonormal columns, not {n}")
+    Q = _orthonormal(m, n, _generator(seed))
+    return to_fractions(_exactly_orthonormal(Q)) if exact else Q
+
+
+def nonnormal_matrix(
+    n: int, *, condition: float = 10.0, seed: int = 0, exact: bool = False
+) -> Array:
+    """Eigenvalues 1/n, 2/n, ... 1, and a matrix of eigenvectors with this condition number.
+
+    Rounding to float64 moves the eigenvalues by about 1e-16 times the square of that.
+    """
+    V = RATIONAL.lift(random_matrix(n, n, condition=condition, seed=seed, exact=exact))
+    A = RATIONAL.solve(V.T, (V * (RATIONAL.lift(np.arange(1, n + 1)) / n)).T).T
+    return to_fractions(A) if exact else FLOAT.lift(A)
+
+
 def hilbert(n: int, *, exact: bool = False) -> Array:
     """The entries 1 / (i + j + 1). Each further row multiplies the condition number by about 30."""
     _require_sizes(n=n)
@@ -110,13 +143,7 @@ def _random_factors(
     rank = min(m, n) if rank is None else rank
     if not (isinstance(rank, int | np.integer) and 0 <= rank <= min(m, n)):
         raise InvalidInput(f"rank must be an integer from 0 to {min(m, n)}, not {rank!r}")
-    if not (isinstance(condition, Real) and 1 <= condition < math.inf):
-        raise InvalidInput(f"condition must be finite and at least 1, not {condition!r}")
-    if condition > _MAX_FLOAT_CONDITION and not exact:
-        raise InvalidInput(
-            f"float64 cannot hold a matrix of condition {condition:g}; the limit is "
-            f"{_MAX_FLOAT_CONDITION:g}. Pass exact=True for Fractions"
-        )
+    _require_condition(condition, exact)
     U = _orthonormal(m, rank, rng)
     s = np.geomspace(1, 1 / condition, rank)
     if exact:
@@ -146,6 +173,16 @@ def _orthonormal(m: int, n: int, rng: np.random.Generator) -> Array:
     return np.asarray(Q * np.sign(R.diagonal()))
 
 
+def _exactly_orthonormal(Q: Array) -> Array:
+    """Rationals within rounding of Q: its Householder reflections, multiplied without rounding."""
+    reflections, n = np.linalg.qr(Q, mode="raw")[0], Q.shape[1]
+    product = RATIONAL.eye(*Q.shape)
+    for k in reversed(range(n)):
+        v = RATIONAL.lift(np.concatenate([np.zeros(k), [1], reflections[k, k + 1 :]])[:, None])
+        product = product - RATIONAL.dot(v * (2 / (v * v).sum()), v.T, product)
+    return np.asarray(product * np.where((FLOAT.lift(product) * Q).sum(axis=0) < 0, -1, 1))
+
+
 def _fractions(array: Array) -> Array:
     return to_fractions(RATIONAL.lift(array))
 
@@ -154,3 +191,13 @@ def _require_sizes(**sizes: object) -> None:
     for name, size in sizes.items():
         if not (isinstance(size, int | np.integer) and size >= 1):
             raise InvalidInput(f"{name} must be a positive integer, not {size!r}")
+
+
+def _require_condition(condition: float, exact: bool) -> None:
+    if not (isinstance(condition, Real) and 1 <= condition < math.inf):
+        raise InvalidInput(f"condition must be finite and at least 1, not {condition!r}")
+    if condition > _MAX_FLOAT_CONDITION and not exact:
+        raise InvalidInput(
+            f"float64 cannot hold a matrix of condition {condition:g}; the limit is "
+            f"{_MAX_FLOAT_CONDITION:g}. Pass exact=True for Fractions"
+        )

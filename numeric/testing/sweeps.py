@@ -13,7 +13,7 @@ import numpy as np
 
 from numeric.arithmetic import read_array
 from numeric.errors import Incomparable, InvalidInput
-from numeric.testing.digits import UpTo, capacity, correct_digits
+from numeric.testing.digits import UpTo, compare
 from numeric.testing.problems import Problem, least_squares_problem
 
 _CONDITIONS = tuple(10.0**power for power in range(1, 13))
@@ -135,10 +135,10 @@ def sweep(
                 errors[name][levels[level]] = f"{type(error).__name__}: {error}"
                 continue
             try:
-                digits = correct_digits(actual, expected, normwise=normwise, up_to=up_to)
+                found = compare(actual, expected, normwise=normwise, up_to=up_to)
             except (Incomparable, InvalidInput) as error:
                 raise Incomparable(f"{name}: {error}") from None
-            counts[row, level, seed] = min(digits, capacity(actual))
+            counts[row, level, seed] = found.earned
     return Sweep(levels, dict(zip(named, np.median(counts, axis=2).tolist(), strict=True)), errors)
 
 

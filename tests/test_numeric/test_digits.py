@@ -4,6 +4,7 @@ from fractions import Fraction
 import mpmath
 import numpy as np
 import pytest
+import sympy
 
 import numeric
 from numeric import testing
@@ -143,5 +144,78 @@ def test_a_generator_names_an_option_of_the_wrong_kind(options):
 def test_a_sweep_names_what_it_cannot_use():
     with pytest.raises(numeric.InvalidInput, match="conditions must be a vector"):
         testing.sweep(numeric.lstsq, 10)
-    with pytest.raises(ValueError, match="lstsq: actual is ragged"):
+    with pytest.raises(ValueError, match="lstsq: actual has 4 problems but reference has 8"):
         testing.sweep(np.linalg.lstsq, [10])
+
+
+@pytest.mark.parametrize("normwise", [False, True])
+def test_the_worst_of_a_list_of_problems_counts_whatever_its_scale_and_size(normwise):
+    references = [np.array([1e12, 3e12]), np.array([1e-6, 2e-6, 0])]
+    answers = [references[0], references[1] * 1.0001]
+    assert correct_digits(answers, references, normwise=normwise) == pytest.approx(4)
+    with pytest.raises(AssertionError, match="the worst problem is number 1"):
+        assert_digits([each.tolist() for each in answers], references, 10, normwise=normwise)
+
+
+@pytest.mark.parametrize(
+    ("actual", "reference"),
+    [
+        (0.0, "1e-400"),
+        ([1.0, 1e-320], [1, "1e-320"]),
+        (np.float32(0), 1e-60),
+        (np.array([1 + 0j]), ["1+1e-400j"]),
+        (np.array([-np.inf, 2]), ["-inf", 2]),
+        (-np.inf, -sympy.oo),
+        ([-np.inf, 0.0], [mpmath.ninf, mpmath.exp(-9999)]),
+        (np.float32(np.inf), 1e39),
+    ],
+)
+def test_the_best_that_a_float_can_do_has_full_marks(actual, reference):
+    assert correct_digits(actual, reference) == math.inf
+
+
+@pytest.mark.parametrize(
+    ("actual", "reference"), [(0.0, "1e-320"), (0, "1e-400"), (np.inf, "-1e400"), (np.inf, 1e308)]
+)
+def test_a_needless_underflow_or_overflow_has_none(actual, reference):
+    assert correct_digits(actual, reference) == 0
+
+
+def test_complex_values_count_by_their_modulus():
+    assert correct_digits([3 + 4.005j], [mpmath.mpc(3, 4)]) == pytest.approx(3)
+    assert correct_digits(np.array([2 + 2e-9j]), [2]) == pytest.approx(9)
+    assert correct_digits([complex("nan")], [1j]) == 0
+    V = np.array([[1, 2j], [3 + 1j, -1], [0, 5]])
+    assert correct_digits(V * [1j, -1], V, up_to="sign") == math.inf
+    assert 15 < correct_digits(V * np.exp([1j, 2j]), V, up_to="sign") < 17
+    assert correct_digits(V * [2j, 1], V, up_to="sign") == 0
+    assert correct_digits(V * [2j, 1 + 1j], V, up_to="scale") == math.inf
+    assert correct_digits(V @ [[1, 1j], [2, 7]], V, up_to="subspace") == math.inf
+    assert correct_digits([1j, 2, -1.001j], [-1j, 1j, 2], up_to="order") == pytest.approx(3)
+
+
+@pytest.mark.parametrize(
+    ("actual", "reference", "said"),
+    [
+        (1 + 3 * 2.0**-52, 1, "3 ulps of float64"),
+        (np.float32(0.1), "0.1", "0.2 ulps of float32"),
+        (np.array([4 + 1.5j]), [4 + 1j], r"imaginary part(.|\n)*5.6e\+14 ulps of float64"),
+    ],
+)
+def test_a_failure_gives_the_error_in_ulps(actual, reference, said):
+    with pytest.raises(AssertionError, match=said):
+        assert_digits(actual, reference, 20)
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_definite_orthogonal_and_nonnormal_matrices(exact):
+    A = testing.definite_matrix(6, condition=1e6, exact=exact)
+    assert (A == A.T).all()
+    assert np.linalg.eigvalsh(A.astype(float)) == pytest.approx(np.geomspace(1e-6, 1, 6))
+    for shape in [(5, 5), (6, 2), (1, 1)]:
+        Q = testing.orthogonal_matrix(*shape, exact=exact)
+        assert np.abs(Q.T @ Q - np.eye(shape[1], dtype=int)).max() <= (0 if exact else 1e-15)
+        assert Q.astype(float) == pytest.approx(testing.orthogonal_matrix(*shape))
+    values, V = np.linalg.eig(testing.nonnormal_matrix(5, condition=1e4, exact=exact).astype(float))
+    assert sorted(values) == pytest.approx([0.2, 0.4, 0.6, 0.8, 1])
+    assert 2e3 < np.linalg.cond(V) < 3e4
