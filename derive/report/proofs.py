@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from derive.judge.verdict import Step, Value, Verdict
+from derive.read.document import ReadError
 from derive.read.files import read_formula
 from derive.read.stream import spell
 from derive.report import wording
@@ -124,9 +125,12 @@ def _core(formula: str) -> str:
     """A formula in core LaTeX, or nothing if TeX or a browser might do more than print it."""
     from derive.report.html.mathml import is_known
 
-    if not is_known(formula):
+    try:
+        tokens = read_formula(formula, "").tokens
+    except ReadError:
         return ""
-    tokens = read_formula(formula, "").tokens
+    if not is_known(tokens):
+        return ""
     core = spell(tokens)
     unsafe = {"$", "#", r"\href", r"\url", r"\style", r"\class"} & {t.text for t in tokens}
     return "" if unsafe or "^^" in core else re.sub(r"<(?=[A-Za-z/!?])", "< ", core)

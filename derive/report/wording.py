@@ -25,11 +25,16 @@ _UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800
 
 # A formula in a sentence; in the first group, something that must be shown as it is typed.
 QUOTED = re.compile(r"``(.+?)``|`([^`]+)`|\$([^$]+)\$")
+_CITATION = re.compile(r"\blines? (\d+(?:(?:, | and )\d+)*)")
+
+
+def without_controls(text: str) -> str:
+    return _UNSAFE.sub("\ufffd", text)
 
 
 def printable(text: str) -> str:
     """One line, of the same length."""
-    return _UNSAFE.sub("\ufffd", text).replace("\t", " ").replace("\n", " ")
+    return without_controls(text).replace("\t", " ").replace("\n", " ")
 
 
 def plural(count: int, noun: str) -> str:
@@ -87,11 +92,15 @@ def advice(step: Step) -> list[str]:
 
 
 def proof_lines(proof: Proof) -> list[tuple[str, str, str]]:
-    """Each line's number, by which later lines cite it, its formula and its reason."""
+    """Each line's number, its formula and its reason.
+
+    Later ones cite it in parentheses, since "line" is for the lines of the source.
+    """
     lines = []
     for line in proof.lines:
-        numbered = re.fullmatch(r"\((\d+)\) (.*)", line.reason)
+        numbered = re.fullmatch(r"(?:\(|line )(\d+)[),] (.*)", line.reason)
         number, reason = numbered.groups() if numbered and line.latex else ("", line.reason)
+        reason = _CITATION.sub(lambda cited: re.sub(r"\d+", r"(\g<0>)", cited[1]), reason)
         lines.append((number, line.latex, reason))
     return lines
 

@@ -19,7 +19,7 @@ def imported(*words):
 
 
 def test_slow_libraries_load_only_when_needed(notes):
-    slow = {"sympy", "numpy", "scipy", "rich", "jinja2", "joblib", "markdown_it", "latex2mathml"}
+    slow = {"sympy", "numpy", "scipy", "rich", "jinja2", "joblib", "markdown_it", "math_core"}
     assert imported("--help") & slow == set()
     assert imported("check", "right.md", "wrong.md") & slow == {"sympy"}
 

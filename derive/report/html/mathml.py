@@ -1,78 +1,69 @@
-"""Formulas as MathML that is safe to put in a page.
-
-latex2mathml escapes nothing and passes links and styles through, so its tree is written out here,
-with only known elements and attributes.
-"""
+"""Formulas as MathML, by math-core, with a mark above the sign of each step."""
 
 from __future__ import annotations
 
 import html
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from xml.etree.ElementTree import Element, SubElement
+from xml.etree.ElementTree import Element, ParseError, SubElement, fromstring
 
-from latex2mathml.converter import convert_to_element
 from markupsafe import Markup, escape
+from math_core import LatexError, LatexToMathML
 
 from derive.judge.verdict import Value
 from derive.read.document import Formula, ReadError, Token
 from derive.read.files import read_formula
-from derive.read.stream import Budget, MacroError, Stream, spell, tokenize
+from derive.read.stream import MacroError, spell
+from derive.report.html.dialect import SLOT, Part, parts
 
-_TAGS = re.compile(
-    r"m(?:ath|i|n|o|text|space|row|frac|sqrt|root|style|padded|phantom|sub|sup|subsup|under|over"
-    r"|underover|table|tr|td)"
+_CONVERTER = LatexToMathML(
+    ignore_unknown_commands=True, allow_unreliable_rendering=True, fancy_error=False
 )
-_ATTRIBUTES = re.compile(
-    r"display(?:style)?|mathvariant|stretchy|fence|form|accent(?:under)?|linethickness|width"
-    r"|[lr]space|m(?:in|ax)size|movablelimits|largeop|scriptlevel|columnalign"
-)
-_ATTRIBUTE_VALUE = re.compile(r"[a-z -]{0,30}|-?\d?(?:\.\d*)?[a-z]*")
-_SLOT = "\ue000"  # in `\text`, followed by a number: where a step's mark goes
-_SLOT_TEXT = re.compile(_SLOT + r"(\d+)")
+_FAILURES = (LatexError, MacroError, ParseError, RecursionError, UnicodeError)
+_ENTITY = re.compile(r"&(?!(?:lt|gt|amp|quot);)\w+;")
+_SLOT_TEXT = re.compile(SLOT + r"(\d+)")
+_COLOUR = re.compile(r"(?<![\w-])color:(#\w+)")
 _UNBROKEN = 10  # symbols
-_BREAKS_BEFORE = {*"=+−<>≤≥≻⪰⇒⇔⟹⟺"}
-_SCRIPTED = ("mover", "msub", "msup", "msubsup")
-_BRACKETS = {*"()[]{}|‖"}
+_BREAKS_BEFORE = {*"=+−<>≤≥≻⪰≈≔⇒⇔⟹⟺"}
+_SCRIPTED = ("mover", "munder", "munderover", "msub", "msup", "msubsup")
+_ROWS = ("math", "mrow", "mtd", "mstyle", "menclose", "mpadded", "msqrt")
+_RULES = {"mover": "overline", "munder": "underline"}
 _LONGEST = 4_000  # tokens
-
-_ROWS = ("aligned", "split", "alignedat", "gathered", "multlined", "align", "align*")
-_UNPRINTED = {r"\nonumber", r"\notag", r"\nolimits", r"\displaybreak", r"\small", r"\mathopen"}
-_UNPRINTED |= {r"\mathclose", r"\mathbin", r"\mathrel", r"\mathop", r"\ensuremath"}
-_RENAMED = {r"\intertext": r"\text", r"\mbox": r"\text", r"\hdots": r"\dots"}
 
 
 def typeset(formula: Formula, marks: Mapping[int, Markup]) -> Markup:
     """A document's formula. Each mark goes above the token at its offset, or else at the end."""
-    waiting = sorted(marks, reverse=True)
-    tokens: list[Token] = []
-    for token in formula.tokens:
-        while waiting and token.start == waiting[-1]:
-            tokens += tokenize(rf"\text{{{_SLOT}{waiting.pop()}}}")
-        while waiting and token.start > waiting[-1]:
-            waiting.pop()
-        if token.text != _SLOT:
-            tokens.append(token)
-    left = dict(marks)
-    tree = _convert(tokens, formula.display)
-    if tree is None:
-        written = code(formula.span.text)
-    else:
-        written = _written(tree, lambda offset: left.pop(offset, Markup()))
-    return written + Markup().join(left.values())
+    waiting = dict(marks)
+    plain = [token for token in formula.tokens if token.text != SLOT]
+    slotted: list[Token] = []
+    for token in plain:
+        if waiting.pop(token.start, None):
+            slotted.append(token._replace(text=f"{SLOT}{token.start}", spaced=False))
+        slotted.append(token)
+    for tokens in (slotted, plain):
+        left = dict(marks)
+        if written := _written(tokens, formula.display, left):
+            return written + Markup().join(left.values())
+    return code(formula.span.text) + Markup().join(marks.values())
 
 
 @lru_cache(maxsize=4096)
 def inline(latex: str) -> Markup:
-    """A formula on its own. One that uses its author's macros is shown as it was written."""
-    tree = _known(latex)
-    return code(latex) if tree is None else _written(tree, lambda offset: Markup())
+    """A formula on its own, or its source if that cannot be typeset."""
+    try:
+        tokens = read_formula(latex.replace(SLOT, ""), "").tokens
+    except ReadError:
+        return code(latex)
+    return _written(tokens, False, {}) or code(latex)
 
 
-def is_known(latex: str) -> bool:
+def is_known(tokens: Sequence[Token]) -> bool:
     """Whether a formula is whole, and all of its commands are ones that only set mathematics."""
-    return _known(latex) is not None
+    try:
+        return not any(each.tag == "merror" for each in _tree(spell(tokens), False).iter())
+    except _FAILURES:
+        return False
 
 
 def value(entries: Value) -> Markup:
@@ -91,116 +82,102 @@ def code(text: str) -> Markup:
     return Markup("<code>{}</code>").format(text)
 
 
-def _known(latex: str) -> Element | None:
-    try:
-        tokens = read_formula(latex, "").tokens
-    except ReadError:
-        return None
-    tree = _convert(tokens, display=False)
-    printed = "" if tree is None else "".join(tree.itertext())
-    return tree if printed and "\\" not in printed else None
-
-
-def _convert(tokens: Sequence[Token], display: bool) -> Element | None:
+def _written(tokens: Sequence[Token], display: bool, marks: dict[int, Markup]) -> Markup:
+    """Nothing if it cannot be typeset. The marks that find their place are taken from `marks`."""
     if len(tokens) > _LONGEST:
-        return None
+        return Markup()
     try:
-        latex = spell(_simplified(tokens))
-        tree = convert_to_element(latex, display="block" if display else "inline")
-    except Exception:  # the library has many errors of its own, with no common base
-        return None
+        return Markup("".join(_part(part, display, marks) for part in parts(tokens)))
+    except _FAILURES:
+        return Markup()
+
+
+def _part(part: Part, display: bool, marks: dict[int, Markup]) -> str:
+    tree = _tree(part.latex, display and not part.is_prose)
+    written = "".join(_prose(tree, marks) if part.is_prose else _in_pieces(tree, marks))
+    kind = "intertext" if part.is_prose else "rows"
+    return f'<span class="{kind}">{written}</span>' if display else written
+
+
+def _tree(latex: str, display: bool) -> Element:
+    converted = _CONVERTER.convert_with_local_state(latex, displaystyle=display)
+    tree = fromstring(_ENTITY.sub(lambda entity: html.unescape(entity[0]), converted))
     for element in list(tree.iter()):
         _mend(element)
     return tree
 
 
 def _mend(element: Element) -> None:
-    """Set an element as TeX would: only the brackets of a matrix and of `\\left` grow."""
-    text = html.unescape(element.text or "")
-    if element.tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":
-        element.attrib.setdefault("mathvariant", "normal")
-    elif element.tag == "mi" and text == "~":
-        element.tag, element.text = "mo", "∼"
-    elif element.tag == "mo" and text in _BRACKETS and "fence" not in element.attrib:
-        element.attrib.setdefault("stretchy", "false")
-    for at in reversed(range(len(element) - 2)):
-        matrix = element[at : at + 3]
-        brackets = [html.unescape(each.text or "") in _BRACKETS for each in matrix[::2]]
-        if brackets == [True, True] and matrix[1].tag == "mtable":
-            for bracket in matrix[::2]:
-                bracket.set("stretchy", "true")
-            element[at : at + 3] = [Element("mrow")]
-            element[at].extend(matrix)
+    if element.tag in _RULES and len(element) == 2 and element[1].text in ("\u0332", "\u0305", "‾"):
+        if element[1].get("stretchy") == "true":  # Chromium stretches no rule
+            element.tag, element.attrib = "mrow", {"class": _RULES[element.tag]}
+            del element[1]
+    elif element.tag == "menclose":  # nor does it know this element
+        element.tag, element.attrib = "mrow", {"class": element.get("notation", "")}
+    elif element.tag == "mo" and element.text in ("′", "″", "‴"):  # it sets these too high
+        element.set("class", "prime")
+    elif element.tag == "mo" and element.text == "\u20d7":  # and this beside its letter
+        element.text, element.attrib = "→", {"class": "vector", "stretchy": "false"}
+    elif element.tag == "a":
+        element.tag, element.attrib = "span", {}
+    element.attrib.pop("id", None)
+    if style := element.get("style"):  # an author's colour must show on a dark page too
+        element.set("style", _COLOUR.sub(r"color:color-mix(in srgb,\1 50%,var(--ink))", style))
 
 
-def _simplified(tokens: Sequence[Token]) -> list[Token]:
-    """Without labels, and with aligned rows as arrays, which is all that the library aligns."""
-    stream = Stream("", Budget())
-    stream.push(tokens)
-    texts = [token.text for token in tokens]
-    is_eqnarray = any(texts[at : at + 3] == ["&", "=", "&"] for at in range(len(texts)))
-    columns = "rcl" if is_eqnarray else "rl" * 6 if "&" in texts else "c"
-    opening, closing = tokenize(rf"\begin{{array}}{{{columns}}}"), tokenize(r"\end{array}")
-    result: list[Token] = []
-    depth, has_rows = 0, False
-    while (token := stream.next()) is not None:
-        edge, _, name = token.text.removesuffix("}").partition("{")
-        depth += (edge == r"\begin") - (edge == r"\end")
-        has_rows |= depth == 0 and token.text in ("&", "\\\\")
-        if token.text in (r"\label", r"\tag"):
-            stream.take("*")
-            stream.argument()
-        elif token.text in (r"\eqref", r"\ref"):
-            result += [*tokenize(r"\text{("), *stream.argument(), *tokenize(")}")]
-        elif name in _ROWS:
-            result += opening if edge == r"\begin" else closing
-        elif token.text in (r"\newcommand", r"\def", r"\newenvironment"):
-            raise MacroError("would be expanded by the library, with no budget")
-        elif token.text not in _UNPRINTED:
-            result.append(token._replace(text=_RENAMED.get(token.text, token.text)))
-    return [*opening, *result, *closing] if has_rows else result
+def _prose(tree: Element, marks: dict[int, Markup]) -> Iterator[str]:
+    """Its words as HTML, which wraps, and its formulas as MathML."""
+    formula = Element("math")
+    for child in [*tree, Element("mtext")]:
+        if child.tag != "mtext" or _SLOT_TEXT.fullmatch(child.text or ""):
+            formula.append(child)
+            continue
+        if len(formula):
+            yield from _in_pieces(formula, marks)
+            formula = Element("math")
+        yield escape("".join(child.itertext()).replace("\xa0", " "))
 
 
-def _written(tree: Element, mark: Callable[[int], Markup]) -> Markup:
-    """Browsers never break a line inside `<math>`, so a long inline formula goes in pieces."""
-    pieces = [tree]
-    if tree.get("display") == "inline" and len(tree) == 1 and len(tree[0]) > _UNBROKEN:
-        pieces, depth = [Element("math")], 0
-        for child in _with_marks_above(tree[0]):
-            base = child[0] if child.tag in _SCRIPTED and len(child) else child
-            sign = html.unescape(base.text or "") if base.tag == "mo" else ""
-            depth += (sign in ("(", "[", "{")) - (sign in (")", "]", "}"))
-            if depth == 0 and sign in _BREAKS_BEFORE and len(pieces[-1]) > 1:
-                pieces.append(Element("math"))
-                SubElement(pieces[-1], "mspace")  # so that the sign is spaced as an infix
-            pieces[-1].append(child)
-    return Markup("<wbr>".join("".join(_write(piece, mark)) for piece in pieces))
+def _in_pieces(tree: Element, marks: dict[int, Markup]) -> Iterator[str]:
+    """Browsers never break a line inside `<math>`, so a long row goes in pieces."""
+    style = {"displaystyle": "true"} if tree.get("display") == "block" else {}
+    pieces, depth = [Element("math", style)], 0
+    for child in _with_marks_above(tree):
+        base = _base(child)
+        sign = base.text if base.tag == "mo" and base.get("lspace") != "0" else ""
+        depth += (base.text in ("(", "[", "{")) - (base.text in (")", "]", "}"))
+        is_long = len(pieces[-1]) > 2 * _UNBROKEN  # then even brackets are broken
+        may_break = len(tree) > _UNBROKEN and len(pieces[-1]) > 1 and (depth == 0 or is_long)
+        if may_break and (sign in _BREAKS_BEFORE or (is_long and pieces[-1][-1].text == ",")):
+            pieces.append(Element("math", style))
+            SubElement(pieces[-1], "mi")  # so that the sign is spaced as an infix
+        pieces[-1].append(child)
+    yield "<wbr>".join("".join(_write(piece, marks)) for piece in pieces)
 
 
-def _write(element: Element, mark: Callable[[int], Markup]) -> Iterator[str]:
-    tag = element.tag if _TAGS.fullmatch(element.tag) else "mrow"
-    text = html.unescape(element.text or "")
+def _write(element: Element, marks: dict[int, Markup]) -> Iterator[str]:
     if slot := _SLOT_TEXT.fullmatch(element.text or ""):
-        yield f"<mtext>{mark(int(slot[1]))}</mtext>"
+        yield f"<mtext>{marks.pop(int(slot[1]), '')}</mtext>"
         return
-    attributes = "".join(
-        f' {name}="{setting}"'
-        for name, setting in element.attrib.items()
-        if _ATTRIBUTES.fullmatch(name) and _ATTRIBUTE_VALUE.fullmatch(setting)
-    )
-    yield f"<{tag}{attributes}>{escape(_SLOT_TEXT.sub('', text))}"
-    for child in _with_marks_above(element) if tag in ("mrow", "mtd", "mstyle") else element:
-        yield from _write(child, mark)
-    yield f"</{tag}>"
+    attributes = "".join(f' {name}="{html.escape(each)}"' for name, each in element.attrib.items())
+    yield f"<{element.tag}{attributes}>{html.escape(element.text or '')}"
+    for child in _with_marks_above(element) if element.tag in _ROWS else element:
+        yield from _write(child, marks)
+    yield f"</{element.tag}>"
+
+
+def _base(element: Element) -> Element:
+    """What is left without its scripts."""
+    is_wrapped = element.tag in _SCRIPTED or (element.tag == "mrow" and len(element) == 1)
+    return _base(element[0]) if is_wrapped and len(element) else element
 
 
 def _with_marks_above(row: Element) -> list[Element]:
     children: list[Element] = []
     for child in row:
-        if children and _SLOT_TEXT.fullmatch(children[-1].text or "") and child.tag == "mo":
+        if children and _SLOT_TEXT.fullmatch(children[-1].text or "") and _base(child).tag == "mo":
             above = Element("mover")
-            above.append(child)
-            SubElement(above, "mtext").text = children[-1].text
+            above.extend([child, children[-1]])
             children[-1] = above
         else:
             children.append(child)

@@ -2,42 +2,39 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
-from functools import cache
+from base64 import b64encode
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
-from derive.judge.verdict import Step, Verdict
+from derive.judge.verdict import Step
+from derive.read.document import Formula, Source, Unreadable
 from derive.report import wording
-from derive.report.html import mathml
-from derive.report.html.body import Typesetter
+from derive.report.html.listing import listing
+from derive.report.html.markdown import rendered
+from derive.report.html.steps import Typesetter, templates
 from derive.report.outcome import Outcome
-
-# Each verdict has a sign of its own, so that colour is never the only cue.
-_SIGNS = {
-    Verdict.PROVED: "✓",
-    Verdict.TESTED: "~",
-    Verdict.REFUTED: "✗",
-    Verdict.ILL_FORMED: "!",
-    Verdict.SUSPECT: "✗?",
-    Verdict.CONDITIONAL: "if",
-    Verdict.ASSUMED: "•",
-    Verdict.UNCHECKED: "?",
-}
 
 
 def render(outcome: Outcome) -> str:
-    typesetter = Typesetter(outcome.steps, _mark)
-    bodies = [(document.name, typesetter.document(document)) for document in outcome.documents]
-    findings = set(map(id, outcome.findings()))
+    setter = Typesetter(outcome)
+    bodies = dict(_bodies(outcome, setter))
+    unplaced = [(step, setter.alone(number, step)) for number, step in setter.unplaced.items()]
+    numbers: dict[str, dict[str, list[int]]] = {name: defaultdict(list) for name in bodies}
+    for number, step in enumerate(outcome.steps):
+        numbers.setdefault(step.place.file, defaultdict(list))[step.verdict].append(number)
+    font = files("derive.report.html").joinpath("fonts/latinmodern-math.woff2").read_bytes()
     return _render(
         "page.html",
         outcome=outcome,
         bodies=bodies,
-        findings=[(at, step) for at, step in enumerate(outcome.steps) if id(step) in findings],
-        unplaced=typesetter.unplaced.items(),
+        numbers=numbers,
+        findings=[at for at, step in enumerate(outcome.steps) if outcome.is_finding(step)],
+        unplaced=unplaced,
+        most_in_a_formula=setter.most_in_a_formula,
+        font=b64encode(font).decode(),
     )
 
 
@@ -50,39 +47,26 @@ def summary_fragment(outcome: Outcome) -> str:
     return _render("fragment.html", steps=outcome.findings(), expanded=True, outcome=outcome)
 
 
+def _bodies(outcome: Outcome, setter: Typesetter) -> Iterator[tuple[str, Markup]]:
+    """Each file that was checked, once, however many documents include it."""
+    left = {*outcome.files, *(step.place.file for step in outcome.steps)}
+    for document in outcome.documents:
+        setter.begin_document()
+        if document.sheets:
+            left.discard(document.name)
+            yield document.name, Markup().join(rendered(each, setter) for each in document.sheets)
+        found: dict[Source, list[Formula | Unreadable]] = defaultdict(list)
+        for item in document.items:
+            if isinstance(item, Formula | Unreadable):
+                found[item.span.source].append(item)
+        for source, items in found.items():
+            if source.file in left:
+                left.remove(source.file)
+                yield (
+                    source.file,
+                    listing(source, sorted(items, key=lambda i: i.span.start), setter),
+                )
+
+
 def _render(template: str, **values: object) -> str:
-    return _environment().get_template(template).render(values)
-
-
-def _mark(number: int, step: Step) -> Markup:
-    button = Markup(
-        '<button class="mark {0}" id="mark-{1}" popovertarget="step-{1}" title="{0}" '
-        'aria-label="{0}: show the evidence">{2}</button>'
-    )
-    return button.format(step.verdict, number, _SIGNS[step.verdict])
-
-
-def _sentence(text: str, *, literal: bool = False) -> Markup:
-    """Words with formulas in them. `literal` leaves those as LaTeX, for the reader to copy."""
-    pieces, done = [], 0
-    for quoted in wording.QUOTED.finditer(text):
-        inside = quoted[quoted.lastindex or 0]
-        is_code = literal or quoted[1] or re.fullmatch(r"derive:.*|[$\\\[({}]+", inside)
-        pieces += [escape(text[done : quoted.start()])]
-        pieces += [mathml.code(inside) if is_code else mathml.inline(inside)]
-        done = quoted.end()
-    return Markup().join([*pieces, text[done:]])
-
-
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("derive.report.html"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"maths": mathml.inline, "value": mathml.value, "sentence": _sentence}
-    environment.globals |= {"wording": wording, "signs": _SIGNS, "mark": _mark}
-    return environment
+    return wording.without_controls(templates().get_template(template).render(values))
