@@ -72,3 +72,7 @@ def test_evidence_is_expanded_as_its_formula_was():
     assert notation.expand(r"\twice{c}") in ("cc", r"\twice{c}")
     notation.learn(second)
     assert notation.expand(r"\t{B}") == "B'"
+
+
+def test_deep_nesting_does_not_crash_the_library():
+    assert not mathml.is_known(read_formula(r"\sqrt" * 19_000 + " a", "").tokens)

@@ -100,6 +100,8 @@ def _part(part: Part, display: bool, marks: dict[int, Markup]) -> str:
 
 
 def _tree(latex: str, display: bool) -> Element:
+    if latex.count("\\") + latex.count("{") > _LONGEST:
+        raise RecursionError  # math-core would not: it would overflow the stack, and crash
     converted = _CONVERTER.convert_with_local_state(latex, displaystyle=display)
     tree = fromstring(_ENTITY.sub(lambda entity: html.unescape(entity[0]), converted))
     for element in list(tree.iter()):
