@@ -11,6 +11,8 @@ whose first N digits are proved.
 from typing import TYPE_CHECKING
 
 from numeric.errors import (
+    BranchCut,
+    Defective,
     InvalidInput,
     Irrational,
     NearlySingularWarning,
@@ -26,10 +28,14 @@ from numeric.lazy import lazy_names
 if TYPE_CHECKING:
     from numeric.linalg.decompositions import eigh, full_rank, qr, qu, rank, svd
     from numeric.linalg.least_squares import lstsq, pinv
+    from numeric.linalg.spectral import eig, expm, logm, sqrtm
+    from numeric.linalg.square import cholesky, det, inv, lu, solve
     from numeric.models.discriminant import lda
     from numeric.models.regression import regression
 
 __all__ = [
+    "BranchCut",
+    "Defective",
     "InvalidInput",
     "Irrational",
     "NearlySingularWarning",
@@ -39,15 +45,24 @@ __all__ = [
     "PrecisionExhausted",
     "RankDeficient",
     "Undefined",
+    "cholesky",
+    "det",
+    "eig",
     "eigh",
+    "expm",
     "full_rank",
+    "inv",
     "lda",
+    "logm",
     "lstsq",
+    "lu",
     "pinv",
     "qr",
     "qu",
     "rank",
     "regression",
+    "solve",
+    "sqrtm",
     "svd",
 ]
 
@@ -56,6 +71,8 @@ __getattr__, __dir__ = lazy_names(
     {
         "linalg.decompositions": ["eigh", "full_rank", "qr", "qu", "rank", "svd"],
         "linalg.least_squares": ["lstsq", "pinv"],
+        "linalg.spectral": ["eig", "expm", "logm", "sqrtm"],
+        "linalg.square": ["cholesky", "det", "inv", "lu", "solve"],
         "models.discriminant": ["lda"],
         "models.regression": ["regression"],
     },

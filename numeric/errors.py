@@ -6,7 +6,7 @@ class NumericError(ValueError):
 
 
 class InvalidInput(NumericError):
-    """An argument is not a finite real array of the right shape, or an option is unknown."""
+    """An argument is not a finite array of the right shape, or an option is unknown."""
 
 
 class Incomparable(InvalidInput, AssertionError):
@@ -23,6 +23,14 @@ class RankDeficient(NumericError):
 
 class NotPositiveDefinite(NumericError):
     """A matrix that must be positive definite is not."""
+
+
+class Defective(NumericError):
+    """An eigenvalue has too few eigenvectors for what was asked."""
+
+
+class BranchCut(NumericError):
+    """An eigenvalue is real and negative, where the principal logarithm and root do not exist."""
 
 
 class Irrational(NumericError):

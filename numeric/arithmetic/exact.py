@@ -1,16 +1,20 @@
 """Exact Gram matrices, ranks and echelon forms of arrays read with `exact=True`."""
 
 import math
+import operator
+from typing import Any
 
 import numpy as np
-from flint import fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
+from flint import fmpq, fmpz, fmpz_mat, nmod_mat
 
 from numeric.arithmetic.arrays import Array, boxed
-from numeric.arithmetic.complexes import from_real_form, is_complex, real_form
+from numeric.arithmetic.complexes import from_real_form, is_complex, parts, real_form
 from numeric.arithmetic.fields import RATIONAL, Field, from_flint
 from numeric.arithmetic.slices import WIDTH, Sliced, join, slice_gram
 
-_PRIME = 2**61 - 1
+# It leaves 1 when divided by 4, so that -1 has a square root and complex entries have residues too.
+_PRIME = 2**61 - 31
+_IMAGINARY = int(fmpz(_PRIME - 1).sqrtmod(_PRIME))
 
 
 def gram(*blocks: Array) -> Array:
@@ -51,12 +55,10 @@ def echelon(A: Array) -> tuple[list[int], Array]:
 
 
 def rank(A: Array) -> int:
-    """The rank of a rational matrix."""
-    if is_complex(A):
-        return rank(real_form(A)) // 2
+    """The rank of a matrix of rationals or of floats."""
     if _certainly_full_rank(A):
         return int(min(A.shape))
-    return len(echelon(A if len(A) >= A.shape[1] else A.T)[0])
+    return len(echelon(RATIONAL.lift(A if len(A) >= A.shape[1] else A.T))[0])
 
 
 def null_space(A: Array) -> Array:
@@ -74,8 +76,39 @@ def null_vectors(pivots: list[int], G: Array, field: Field) -> Array:
 
 def _certainly_full_rank(A: Array) -> bool:
     """The rank modulo a prime is never too high, and is far cheaper than the rank."""
-    matrix: fmpq_mat = RATIONAL.to_flint(A)
-    return bool(nmod_mat(matrix.numer_denom()[0], _PRIME).rank() == min(A.shape))
+    return bool(_residues(A).rank() == min(A.shape))
+
+
+def has_distinct_eigenvalues(A: Array) -> bool:
+    """True is certain. False is wrong only where the prime divides the discriminant."""
+    return _is_squarefree(_residues(A).charpoly())
+
+
+def seems_diagonalisable(A: Array) -> bool:
+    """Modulo the prime, which is quick and all but certain."""
+    return _is_squarefree(_residues(A).minpoly())
+
+
+def _is_squarefree(polynomial: Any) -> bool:
+    return bool(polynomial.gcd(polynomial.derivative()).degree() == 0)
+
+
+def _residues(A: Array) -> nmod_mat:
+    """A multiple of A with whole entries, modulo the prime."""
+    if not is_complex(A):
+        return nmod_mat(*A.shape, _whole(A), _PRIME)
+    both = _whole(np.stack(parts(A)))
+    real, imag = (nmod_mat(*A.shape, part, _PRIME) for part in (both[: A.size], both[A.size :]))
+    return real + imag * _IMAGINARY
+
+
+def _whole(array: Array) -> list[Any]:
+    if array.dtype == object:
+        column = RATIONAL.to_flint(RATIONAL.lift(array).reshape(-1, 1))
+        return list(column.numer_denom()[0].entries())
+    fractions, exponents = np.frexp(array.ravel())
+    mantissas, shifts = np.ldexp(fractions, 53).astype(np.int64), exponents - exponents.min()
+    return list(map(operator.lshift, mantissas.tolist(), shifts.tolist()))
 
 
 def _integer_columns(A: Array) -> tuple[fmpz_mat, Array]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
 from numeric.arithmetic.arrays import Array
 from numeric.arithmetic.fields import BALL, FLOAT, RATIONAL, Field
 from numeric.arithmetic.inputs import Digits
+from numeric.arithmetic.long import Long
 from numeric.arithmetic.outputs import bits_for, to_fractions, to_mpfs
 from numeric.arithmetic.precision import NeedsPrecision, working_precision
 from numeric.errors import Irrational, OutOfRange, PrecisionExhausted
@@ -25,7 +27,7 @@ ROUNDED = Rounded(34)
 
 
 def evaluate(
-    compute: Callable[[Field], Sequence[Array]], digits: Digits, *, extra_bits: int = 0
+    compute: Callable[[Field], Sequence[Any]], digits: Digits, *, extra_bits: int = 0
 ) -> list[Array]:
     """Run `compute` in the arithmetic that `digits` asks for, and give the caller's numbers."""
     if digits is None:
@@ -50,7 +52,7 @@ def require_in_range(*arrays: Array) -> None:
 
 
 def certify(
-    enclose: Callable[[], Sequence[Array]],
+    enclose: Callable[[], Sequence[Array | Long]],
     digits: int,
     *,
     exactly: Callable[[], Sequence[Array]] | None = None,
@@ -59,7 +61,7 @@ def certify(
 ) -> list[Array]:
     """Arrays of `mpf` that keep the promise of `digits`, each array by itself.
 
-    `enclose` gives arrays of `arb` (of any dimension, 0 included) around the true answers. It is
+    `enclose` gives arrays of balls (of any dimension, 0 included) around the true answers. It is
     called inside `working_precision`, with more bits each time, and may raise
     `NeedsPrecision`. No ball can show that a whole array is zero, so when one seems to be, or the
     bits run out, `exactly` is asked once for the same arrays in `fmpq`; it may raise `Irrational`.
@@ -73,9 +75,10 @@ def certify(
         with working_precision(bits):
             seems_zero, step = False, bits
             with suppress(NeedsPrecision):
-                balls = enclose()
-                if (answers := _all_proved(balls, digits)) is not None:
+                found = enclose()
+                if (answers := _all_proved(found, digits)) is not None:
                     return answers
+                balls = [each.balls() if isinstance(each, Long) else each for each in found]
                 seems_zero = bits > first and any(map(_seems_zero, balls))
                 if bits == first and (proved := _least_accuracy(balls)) > 0:
                     step = bits_for(digits) - proved + GUARD_BITS // 2
@@ -91,10 +94,13 @@ def certify(
     )
 
 
-def _all_proved(arrays: Sequence[Array], digits: int) -> list[Array] | None:
+def _all_proved(arrays: Sequence[Array | Long], digits: int) -> list[Array] | None:
     answers = []
     for balls in arrays:
-        if (answer := to_mpfs(balls, digits)) is None:
+        answer = balls.proved(digits) if isinstance(balls, Long) else None
+        if answer is None:
+            answer = to_mpfs(balls.balls() if isinstance(balls, Long) else balls, digits)
+        if answer is None:
             return None
         answers.append(to_floats(answer) if isinstance(digits, Rounded) else answer)
     return answers

@@ -1,13 +1,17 @@
 """The public decompositions. `digits` is None for float64, "exact", or a number of digits."""
 
-from numeric.arithmetic import Array, Digits, evaluate
+from collections.abc import Sequence
+
+from numeric.arithmetic import BALL, Array, Digits, Field, evaluate
 from numeric.arithmetic.inputs import read_digits
+from numeric.arithmetic.long import Long
 from numeric.arithmetic.roundoff import coarsest, roundoff_of
 from numeric.errors import InvalidInput, NotPositiveDefinite
 from numeric.linalg.floating import factors
 from numeric.linalg.matrices import read_matrix, squaring_cost
 from numeric.linalg.near_singularity import warn_if_nearly_singular
 from numeric.linalg.rigorous.eigen import Pencil
+from numeric.linalg.rigorous.separated import hermitian_eigenpairs, singular_triplets
 from numeric.linalg.symmetry import read_symmetric
 
 
@@ -62,7 +66,11 @@ def svd(A: object, *, digits: Digits = None) -> tuple[Array, Array, Array]:
     digits = read_digits(digits)
     matrix = read_matrix(A, digits)
     extra_bits = squaring_cost(matrix.entries) if isinstance(digits, int) else 0
-    U, s, Vt = evaluate(matrix.svd, digits, extra_bits=extra_bits)
+
+    def triplets(field: Field) -> Sequence[Array | Long]:
+        return (field is BALL and singular_triplets(matrix.entries)) or matrix.svd(field)
+
+    U, s, Vt = evaluate(triplets, digits, extra_bits=extra_bits)
     return U, s, Vt
 
 
@@ -88,7 +96,11 @@ def eigh(A: object, B: object = None, *, digits: Digits = None) -> tuple[Array, 
         if digits == "exact" and not pencil.definite:
             raise NotPositiveDefinite
         extra_bits = 0 if right is None else len(right) // 4
-        values, vectors = evaluate(pencil.orthonormal, digits, extra_bits=extra_bits)
+        values, vectors = evaluate(
+            lambda f: (f is BALL and hermitian_eigenpairs(left, right)) or pencil.orthonormal(f),
+            digits,
+            extra_bits=extra_bits,
+        )
     except NotPositiveDefinite:
         where = " in float64" if digits is None else ""
         raise NotPositiveDefinite(f"B is not positive definite{where}") from None

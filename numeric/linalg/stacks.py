@@ -12,9 +12,19 @@ from numeric.errors import InvalidInput, NumericError
 Batch = Callable[..., tuple[Array, Array]]
 
 
-def over_stack(one: Callable[..., Array], batch: Batch | None, *stacks: Array) -> Array:
-    """`one` of each matrix of A, and of B if it is given. Leading axes broadcast."""
+def over_stack(
+    one: Callable[..., Array], batch: Batch | None, *stacks: Array, always: bool = False
+) -> Array:
+    """`one` of each matrix of A, and of B if it is given. Leading axes broadcast.
+
+    `batch` is tried first on a stack, and with `always` on a single matrix too.
+    """
     if all(stack.ndim == 2 for stack in stacks):
+        if batch is not None and always:
+            with np.errstate(all="ignore"):
+                answers, trusted = batch(*(stack[None] for stack in stacks))
+            if trusted[0]:
+                return np.asarray(answers[0])
         return one(*stacks)
     try:
         leading = np.broadcast_shapes(*(stack.shape[:-2] for stack in stacks))

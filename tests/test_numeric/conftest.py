@@ -10,19 +10,19 @@ import pytest
 def as_mpf(value):
     if isinstance(value, Fraction) or hasattr(value, "q"):
         return mpmath.mpf(int(value.numerator)) / int(value.denominator)
-    return mpmath.mpf(value.item() if isinstance(value, np.generic) else value)
+    return mpmath.mpmathify(value.item() if isinstance(value, np.generic) else value)
 
 
 class Oracle:
     @staticmethod
     def wide(values):
-        """Any numbers as an array of mpf."""
+        """Any numbers as an array of mpf or mpc."""
         values = np.array(values.tolist() if hasattr(values, "rows") else values, object)
         return np.array([as_mpf(v) for v in values.flat], object).reshape(values.shape)
 
     def keeps_promise(self, actual, truth, digits):
         """Assert the promise of `digits`; for float64, 11 digits of the largest entry."""
-        kind = {None: float, "exact": Fraction}.get(digits, mpmath.mpf)
+        kind = {None: float | complex, "exact": Fraction}.get(digits, mpmath.mpf | mpmath.mpc)
         assert all(isinstance(entry, kind) for entry in np.ravel(actual))
         actual, truth = self.wide(actual), self.wide(truth)
         assert actual.shape == truth.shape

@@ -11,7 +11,6 @@ from flint import fmpz
 from numeric.arithmetic import Array, from_flint
 from numeric.arithmetic.arrays import boxed
 from numeric.arithmetic.fixed_point import bit_lengths, from_floats, product, to_flint, to_floats
-from numeric.linalg.rigorous.eigen_separated import separated_eigenpairs
 
 _FLOAT_BITS = 54
 # A Newton step needs the gap between eigenvalues to exceed their residuals by this many bits.
@@ -20,8 +19,6 @@ _SEPARATION_BITS = 12
 
 def approximate_eigenpairs(A: Array, bits: int) -> tuple[Array, Array]:
     """Rising eigenvalues of an A under 2**bits, and unit eigenvectors times 2**bits."""
-    if found := separated_eigenpairs(A, bits):
-        return found
     search = _Search(A, bits)
     for _ in range(16 + bits // 24):
         if search.step():
