@@ -14,19 +14,18 @@ from contextlib import suppress
 from dataclasses import is_dataclass
 from functools import cache
 from hashlib import sha256
-from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
-from platformdirs import user_cache_path
 
+from derive.judge.verdict import Step
 from derive.read.document import Item, Source, Span, Token
 
 _BYTES_KEPT = 200_000_000
 _ENTRIES_KEPT = 5_000
+_QUOTED_CHARACTERS = 20_000_000  # each step of a very long line would repeat it
 _OUR_FILES = re.compile(r"[0-9a-f]{64}\.(?:entry|[0-9a-f]{16}\.draft)")
-_LIBRARIES = ("sympy", "mpmath", "python-flint", "numpy")  # those that a verdict can depend on
 
 Value = TypeVar("Value")
 
@@ -35,6 +34,8 @@ def user_cache() -> Cache | None:
     """None if the user has turned it off."""
     if os.environ.get("DERIVE_NO_CACHE", "") not in ("", "0"):
         return None
+    from platformdirs import user_cache_path
+
     return Cache(Path(os.environ.get("DERIVE_CACHE_DIR") or user_cache_path("derive", False)))
 
 
@@ -83,6 +84,12 @@ class Cache:
         return self._folder / f"{sha256(_edition() + ascii(key).encode()).hexdigest()}.entry"
 
 
+def is_worth_storing(steps: Sequence[Step]) -> bool:
+    """A fault may have come from the machine, such as a lack of memory, and not from the text."""
+    quoted = sum(len(line) for step in steps for _, line in step.place.excerpt)
+    return quoted <= _QUOTED_CHARACTERS and all(step.code != "internal-error" for step in steps)
+
+
 def digest_of(items: Sequence[Item]) -> str:
     """Of all that the judge is told: settings, macros and included files are in the items."""
     digest = sha256()
@@ -113,7 +120,13 @@ def _checksum(path: Path, content: bytes) -> bytes:
 @cache
 def _edition() -> bytes:
     """derive's own code, and not its version's number, which a checkout keeps as it changes."""
-    digest = sha256(repr([sys.version, *map(version, _LIBRARIES)]).encode())
+    digest = sha256(sys.version.encode())
+    for (
+        place
+    ) in sys.path:  # the libraries' versions, far sooner than `importlib.metadata` gives them
+        with suppress(OSError):
+            installed = (name for name in os.listdir(place) if name.endswith("-info"))
+            digest.update("".join(map(ascii, sorted(installed))).encode())
     top = Path(__file__).parents[2]
     for package in ("derive", "numeric"):
         for folder, folders, names in os.walk(top / package):

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from derive.batch.cache import Cache, digest_of, is_worth_storing
 from derive.batch.comments import heed_comments
 from derive.batch.judging import Judged, Task
 from derive.batch.workers import WorkerLost, judge_all
@@ -19,13 +20,10 @@ from derive.read.sources import real
 from derive.report.outcome import Outcome
 from derive.report.wording import plural
 
-if TYPE_CHECKING:
-    from derive.batch.cache import Cache
-
 _NOTEBOOK_BYTES = 25_000  # the rest is code and pictures
-_EXCERPT_CHARACTERS_STORED = 20_000_000  # each step of a very long line would repeat it
 
 Progress = Callable[[float, str], None]
+Reading = Callable[[], AbstractContextManager[None]]  # entered whenever the project is read
 
 
 def check_project(
@@ -36,14 +34,16 @@ def check_project(
     proofs: bool = True,
     keep_documents: bool = False,
     progress: Progress = lambda share, name: None,
+    reading: Reading = nullcontext,
 ) -> Outcome:
     """The outcome is the same for any number of `jobs`, and with or without the `cache`."""
     run = _Run(project, cache, proofs, keep_documents, progress)
     errors = []
     try:
-        for judged in judge_all(run.tasks(), jobs, run.advance):
+        for judged in judge_all(run.tasks(reading), jobs, run.advance):
             run.receive(judged)
     except WorkerLost:
+        run.is_whole = False
         left = plural(len(project.files) - len(run.results), "document")
         errors.append(
             f"a worker process was killed, perhaps for lack of memory, which left {left} "
@@ -53,14 +53,17 @@ def check_project(
         cache.trim()
     collected, files = _Steps(project), []
     for at, (name, judged) in sorted(run.results.items()):
-        collected.add(at, judged.steps)
+        with reading():
+            collected.add(at, judged.steps)
         if judged.error:
             errors.append(judged.error)
         else:
             files.append(name)
     included = (s.place.file for s in collected.steps if not s.place.file.endswith(".toml"))
     files = list(dict.fromkeys([*files, *included]))
-    return Outcome(collected.steps, [*project.errors, *errors], files, run.documents)
+    return Outcome(
+        collected.steps, [*project.errors, *errors], files, run.documents, is_whole=run.is_whole
+    )
 
 
 class _Run:
@@ -71,14 +74,18 @@ class _Run:
     ) -> None:
         self.results: dict[int, tuple[str, Judged]] = {}  # by the document's number
         self.documents: list[Document] = []
+        self.is_whole = True
         self._project, self._cache, self._progress = project, cache, progress
         self._proofs, self._keeps_documents = proofs, keep
         self._waiting: deque[tuple[int, Document, str]] = deque()
         self._sizes = [_size(file) for file in project.files]
         self._total, self._done = sum(self._sizes), 0
 
-    def tasks(self) -> Iterator[Task]:
-        for at, document in enumerate(self._project.documents()):
+    def tasks(self, reading: Reading) -> Iterator[Task]:
+        documents = self._project.documents()
+        for at in range(len(self._project.files)):
+            with reading():
+                document = next(documents)
             if isinstance(document, ReadError):
                 self._finish(at, str(self._project.files[at]), Judged([], str(document)))
                 continue
@@ -93,7 +100,8 @@ class _Run:
 
     def receive(self, judged: Judged) -> None:
         at, document, key = self._waiting.popleft()
-        if self._cache and _is_worth_storing(judged):
+        self.is_whole &= not judged.error
+        if self._cache and not judged.error and is_worth_storing(judged.steps):
             self._cache.put(key, judged.steps)
         self._finish(
             at, document.name, judged._replace(steps=heed_comments(judged.steps, document))
@@ -106,8 +114,6 @@ class _Run:
     def _recall(self, document: Document) -> tuple[str, list[Step] | None]:
         if self._cache is None:
             return "", None
-        from derive.batch.cache import digest_of
-
         key = f"steps {self._proofs} {digest_of(document.items)}"
         return key, self._cache.get(key, list[Step])
 
@@ -115,14 +121,6 @@ class _Run:
         self.results[at] = name, judged
         self._done += self._sizes[at]
         self._progress(self._done / self._total, name)
-
-
-def _is_worth_storing(judged: Judged) -> bool:
-    """A fault may have come from the machine, such as a lack of memory, and not from the text."""
-    if judged.error or any(step.code == "internal-error" for step in judged.steps):
-        return False
-    quoted = sum(len(line) for step in judged.steps for _, line in step.place.excerpt)
-    return quoted <= _EXCERPT_CHARACTERS_STORED
 
 
 def _size(file: Path) -> int:

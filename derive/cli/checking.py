@@ -29,6 +29,7 @@ from derive.cli.streams import (
 )
 
 if TYPE_CHECKING:
+    from derive.batch.run import Reading
     from derive.read.project import Project
     from derive.report.outcome import Outcome
 
@@ -74,6 +75,7 @@ def check(
     """
     from derive.batch import check_project
     from derive.batch.cache import user_cache
+    from derive.batch.replay import replayed
     from derive.read.project import Project
     from derive.report.progress import progress_bar
 
@@ -81,23 +83,34 @@ def check(
         raise Refusal("an empty string is not a path")
     if diff and form != "text":
         raise Refusal(f"--diff prints a patch, so it cannot go with --format {form}")
-    project = Project(list(map(Path, paths)), stdin_name=stdin_name, force_exclude=force_exclude)
-    is_guarded = not _drop_earlier_report(output, paths, project)
-    if is_guarded:
-        _guard_output(output, project)
-    with progress_bar() as progress:
-        outcome = check_project(
-            project,
-            jobs,
-            cache=None if no_cache else user_cache(),
-            proofs=form == "html" or (form == "json" and verbose),
-            keep_documents=form == "html",
-            progress=progress,
-        ).held_to(fail_on, strict=strict)
+    cache = None if no_cache else user_cache()
+    proofs = form == "html" or (form == "json" and verbose)
+
+    def run(reading: Reading) -> Outcome:
+        with reading():
+            named = list(map(Path, paths))
+            project = Project(named, stdin_name=stdin_name, force_exclude=force_exclude)
+            guarded = None if _drop_earlier_report(output, paths, project) else output
+            _guard_output(guarded, project)
+        with progress_bar() as progress:
+            outcome = check_project(
+                project,
+                jobs,
+                cache=cache,
+                proofs=proofs,
+                keep_documents=form == "html",
+                progress=progress,
+                reading=reading,
+            )
+        with reading():
+            _guard_output(guarded, project)  # by now, all that the documents include is known
+        return outcome
+
+    must_read = form == "html" or Path("-") in map(Path, paths)
+    outcome = replayed(None if must_read else cache, (paths, force_exclude, proofs, output), run)
+    outcome = outcome.held_to(fail_on, strict=strict)
     for error in outcome.errors:
         complain(error)
-    if is_guarded:
-        _guard_output(output, project)  # by now, all that the documents include is known
     if diff:
         _emit_patch(outcome, output)
     elif outcome.files or not outcome.errors or form != "text":

@@ -25,6 +25,7 @@ class Outcome:
     # Kept only when they are to be typeset.
     documents: Sequence[Document] = field(default=(), repr=False, compare=False)
     failing: frozenset[Verdict] = _ALARMS
+    is_whole: bool = field(default=True, compare=False)  # no fault or killed worker cut it short
 
     @property
     def summary(self) -> dict[str, int]:

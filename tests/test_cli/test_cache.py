@@ -1,10 +1,12 @@
 import os
 from pathlib import Path
+from random import Random
 
 import pytest
 
 from derive.batch import cache
 from derive.judge import steps
+from derive.read.project import Project
 
 ROOT = "\\documentclass{a}\\input{macros}\\begin{document}\\input{one}\\end{document}"
 
@@ -49,6 +51,42 @@ def test_whatever_a_verdict_depends_on_is_noticed(run, name, text):
     assert [run("check", "book").exit_code for _ in range(2)] == [1, 1]
     Path(name).write_text(text)
     assert run("check", "book").exit_code == 0
+
+
+def test_an_unchanged_run_reads_no_document(run, monkeypatch):
+    first = run("check", ".")
+    monkeypatch.setattr(Project, "documents", None)
+    assert run("check", ".").output == first.output
+
+
+def change_the_disk(random):
+    """One change among files that include, configure and link to each other."""
+    wrong, right = Path("wrong.md").read_text(), Path("right.md").read_text()
+    choices = {
+        "book/main.tex": [ROOT, ROOT.replace("{one}", "{in/two}")],
+        "book/macros.tex": [r"\newcommand{\rhs}{A^T B^T}", r"\newcommand{\rhs}{B^T A^T}"],
+        "book/one.tex": [wrong.replace("A^T B^T", r"\rhs"), Path("in/two.tex")],
+        "book/in/two.tex": [wrong, right],
+        "book/in/pyvenv.cfg": [""],
+        "book/in/derive.toml": ["exclude = ['two.tex']", "?"],
+        "derive.toml": ["assume = ['AB = BA']", "ignore = ['unequal-sides']"],
+    }
+    path = Path(random.choice(list(choices)))
+    content = random.choice([None, *choices[path.as_posix()] * 2])
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.unlink(missing_ok=True)
+    if content is not None:
+        path.symlink_to(content) if isinstance(content, Path) else path.write_text(content)
+
+
+@pytest.mark.parametrize("target", ["book", "book/main.tex", "book/one.tex"])
+def test_the_cache_never_changes_a_report(run, target):
+    random, reports = Random(1), set()
+    for _ in range(60):
+        change_the_disk(random)
+        reports.add(cached := run("check", target, "-v").output)
+        assert cached == run("check", target, "-v", "--no-cache").output
+    assert len(reports) > 4
 
 
 def test_another_edition_of_derive_starts_afresh(run, judged, monkeypatch):
