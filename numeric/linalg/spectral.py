@@ -1,6 +1,7 @@
 """Eigenvalues of any square matrix, and the functions of a matrix that depend on them."""
 
 import warnings
+from contextlib import suppress
 
 import numpy as np
 
@@ -114,9 +115,11 @@ def _float_principal(A: Array, roundoff: Roundoff, logarithm: bool) -> Array | N
         raise on_the_cut(values[on][0], logarithm=logarithm)
     if near.any() or sizes.min() <= (_CLOSE if len(A) <= SMALL else _CLOSE**2) * np.abs(A).max():
         return None
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+    # SciPy's steps can overflow near the ends of the range, and it then refuses its own NaNs.
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"), suppress(ValueError):
         X = scipy.linalg.logm(A) if logarithm else scipy.linalg.sqrtm(A)
         X = X if is_complex(A) else X.real
         residual = np.abs((scipy.linalg.expm(X) if logarithm else X @ X) - A).max()
-    trusted = residual <= 1000 * len(A) * EPSILON * np.abs(A).max()
-    return np.asarray(X, A.dtype) if trusted else None
+        if residual <= 1000 * len(A) * EPSILON * np.abs(A).max():
+            return np.asarray(X, A.dtype)
+    return None

@@ -111,7 +111,8 @@ def compare(
 def compare_pooled(actual: object, reference: object, *, normwise: bool, up_to: UpTo) -> Comparison:
     """With each argument taken as one array."""
     __tracebackhide__ = True
-    found, wanted = read_operand(actual, "actual"), read_operand(reference, "reference")
+    found = read_operand(actual, "actual")
+    wanted = read_operand(reference, "reference", for_floats=found.floats is not None)
     if found.values.shape != wanted.values.shape:
         raise Incomparable(
             f"actual has shape {found.values.shape} but reference has shape {wanted.values.shape}"

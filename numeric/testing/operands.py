@@ -5,14 +5,17 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+import mpmath
 import numpy as np
 
 from numeric.arithmetic import RATIONAL, Array, read_array, to_rational
 from numeric.arithmetic.complexes import from_parts, is_complex, parts
 from numeric.arithmetic.inputs import as_array
+from numeric.arithmetic.arrays import boxed
 from numeric.errors import Incomparable, InvalidInput
 
 _ANY_SHAPE = tuple(range(33))
+_EXTREME_BITS = 100_000
 
 
 class Operand(NamedTuple):
@@ -23,13 +26,16 @@ class Operand(NamedTuple):
     floats: Any  # NumPy's `finfo` of its narrowest floats, or None if it has none
 
 
-def read_operand(value: object, name: str) -> Operand:
+def read_operand(value: object, name: str, *, for_floats: bool = False) -> Operand:
+    """`for_floats` admits entries too extreme to hold exactly, since any float is far from them."""
     given = array = as_array(value, name)
     specials = np.zeros(array.shape, complex)
     if array.dtype.kind in "fc":
         specials = np.where(np.isfinite(array), 0, array).astype(complex)
     elif array.dtype.kind in "OU":
         specials = np.array([_special(entry) for entry in array.flat], complex).reshape(array.shape)
+        if for_floats:
+            array = boxed(map(_clamped, array.flat), array.shape)
     if specials.any():
         array = np.where(specials != 0, 0, array.astype(object))
     try:
@@ -37,6 +43,16 @@ def read_operand(value: object, name: str) -> Operand:
     except InvalidInput as error:
         raise Incomparable(str(error)) from None
     return Operand(RATIONAL.lift(exact), specials, narrowest_floats(given))
+
+
+def _clamped(entry: Any) -> Any:
+    if isinstance(entry, mpmath.mpc):
+        return mpmath.mp.make_mpc((_clamped(entry.real)._mpf_, _clamped(entry.imag)._mpf_))
+    if isinstance(entry, mpmath.mpf) and abs(exponent := entry._mpf_[2]) > _EXTREME_BITS:
+        size = exponent + entry._mpf_[3]
+        if abs(size) > _EXTREME_BITS:
+            return mpmath.ldexp(mpmath.sign(entry), _EXTREME_BITS if size > 0 else -_EXTREME_BITS)
+    return entry
 
 
 def narrowest_floats(array: Array) -> Any:

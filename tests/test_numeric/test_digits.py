@@ -166,7 +166,7 @@ def test_the_worst_of_a_list_of_problems_counts_whatever_its_scale_and_size(norm
         (np.array([1 + 0j]), ["1+1e-400j"]),
         (np.array([-np.inf, 2]), ["-inf", 2]),
         (-np.inf, -sympy.oo),
-        ([-np.inf, 0.0], [mpmath.ninf, mpmath.exp(-9999)]),
+        ([-np.inf, 0.0], [mpmath.ninf, mpmath.exp(-(10**9))]),
         (np.float32(np.inf), 1e39),
     ],
 )

@@ -20,15 +20,19 @@ from numeric.arithmetic.arrays import boxed
 from numeric.arithmetic.complexes import from_real_form, real_part
 from numeric.arithmetic.fields import IRRATIONAL
 from numeric.arithmetic.long import Long, suits
-from numeric.errors import BranchCut, Defective, Irrational, RankDeficient
+from numeric.errors import BranchCut, Defective, InvalidInput, Irrational, RankDeficient
 from numeric.linalg.rigorous.spectrum import Spectrum, written
 
 _MOST_SQUARINGS = 30
+# Each bit of an entry costs a squaring, and a bit of precision in all of them.
+_LARGEST_EXPONENT = 1e100
 
 
 def exponential(A: Array, field: Field) -> Array | Long:
     if field is RATIONAL:
         return _finite_series(RATIONAL.lift(A), (fmpq(1, math.factorial(k)) for k in count()))
+    if not Long.around(A).largest() < _LARGEST_EXPONENT:
+        raise InvalidInput(f"A has an entry beyond {_LARGEST_EXPONENT:g}, the limit for expm")
     # Arb keeps zeros exact, which one radius for the whole matrix would not.
     if suits(len(A)) and (A != 0).mean() > 0.75 and (found := _long_exponential(Long.around(A))):
         return found
