@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
@@ -20,6 +20,8 @@ from derive.trial.values.matrices import Matrix, scalar, unit, zeros
 _SAFE_DEPTH = 7
 _LARGE = 8  # rows from which a product or an inverse costs more than the Python around it
 
+Rules: TypeAlias = Mapping[type, Callable[["Scope", Any], Value]]
+
 
 class Scope:
     """Evaluates at a point, with some slots bound: indices, and variables being differentiated.
@@ -28,10 +30,20 @@ class Scope:
     inside a sum, is computed once.
     """
 
-    __slots__ = ("bound", "directions", "labels", "memo", "meter", "parent", "point", "reads")
+    __slots__ = (
+        "bound",
+        "directions",
+        "labels",
+        "memo",
+        "meter",
+        "parent",
+        "point",
+        "reads",
+        "rules",
+    )
 
-    def __init__(self, point: Point) -> None:
-        self.point = point
+    def __init__(self, point: Point, rules: Rules | None = None) -> None:
+        self.point, self.rules = point, rules or RULES
         self.meter = point.meter
         self.parent: Scope | None = None
         self.bound: Mapping[Slot, Value] = {}
@@ -43,7 +55,7 @@ class Scope:
     def bind(self, bound: Mapping[Slot, Value], direction: Hashable = None) -> Scope:
         """An inner scope. With a `direction`, it has a new tag for duals in `bound`. Hidden
         terms vary along every direction but the empty one."""
-        inner = Scope(self.point)
+        inner = Scope(self.point, self.rules)
         inner.parent, inner.bound, inner.reads = self, bound, self.reads
         inner.labels, inner.directions = tuple(name for name, _ in bound), self.directions
         if direction is not None:
@@ -63,7 +75,7 @@ class Scope:
         if self.parent is not None and labels.isdisjoint(self.labels):
             return self.parent.value(node)
         try:
-            found = self.memo[node] = _RULES[type(node)](self, node)
+            found = self.memo[node] = self.rules[type(node)](self, node)
         except Undefined as error:
             error.culprit = error.culprit or node
             raise
@@ -377,7 +389,7 @@ def _block(scope: Scope, node: n.Block) -> Value:
 
 
 _GROWING = frozenset({n.Mul, n.Div, n.Power, n.Inverse, n.Det, n.Hadamard, n.PseudoInverse})
-_RULES: dict[type, Callable[[Scope, Any], Value]] = {
+RULES: Rules = {
     n.Number: _number,
     n.Constant: lambda scope, node: scalar(arb.pi() if node.name == "pi" else arb.const_e()),
     n.Var: lambda scope, node: scope.lookup((node.name, None), node),

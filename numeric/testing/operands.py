@@ -9,9 +9,9 @@ import mpmath
 import numpy as np
 
 from numeric.arithmetic import RATIONAL, Array, read_array, to_rational
+from numeric.arithmetic.arrays import boxed
 from numeric.arithmetic.complexes import from_parts, is_complex, parts
 from numeric.arithmetic.inputs import as_array
-from numeric.arithmetic.arrays import boxed
 from numeric.errors import Incomparable, InvalidInput
 
 _ANY_SHAPE = tuple(range(33))

@@ -1,6 +1,7 @@
 """`derive.function`, and through it the evaluator, against NumPy, SciPy and mpmath."""
 
 import inspect
+import pickle
 from fractions import Fraction
 
 import mpmath
@@ -9,7 +10,9 @@ import pytest
 import scipy.linalg
 
 import derive
+from derive.trial.function import read_function
 from numeric import errors
+from numeric.testing import assert_digits
 
 from .shorthand import givens, spelled
 
@@ -159,3 +162,125 @@ def test_a_singular_inverse_is_named(digits):
 def test_bad_input_is_explained(formula, arguments, message):
     with pytest.raises(ValueError, match=message):
         function(formula)(**arguments)
+
+
+@pytest.mark.parametrize(
+    ("formula", "arguments", "expected"),
+    [
+        ("A^{-1} b", {"A": B, "b": x}, np.linalg.solve(B, x)),
+        ("A^{-1} b", {"A": B, "b": X}, np.linalg.solve(B, X)),
+        ("A^{-1} b", {"A": B, "b": 2}, 2 * np.linalg.inv(B)),
+        ("A b + c", {"A": A, "b": x, "c": b}, A @ x + b),
+        ("a b", {"a": A, "b": B}, A @ B),
+        ("X Y", {"X": 2, "Y": x}, 2 * x),
+        (r"(A^T A + \lambda I)^{-1} A^T y", {"A": A, "lambda_": 0, "y": A}, np.eye(3)),
+        (r"\|x\|_F", {"x": A}, np.linalg.norm(A)),
+        (r"\sum_{i=1}^n x_i", {"x": A}, A.sum(axis=0)),
+    ],
+)
+def test_shapes_come_from_the_arguments(formula, arguments, expected):
+    f = pickle.loads(pickle.dumps(read_function(spelled(formula), [])))
+    assert f(**arguments) == pytest.approx(expected)
+
+
+def test_given_shapes_prevail_over_the_arguments():
+    solve = read_function("A^{-1} b", [r"A \in \mathbb{R}^{n \times n}"])
+    assert solve(A=B, b=x) == pytest.approx(np.linalg.solve(B, x))
+    with pytest.raises(errors.InvalidInput, match=r"b has shape \(4,\) .* n = 3"):
+        solve(A=B, b=b)
+    with pytest.raises(errors.InvalidInput, match="b must be a number"):
+        read_function("A^{-1} b", [r"b \in \mathbb{R}"])(A=B, b=x)
+
+
+Z, W, z = A + 1j * A[::-1], B + 1j * X, x + 1j * b[:3]
+COMPLEX = [
+    r"Z \in \mathbb{C}^{m \times n}",
+    r"W \in \mathbb{C}^{n \times n}",
+    r"z \in \mathbb{C}^n",
+]
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("W^{-1} z", np.linalg.solve(W, z)),
+        ("Z^H Z z", Z.conj().T @ Z @ z),
+        (r"z^\top W^{-2} z", z @ np.linalg.matrix_power(W, -2) @ z),
+        ("Z^+", np.linalg.pinv(Z)),
+        (
+            r"\det(W) \operatorname{tr}(W) / \operatorname{rank}(Z)",
+            np.linalg.det(W) * W.trace() / 3,
+        ),
+        (
+            r"\|z\|^2 + \|Z\|_F + \|Z\|_1",
+            sum(np.linalg.norm(Z, k) for k in ("fro", 1)) + z.conj() @ z,
+        ),
+        (r"\|Z\|_2 + \|Z\|_*", np.linalg.norm(Z, 2) + np.linalg.norm(Z, "nuc")),
+        (r"\begin{bmatrix} W \circ W & z \end{bmatrix}", np.column_stack([W * W, z])),
+        (r"\sum_{i=1}^n |z_i| \log(z_i) z_i^{1/3}", (abs(z) * np.log(z) * z ** (1 / 3)).sum()),
+        (r"\exp(W) + \log(W)", scipy.linalg.expm(W) + scipy.linalg.logm(W)),
+        ("(Z^H Z)^{1/2}", scipy.linalg.sqrtm(Z.conj().T @ Z)),
+    ],
+)
+def test_complex_arguments(formula, expected):
+    f, values = read_function(formula, COMPLEX), {"Z": Z, "W": W, "z": z}
+    arguments = {name: values[name] for name in inspect.signature(f).parameters if name in values}
+    assert f(**arguments) == pytest.approx(expected, rel=1e-9)
+    assert_digits(f(**arguments), f(**arguments, digits=30), 15)
+
+
+def test_what_complex_arguments_rule_out():
+    with pytest.raises(ValueError, match="every transpose"):
+        read_function(r"z^H W^\top z", COMPLEX)(W=W, z=z)
+    with pytest.raises(ValueError, match="dagger is ambiguous"):
+        read_function(r"W^\dagger", COMPLEX)(W=W)
+    with pytest.raises(ValueError, match="derivative needs real"):
+        read_function(r"\nabla_z \|z\|^2", COMPLEX)(z=z)
+    with pytest.raises(errors.RankDeficient):
+        read_function("W^{-1}", COMPLEX)(W=[[1, 1j], [1j, -1]], digits=20)
+    definite = read_function("z^H W z", [*COMPLEX, r"W \succ 0"])
+    assert definite(W=[[2, 1j], [-1j, 2]], z=[1, 1j], digits="exact") == 2
+    with pytest.raises(errors.InvalidInput, match="do not meet"):
+        definite(W=[[2, 3j], [-3j, 2]], z=[1, 1j])
+
+
+@pytest.mark.parametrize(
+    ("formula", "truth"),
+    [
+        (r"\Gamma(t)", mpmath.gamma),
+        (
+            r"\operatorname{erf}(t) + \operatorname{erfc}(9 t)",
+            lambda t: mpmath.erf(t) + mpmath.erfc(9 * t),
+        ),
+        ("t!", mpmath.factorial),
+        (r"\binom{t}{3} + \binom{5}{t}", lambda t: mpmath.binomial(t, 3) + mpmath.binomial(5, t)),
+        (r"\frac{d^2}{dt^2} \Gamma(t)", lambda t: mpmath.diff(mpmath.gamma, t, 2)),
+        (r"\frac{d}{dt} \operatorname{erf}(t)", lambda t: mpmath.diff(mpmath.erf, t)),
+    ],
+)
+def test_special_functions(formula, truth):
+    with mpmath.workdps(70):
+        assert_digits(function(formula, "t:")(t=t, digits=50), truth(mpmath.mpf(t)), 50)
+
+
+def test_special_functions_at_whole_numbers():
+    assert function(r"\frac{k!}{\Gamma(k)} + \binom{k}{2}", "k:")(k=30, digits="exact") == 465
+    assert function(r"\binom{k}{7}", "k:")(k=3, digits=20) == 0
+    with pytest.raises(errors.Undefined, match="pole"):
+        function(r"\Gamma(t)")(t=-2)
+
+
+def test_matrix_functions():
+    S, step = A.T @ A + X / 9, rng.standard_normal((3, 3)) * 1e-6
+    assert value(r"e^{t B} x") == pytest.approx(scipy.linalg.expm(t * B) @ x)
+    assert value(r"\log(\pi S)", S=S) == pytest.approx(scipy.linalg.logm(np.pi * S))
+    assert value(r"\sqrt{S}", S=S) == pytest.approx(scipy.linalg.sqrtm(S))
+    assert function(r"\sqrt{S}")(S=[[4, 1], [0, 4]], digits="exact").tolist() == [[2, 0.25], [0, 2]]
+    for inner in (r"\exp(S)", r"\log(S)", r"\sqrt{S}"):
+        formula = rf"\tr(B {inner})"
+        change = (value(formula, S=S + step) - value(formula, S=S - step)) / 2
+        assert np.sum(value(rf"\nabla_S ({formula})", S=S) * step) == pytest.approx(
+            change, rel=1e-6
+        )
+    with pytest.raises(errors.BranchCut, match="eigenvalue -1 on the branch cut"):
+        value(r"\log(S)", S=-np.eye(3))

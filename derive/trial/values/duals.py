@@ -11,10 +11,11 @@ from functools import wraps
 from operator import mul
 from typing import Any, TypeAlias
 
-from derive.trial.values import matrices
+from derive.trial.values import complexes, matrices
+from derive.trial.values.complexes import Complex
 from derive.trial.values.matrices import Matrix, identity, matrix, scalar, scaled, unit, zeros
 
-Value: TypeAlias = Any  # a Matrix or a Dual
+Value: TypeAlias = Any  # a Matrix, a Dual or a Complex; the last two never mix
 
 
 class Dual:
@@ -77,19 +78,21 @@ def primal(x: Value) -> Matrix:
 
 
 def linear(operation: Callable[..., Matrix]) -> Callable[..., Value]:
-    """Extend to duals an operation that is linear in its first argument."""
+    """Extend to duals and complex matrices an operation that is linear in its first argument."""
 
     @wraps(operation)
     def extended(x: Value, *options: Any) -> Value:
         if type(x) is Dual:
             return Dual(x.tag, extended(x.value, *options), extended(x.slope, *options))
+        if type(x) is Complex:
+            return Complex(operation(x.real, *options), operation(x.imag, *options))
         return operation(x, *options)
 
     return extended
 
 
 def bilinear(operation: Callable[[Matrix, Matrix], Matrix]) -> Callable[[Value, Value], Value]:
-    """Extend a product to duals."""
+    """Extend a product to duals and complex matrices."""
 
     @wraps(operation)
     def extended(a: Value, b: Value) -> Value:
@@ -102,6 +105,8 @@ def bilinear(operation: Callable[[Matrix, Matrix], Matrix]) -> Callable[[Value, 
         if left:
             slope = extended(a.slope, b.value) + extended(a.value, b.slope)
             return Dual(left, extended(a.value, b.value), slope)
+        if type(a) is Complex or type(b) is Complex:
+            return complexes.product(operation, a, b)
         return operation(a, b)
 
     return extended
@@ -162,6 +167,10 @@ def block(grid: Sequence[Sequence[Value]]) -> Value:
     if tag:
         parts = [[split(x, tag) for x in row] for row in grid]
         return Dual(tag, *(block([[x[k] for x in row] for row in parts]) for k in (0, 1)))
+    if any(type(x) is Complex for row in grid for x in row):
+        return Complex(
+            *(block([[complexes.parts(x)[k] for x in row] for row in grid]) for k in (0, 1))
+        )
     entries = [
         value
         for row in grid

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from flint import arb, fmpq
+from flint import acb, arb, fmpq, fmpz
 
 from derive.trial.limits import MAX_EXPONENT, Imprecise, Undefined
-from derive.trial.values.duals import Dual, Value, hadamard, integer_power, inverse, primal
+from derive.trial.values.duals import Dual, Value, hadamard, integer_power, inverse, primal, times
 from derive.trial.values.matrices import (
     Real,
     is_exact,
@@ -23,6 +23,7 @@ from derive.trial.values.matrices import (
 )
 
 _HALF = fmpq(1, 2)
+_EXACT_FACTORIALS = 8000  # the next ones near the limit on the bits of a number
 
 
 def positive_power(base: Real, exponent: Real) -> Real:
@@ -70,14 +71,37 @@ def _reciprocal(x: Real) -> Real:
     return 1 / x
 
 
+def _gamma(x: Real) -> Real:
+    if type(x) is fmpq and x.q == 1 and 0 < x <= _EXACT_FACTORIALS:
+        return fmpq(fmpz.fac_ui(int(x) - 1))
+    if x <= 0 and arb(x).is_integer():
+        raise Undefined("Γ and the factorial have a pole here")
+    return _finite(arb(x).gamma())
+
+
+def _polygamma(order: int, x: Value) -> Value:
+    """That derivative of Γ'/Γ, entry by entry."""
+    if type(x) is Dual:
+        slope = hadamard(_polygamma(order + 1, x.value), x.slope)
+        return Dual(x.tag, _polygamma(order, x.value), slope)
+    entries = [_finite(acb(entry).polygamma(order).real) for entry in x.entries()]
+    return matrix(x.nrows(), x.ncols(), entries)
+
+
+def _bell_curve(x: Value) -> Value:
+    """The derivative of erf."""
+    return times(scalar(2 / arb.pi().sqrt()), call("exp", -hadamard(x, x)))
+
+
 _VALUES: dict[str, Callable[[Real], Real]] = {
     "log": _log,
     "sqrt": lambda x: positive_power(x, _HALF),
     "abs": abs,
     "sign": _sign,
     "reciprocal": _reciprocal,
-    **{name: _transcendental(name, 0, 1) for name in ("exp", "cos", "cosh")},
-    **{name: _transcendental(name, 0, 0) for name in ("sin", "tan", "sinh", "tanh")},
+    "gamma": _gamma,
+    **{name: _transcendental(name, 0, 1) for name in ("exp", "cos", "cosh", "erfc")},
+    **{name: _transcendental(name, 0, 0) for name in ("sin", "tan", "sinh", "tanh", "erf")},
 }
 
 
@@ -99,6 +123,9 @@ _SLOPES: dict[str, Callable[[Value, Value], Value]] = {
     "sinh": lambda x, y: call("cosh", x),
     "cosh": lambda x, y: call("sinh", x),
     "tanh": lambda x, y: _inverse_square(call("cosh", x)),
+    "gamma": lambda x, y: hadamard(y, _polygamma(0, x)),
+    "erf": lambda x, y: _bell_curve(x),
+    "erfc": lambda x, y: -_bell_curve(x),
 }
 
 

@@ -152,6 +152,10 @@ def _root_of_square(x: Real) -> Real:
     return x.nonnegative_part().sqrt() if type(x) is arb else positive_power(x, fmpq(1, 2))
 
 
+def roots_of_squares(a: Matrix) -> Matrix:
+    return matrix(a.nrows(), a.ncols(), list(map(_root_of_square, a.entries())))
+
+
 def norm(x: Value, kind: str) -> Value:
     rows, columns = x.nrows(), x.ncols()
     if kind in ("1", "inf"):

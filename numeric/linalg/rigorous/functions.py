@@ -34,7 +34,7 @@ def exponential(A: Array, field: Field) -> Array | Long:
     if not Long.around(A).largest() < _LARGEST_EXPONENT:
         raise InvalidInput(f"A has an entry beyond {_LARGEST_EXPONENT:g}, the limit for expm")
     # Arb keeps zeros exact, which one radius for the whole matrix would not.
-    if suits(len(A)) and (A != 0).mean() > 0.75 and (found := _long_exponential(Long.around(A))):
+    if suits(len(A)) and (A == 0).mean() < 0.25 and (found := _long_exponential(Long.around(A))):
         return found
     return from_flint(BALL.to_flint(BALL.lift(A)).exp())
 

@@ -30,10 +30,13 @@ class Spectrum:
 
     def __init__(self, A: Array) -> None:
         self.A, self.is_complex = A, is_complex(A)
+        self.is_exact = type(A.flat[0]) not in (arb, acb)
 
     @cached_property
     def real(self) -> Array:
         """A in rationals, or its real form, which has the conjugate eigenvalues too."""
+        if not self.is_exact:
+            raise NeedsPrecision
         return RATIONAL.lift(real_form(self.A) if self.is_complex else self.A)
 
     @cached_property
@@ -71,7 +74,7 @@ class Spectrum:
             found := separated_eigenpairs(Long.around(self.A), None, hermitian=False)
         ):
             return found.values, found.vectors
-        if not exact.has_distinct_eigenvalues(self.A):
+        if self.is_exact and not exact.has_distinct_eigenvalues(self.A):
             return None
         try:
             listed, vectors = acb_mat(BALL.to_flint(BALL.lift(self.A))).eig(right=True)

@@ -18,6 +18,10 @@ from numeric.arithmetic.inputs import as_array
 from numeric.errors import InvalidInput
 
 
+class ShapeMismatch(InvalidInput):
+    """An argument does not have the shape of its symbol."""
+
+
 @dataclass
 class Parameter:
     """A symbol, one member of a family, or a whole family as nested sequences."""
@@ -30,6 +34,13 @@ class Parameter:
     @cached_property
     def label(self) -> str:
         return self.leaf.name if isinstance(self.leaf, n.Var) else label(self.leaf)
+
+    def shape_of(self, value: Any, name: str) -> tuple[int, ...]:
+        """Of the argument, or of the first member of a family."""
+        for _ in self.axes:
+            members = value if isinstance(value, list | tuple) else as_array(value, name)
+            value = members[0] if getattr(members, "ndim", 1) and len(members) else 0
+        return as_array(value, name).shape
 
 
 def parameters(roots: Sequence[Node], optional: Sequence[n.Var]) -> dict[str, Parameter]:
@@ -116,7 +127,8 @@ class Arguments:
             yield from self._members(parameter, f"{name}[{k}]", member, (*key, first + k))
 
     def _read(self, slot: Slot, leaf: n.Var | n.Member, name: str, value: Any) -> None:
-        array, (rows, columns) = read_array(value, name, exact=True), leaf.shape
+        array = read_array(value, name, exact=True, complex_allowed=leaf.domain is n.Domain.REAL)
+        rows, columns = leaf.shape
         said = f"{name} has shape {array.shape}"
         if array.ndim == 1 and ONE in leaf.shape:
             array = array.reshape((-1, 1) if columns is ONE else (1, -1))
@@ -124,7 +136,7 @@ class Arguments:
             array = array.reshape(1, 1)
         if array.ndim != 2 or (leaf.is_scalar and array.size != 1):
             wanted = "a number" if leaf.is_scalar else f"{leaf.shape}"
-            raise InvalidInput(f"{name} must be {wanted}, but {said}")
+            raise ShapeMismatch(f"{name} must be {wanted}, but {said}")
         self.arrays[slot] = array
         said = f"{said} and is {leaf.shape}"
         self._lengths += [(rows, array.shape[0], said), (columns, array.shape[1], said)]
@@ -160,5 +172,5 @@ class Arguments:
                 for name in size.names
                 if name not in unknown
             ]
-            raise InvalidInput(f"{said}, but {'; '.join(reasons) or f'{size} cannot be {length}'}")
+            raise ShapeMismatch(f"{said}, but {'; '.join(reasons) or f'{size} cannot be {length}'}")
         return True

@@ -1,22 +1,26 @@
-"""A formula as a Python function whose digits are guaranteed: `derive.function`."""
+"""One call of a function: check its hypotheses, and evaluate it to the digits asked for."""
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Sequence
-from typing import Any
 
-import numpy as np
 from flint import arb, arb_mat
 
 from derive.expr import nodes as n
 from derive.expr.latex import latex
-from derive.expr.sizes import ONE, SCALAR
-from derive.expr.statements import SEMIDEFINITE_ORDERS, Sign, Statement
-from derive.expr.walk import size_names, walk
+from derive.expr.statements import SEMIDEFINITE_ORDERS, Pattern, Relation, Sign, Statement
+from derive.expr.walk import walk
 from derive.trial import limits
-from derive.trial.arguments import Arguments, parameters
-from derive.trial.evaluate import OutOfRange, Scope
+from derive.trial.evaluate import OutOfRange, Rules, Scope
+from derive.trial.function.arguments import Arguments
+from derive.trial.function.rules import (
+    REAL,
+    complex_rules,
+    entrywise_sizes,
+    from_array,
+    is_rational,
+    to_array,
+)
 from derive.trial.symbols import Point, Slot, needs
 from derive.trial.truth import (
     STRICT,
@@ -30,22 +34,26 @@ from derive.trial.truth import (
     sign_of,
     truth,
 )
-from derive.trial.values.matrices import Matrix, identity, is_exact, largest, scalar
+from derive.trial.values.complexes import Complex, parts, real_form
+from derive.trial.values.matrices import Matrix, identity, largest, scalar
 from numeric import errors
 from numeric.arithmetic import (
+    BALL,
     RATIONAL,
     Array,
     Digits,
     NeedsPrecision,
     certify,
     from_flint,
-    read_digits,
     to_fractions,
     working_precision,
 )
+from numeric.arithmetic.arrays import boxed
+from numeric.arithmetic.complexes import is_complex
 from numeric.arithmetic.inputs import holds_floats
+from numeric.arithmetic.promise import Rounded
 
-_FLOAT_DIGITS = 17
+_FLOAT_DIGITS = Rounded(17)
 _UNDERFLOW = arb((1, -1080))
 _CHECKING_BITS = 256
 # Floats seldom meet an equation exactly: no rounded rotation is orthogonal.
@@ -58,65 +66,27 @@ class UnmetHypothesis(errors.InvalidInput):
     """The arguments do not meet something that was given."""
 
 
-def make_function(expr: n.Expr, hypotheses: Sequence[Statement]) -> Function:
-    return Function(expr, hypotheses)
-
-
-class Function:
-    """Call it with one keyword for each symbol, and `digits` as in `numeric`."""
-
-    def __init__(self, expr: n.Expr, hypotheses: Sequence[Statement]) -> None:
-        for node in walk(expr):
-            if isinstance(node, n.Apply):
-                raise errors.InvalidInput(f"`{latex(node)}` is not defined, so it has no value")
-        self.expr = expr
-        self.hypotheses = [
-            h for h in hypotheses if not any(isinstance(x, n.Apply) for x in walk(h))
-        ]
-        sizes = [n.Var(name, SCALAR, n.Domain.SIZE) for name in size_names(expr)]
-        self.parameters = parameters([expr, *self.hypotheses], optional=sizes)
-        # Sizes are inferred, and a symbol of the hypotheses alone is only checked if it is passed.
-        self.required = [
-            name
-            for name, parameter in self.parameters.items()
-            if parameter.label in needs(expr)[0]
-            and (parameter.key is None or expr.has(parameter.leaf))
-            and not (isinstance(parameter.leaf, n.Var) and parameter.leaf.domain is n.Domain.SIZE)
-        ]
-        keyword = inspect.Parameter.KEYWORD_ONLY
-        self.__signature__ = inspect.Signature(
-            [inspect.Parameter(name, keyword) for name in self.required]
-            + [inspect.Parameter("digits", keyword, default=None)]
-        )
-
-    def __repr__(self) -> str:
-        return f"<function{self.__signature__}: {latex(self.expr)}>"
-
-    def __call__(self, /, *positional: Any, digits: Digits = None, **given: Any) -> Any:
-        takes = f"the formula takes {', '.join(self.required) or 'no argument'}"
-        if positional:
-            raise errors.InvalidInput(f"pass each argument by name: {takes}")
-        if unknown := [name for name in given if name not in self.parameters]:
-            raise errors.InvalidInput(f"there is no symbol {unknown[0]}: {takes}")
-        if missing := [name for name in self.required if name not in given]:
-            raise errors.InvalidInput(f"{missing[0]} is missing: {takes}")
-        digits, call = read_digits(digits), _Call(self.expr, Arguments(self.parameters, given))
-        try:
-            with working_precision(_CHECKING_BITS):
-                for hypothesis in self.hypotheses:
-                    call.check(hypothesis)
-            result = call.result(digits)
-        except limits.Undefined as error:
-            where = f" in `{latex(error.culprit)}`" if isinstance(error.culprit, n.Expr) else ""
-            singular = isinstance(error, limits.Singular)
-            raise (errors.RankDeficient if singular else errors.Undefined)(
-                f"{error}{where}"
-            ) from None
-        except limits.NoValue as error:
-            raise errors.NumericError(f"the formula cannot be evaluated: {error}") from None
-        if self.expr.is_scalar:
-            return result.item()
-        return result.ravel() if ONE in self.expr.shape else result
+def call(
+    expr: n.Expr,
+    hypotheses: Sequence[Statement],
+    arguments: Arguments,
+    digits: Digits,
+    conjugating: bool | None,
+) -> Array:
+    """`conjugating` says whether a transpose conjugates complex entries, if that is known."""
+    is_real = not is_complex(*arguments.arrays.values())
+    this = _Call(expr, arguments, REAL if is_real else complex_rules(conjugating))
+    try:
+        with working_precision(_CHECKING_BITS):
+            for hypothesis in hypotheses:
+                this.check(hypothesis)
+        return this.result(digits)
+    except limits.Undefined as error:
+        where = f" in `{latex(error.culprit)}`" if isinstance(error.culprit, n.Expr) else ""
+        singular = isinstance(error, limits.Singular)
+        raise (errors.RankDeficient if singular else errors.Undefined)(f"{error}{where}") from None
+    except limits.NoValue as error:
+        raise errors.NumericError(f"the formula cannot be evaluated: {error}") from None
 
 
 class MissingValue(errors.InvalidInput):
@@ -142,7 +112,9 @@ class _Inputs(Point):
         elif array is None:
             raise MissingValue(f"`{latex(leaf)}` is read at {slot[1]}, where it has no member")
         elif self.exact or array.size == 1:
-            value = RATIONAL.to_flint(RATIONAL.lift(array))
+            value = from_array(RATIONAL.lift(array))
+        elif is_complex(array):
+            value = from_array(BALL.lift(array))
         else:
             value = arb_mat(*array.shape, array.ravel().tolist())
         self.values[slot] = value
@@ -150,8 +122,8 @@ class _Inputs(Point):
 
 
 class _Call:
-    def __init__(self, expr: n.Expr, arguments: Arguments) -> None:
-        self.expr, self.arguments = expr, arguments
+    def __init__(self, expr: n.Expr, arguments: Arguments, rules: Rules) -> None:
+        self.expr, self.arguments, self.rules = expr, arguments, rules
         self.exact = _Inputs(arguments, exact=True)
         self.balls = _Inputs(arguments, exact=False)
         self.tries = 0
@@ -164,7 +136,7 @@ class _Call:
             for slot, value in self.balls.values.items()
             if slot in arrays and arrays[slot].dtype != object
         }
-        return Scope(self.balls)
+        return Scope(self.balls, self.rules)
 
     def check(self, hypothesis: Statement) -> None:
         passed = {name for name, _ in self.arguments.arrays} | set(self.arguments.sizes)
@@ -173,13 +145,15 @@ class _Call:
         keys = [index for _, key in self.arguments.arrays for index in key or ()]
         lengths = [length for array in self.arguments.arrays.values() for length in array.shape]
         window = range(min([1, *keys]), max([1, *keys, *lengths]) + 1)
-        balls, exact = self.in_balls(), Scope(self.exact)
+        balls, exact = self.in_balls(), Scope(self.exact, self.rules)
+        # "Hermitian" is read as "symmetric", so with complex arguments either will do.
+        either = [] if self.rules is REAL else [complex_rules(True), complex_rules(False)]
+        readings = [Scope(self.exact, rules) for rules in either] or [exact]
         for statement, bindings in instances(hypothesis, exact, window):
             try:
-                if _certainly(statement, inside(balls, bindings)):
+                if self.rules is REAL and _certainly(statement, inside(balls, bindings)):
                     continue
-                scope = inside(exact, bindings)
-                if truth(statement, scope) >= Truth.CLOSE or self.nearly(statement, scope):
+                if any(self.holds(statement, inside(each, bindings)) for each in readings):
                     continue
             except MissingValue:
                 continue
@@ -189,6 +163,11 @@ class _Call:
                 raise
             at = "".join(f" at {binder.index.name} = {k}" for binder, k in bindings)
             raise UnmetHypothesis(f"the arguments do not meet `{latex(statement)}`{at}")
+
+    def holds(self, statement: Statement, scope: Scope) -> bool:
+        if self.rules is not REAL:
+            scope = _in_real_terms(statement, scope)
+        return truth(statement, scope) >= Truth.CLOSE or self.nearly(statement, scope)
 
     def nearly(self, statement: Statement, scope: Scope) -> bool:
         """Whether the rounding of float arguments accounts for the failure."""
@@ -201,7 +180,8 @@ class _Call:
         ranks = any(isinstance(node, n.Rank) for node in walk(statement))
         if sign is Sign.EQ and not ranks and (largest(left) == 0 or largest(right) == 0):
             # Beside zero, only the arguments tell how large the terms that cancelled were.
-            scale = max(largest(x) for slot, x in self.exact.values.items() if slot in arrays)
+            values = (x for slot, x in self.exact.values.items() if slot in arrays)
+            scale = max(largest(part) for x in values for part in parts(x))
         difference, slack = excess(sign, left, right), (scale * _ROUNDING).upper()
         if sign is Sign.EQ:
             return bool(largest(difference) <= slack)
@@ -217,11 +197,11 @@ class _Call:
             return to_fractions(self.rationals()[0])
         if digits is not None:
             return certify(self.enclose, digits, exactly=self.rationals)[0]
-        floats = certify(self.enclose_floats, _FLOAT_DIGITS, exactly=self.rationals)[0]
-        result = floats.astype(np.float64)
-        if not np.isfinite(result).all():
-            raise errors.OutOfRange("the value is too large for float64; pass digits= to keep it")
-        return result
+        try:
+            return certify(self.enclose_floats, _FLOAT_DIGITS, exactly=self.rationals)[0]
+        except errors.OutOfRange:
+            message = "the value is too large for float64; pass digits= to keep it"
+            raise errors.OutOfRange(message) from None
 
     def rationals(self) -> list[Array]:
         with working_precision(_CHECKING_BITS):
@@ -229,15 +209,15 @@ class _Call:
                 value = self.evaluate_exactly()
             except NeedsPrecision:
                 value = None
-        if not is_exact(value):
+        if value is None or not is_rational(value):
             raise errors.Irrational("the value is not known to be rational; pass digits=50, say")
-        return [from_flint(value)]
+        return [to_array(value)]
 
     def evaluate_exactly(self) -> Matrix:
         """Exact as far as the formula is rational, and in balls from there on."""
         self.exact.doubtful = False
         try:
-            value = Scope(self.exact).value(self.expr)
+            value = Scope(self.exact, self.rules).value(self.expr)
         except limits.Imprecise:
             raise NeedsPrecision from None
         if self.exact.doubtful:
@@ -250,17 +230,41 @@ class _Call:
             try:
                 value = self.in_balls().value(self.expr)
                 if not self.balls.doubtful:
-                    return [from_flint(arb_mat(value))]
+                    return [_balls(value)]
             except limits.Imprecise:
                 raise NeedsPrecision from None
             except limits.NoValue:
                 pass  # only exact arguments can settle it
-        return [from_flint(arb_mat(self.evaluate_exactly()))]
+        return [_balls(self.evaluate_exactly())]
 
     def enclose_floats(self) -> list[Array]:
         """What float64 would round to zero need not be shown to be zero."""
         [balls] = self.enclose()
-        return [np.where([[abs(x) < _UNDERFLOW for x in row] for row in balls], arb(0), balls)]
+        return [boxed((type(x)(0) if abs(x) < _UNDERFLOW else x for x in balls.flat), balls.shape)]
+
+
+def _balls(value: Matrix) -> Array:
+    return BALL.lift(to_array(value)) if type(value) is Complex else from_flint(arb_mat(value))
+
+
+def _in_real_terms(statement: Statement, scope: Scope) -> Scope:
+    """A scope in which the sides of the statement are real, and it is true just if it was."""
+    real = Scope(scope.point, scope.rules)
+    if isinstance(statement, Pattern):
+        real.memo[statement.matrix] = entrywise_sizes(scope.value(statement.matrix))
+        return real
+    assert isinstance(statement, Relation)
+    left, right = scope.value(statement.left), scope.value(statement.right)
+    if statement.sign in (Sign.EQ, Sign.NE, *SEMIDEFINITE_ORDERS):
+        left, right = real_form(left), real_form(right)
+    elif all(
+        largest(parts(side)[1]) <= largest(parts(side)[0]) * _ROUNDING for side in (left, right)
+    ):
+        left, right = parts(left)[0], parts(right)[0]
+    else:
+        raise UnmetHypothesis(f"the arguments do not meet `{latex(statement)}`: a side is complex")
+    real.memo |= {statement.left: left, statement.right: right}
+    return real
 
 
 def _certainly(statement: Statement, scope: Scope) -> bool:

@@ -1,0 +1,251 @@
+"""What a function evaluates beyond a trial: named functions, and complex arguments.
+
+A document may mean anything by Γ or `\\exp(A)`. In a formula given to `derive.function`, they have
+their usual meaning.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from flint import acb, acb_mat, arb_mat, ctx, fmpq
+
+from derive.expr import nodes as n
+from derive.expr.latex import latex
+from derive.trial.evaluate import RULES, Rules, Scope
+from derive.trial.limits import MAX_EXPONENT, Imprecise, Singular, TooLarge, Undefined, Unsupported
+from derive.trial.values import complexes, duals, elementary, matrices, spectra
+from derive.trial.values.complexes import Complex, from_real_form, parts, real_form
+from derive.trial.values.duals import Dual, Value, hadamard, times
+from derive.trial.values.matrices import Matrix, is_exact, scalar, zeros
+from numeric import errors
+from numeric.arithmetic import BALL, RATIONAL, Array, NeedsPrecision, from_flint
+from numeric.arithmetic import complexes as arrays
+from numeric.arithmetic.long import Long
+from numeric.linalg.rigorous.functions import Principal, exponential
+from numeric.linalg.rigorous.triangular import exact_determinant
+
+_PATIENT_BITS = 2048  # if these do not part two eigenvalues, they are taken to be equal
+
+
+def to_array(x: Value) -> Array:
+    """As `numeric` holds it: all in rationals, or all in balls."""
+    pieces = list(parts(x)) if type(x) is Complex else [x]
+    if not all(map(is_exact, pieces)):
+        pieces = list(map(arb_mat, pieces))
+    real, *imag = map(from_flint, pieces)
+    return arrays.from_parts(real, *imag) if imag else real
+
+
+def from_array(array: Array) -> Value:
+    if arrays.is_complex(array):
+        return Complex(*map(from_array, arrays.parts(array)))
+    return matrices.matrix(len(array), array.shape[1], array.ravel().tolist())
+
+
+def is_rational(x: Value) -> bool:
+    return all(map(is_exact, parts(x)))
+
+
+def entrywise_sizes(x: Value) -> Matrix:
+    real, imag = parts(x)
+    return spectra.roots_of_squares(hadamard(real, real) + hadamard(imag, imag))
+
+
+# Named functions
+
+
+def _matrix_function(name: str, x: Value) -> Value:
+    """exp, or the principal log or sqrt. On a vector they go entry by entry, as on a scalar."""
+    if x.nrows() != x.ncols() or x.nrows() == 1:
+        return _call(name, x)
+    if type(x) is Dual:  # f([[A, E], [0, A]]) has the derivative along E in its corner
+        size, nothing = x.nrows(), zeros(x.nrows(), x.ncols())
+        whole = _matrix_function(name, duals.block([[x.value, x.slope], [nothing, x.value]]))
+        one = matrices.identity(size)
+        first, second = duals.block([[one, nothing]]), duals.block([[nothing], [one]])
+        return Dual(x.tag, first * whole * first.transpose(), first * whole * second)
+    A = to_array(x)
+    compute: Any = (
+        partial(exponential, A) if name == "exp" else Principal(A, logarithm=name == "log").value
+    )
+    try:
+        if is_rational(x):
+            with suppress(errors.Irrational):
+                return from_array(compute(RATIONAL))
+        found = compute(BALL)
+    except NeedsPrecision:
+        if is_rational(x) or ctx.prec < _PATIENT_BITS:
+            raise Imprecise("eigenvalues cannot be told apart") from None
+        raise Unsupported(
+            f"{name} is taken of an irrational matrix with an eigenvalue that is repeated or on "
+            "the branch cut"
+        ) from None
+    return from_array(found.balls() if isinstance(found, Long) else found)
+
+
+def _call(name: str, x: Value) -> Value:
+    if type(x) is not Complex:
+        return elementary.call(name, x)
+    if name == "abs":
+        return entrywise_sizes(x)
+    entries = complexes.to_balls(x).entries()
+    for z in entries:
+        at_pole = name == "gamma" and z.imag.is_zero() and z.real.is_integer() and z.real <= 0
+        if at_pole or (name == "log" and z.is_zero()):
+            raise Undefined(f"{name} is taken at its pole")
+    method = getattr(acb, "sgn" if name == "sign" else name)
+    return complexes.from_balls(acb_mat(x.nrows(), x.ncols(), list(map(method, entries))))
+
+
+def _factorial(x: Value) -> Value:
+    return _call("gamma", x + matrices.matrix(x.nrows(), x.ncols(), [1] * (x.nrows() * x.ncols())))
+
+
+def _binomial(top: Value, bottom: Value) -> Value:
+    count = elementary.as_integer(bottom)
+    if count is not None and (whole := elementary.as_integer(top)) is not None and whole >= 0:
+        count = min(count, whole - count)
+    if count is None or count > MAX_EXPONENT:
+        return _factorial(top) * _inverse(_factorial(bottom) * _factorial(top + -bottom))
+    result = scalar(int(count >= 0))
+    for k in range(count):
+        result = result * (top + scalar(-k)) * scalar(fmpq(1, k + 1))
+    return result
+
+
+_NAMED: dict[tuple[str, int], Callable[..., Value]] = {
+    **{(name, 1): partial(_matrix_function, name) for name in ("exp", "log", "sqrt")},
+    (r"\Gamma", 1): partial(_call, "gamma"),
+    (r"\mathrm{erf}", 1): partial(_call, "erf"),
+    (r"\mathrm{erfc}", 1): partial(_call, "erfc"),
+    ("!", 1): _factorial,
+    (r"\binom", 2): _binomial,
+}
+
+
+def is_known(node: n.Apply) -> bool:
+    named = (node.name, len(node.arguments)) in _NAMED and node.opacity is not n.Opacity.ARBITRARY
+    return named and all(argument.shape == node.shape for argument in node.arguments)
+
+
+def _named(scope: Scope, node: n.Apply) -> Value:
+    try:
+        return _NAMED[node.name, len(node.arguments)](*map(scope.value, node.arguments))
+    except errors.NumericError as error:
+        raise type(error)(f"in `{latex(node)}`, where A is its argument: {error}") from None
+
+
+REAL: Rules = {**RULES, n.Apply: _named}
+
+
+# Complex arguments. Sums, products and rearrangements need no rules of their own.
+
+
+def _inverse(x: Value) -> Value:
+    if type(x) is not Complex:
+        return duals.inverse(x)
+    try:
+        return from_real_form(matrices.inverse(real_form(x)))
+    except Singular:
+        if x.nrows() > 1:
+            raise
+        raise Undefined("a denominator is zero") from None
+
+
+def _power(scope: Scope, node: n.Power, base: Value, exponent: Value) -> Value:
+    count = elementary.as_integer(exponent)
+    if count is not None:
+        if abs(count) > MAX_EXPONENT:
+            raise TooLarge(f"an exponent is past the limit of {MAX_EXPONENT:,}")
+        return duals.integer_power(_inverse(base) if count < 0 else base, abs(count))
+    if base.nrows() > 1:
+        if type(exponent) is Complex:
+            raise Unsupported("a matrix is raised to a complex power")
+        return from_real_form(spectra.principal_power(real_form(base), exponent, scope.point.doubt))
+    z, w = (complexes.to_balls(x)[0, 0] for x in (base, exponent))
+    if z.is_zero():
+        if not w.real > 0:
+            raise Undefined("zero is raised to a power whose real part is not positive")
+        return scalar(0)
+    return complexes.from_balls(acb_mat([[z**w]]))
+
+
+def _det(scope: Scope, node: n.Det, x: Complex) -> Value:
+    if is_rational(x):
+        return from_array(exact_determinant(to_array(x))[:, None])
+    return complexes.from_balls(acb_mat([[complexes.to_balls(x).det()]]))
+
+
+def _norm(scope: Scope, node: n.Norm, x: Complex) -> Value:
+    if node.kind in ("1", "inf"):
+        return spectra.norm(entrywise_sizes(x), node.kind)
+    if node.kind == "F" or min(x.nrows(), x.ncols()) == 1:
+        return spectra.norm(duals.block([[x.real, x.imag]]), "F")
+    if not is_rational(x):
+        raise Unsupported("a spectral or nuclear norm is taken of an irrational complex matrix")
+    return spectra.norm(real_form(x), node.kind) / (2 if node.kind == "nuclear" else 1)
+
+
+def _refused(what: str) -> Callable[..., Value]:
+    def refuse(*_: Any) -> Value:
+        raise Unsupported(what)
+
+    return refuse
+
+
+def _on_complex(rule: Callable[..., Value]) -> Callable[[Scope, Any], Value]:
+    """Apply `rule` to the values of a node's children if any is complex, else the real rule."""
+
+    def chosen(scope: Scope, node: n.Expr) -> Value:
+        operands = [scope.value(child) for child in node.children]
+        if Complex in map(type, operands):
+            return rule(scope, node, *operands)
+        return RULES[type(node)](scope, node)
+
+    return chosen
+
+
+_COMPLEX: dict[type, Callable[..., Value]] = {
+    n.Div: lambda scope, node, top, bottom: times(top, _inverse(bottom)),
+    n.Inverse: lambda scope, node, x: _inverse(x),
+    n.Det: _det,
+    n.Rank: lambda scope, node, x: scalar(spectra.rank(real_form(x), scope.point.doubt) // 2),
+    n.PseudoInverse: lambda scope, node, x: from_real_form(
+        spectra.pseudoinverse(real_form(x), scope.point.doubt)
+    ),
+    n.Norm: _norm,
+    n.Call: lambda scope, node, x: _call(node.function, x),
+    n.Extreme: _refused("complex numbers have no maximum or minimum"),
+}
+
+
+def _complex_power(scope: Scope, node: n.Power) -> Value:
+    """The real rule squares a norm without its root, and takes the operand for real."""
+    base, exponent = scope.value(node.base), scope.value(node.exponent)
+    count = elementary.as_integer(exponent)
+    match node.base:
+        case n.Norm(operand, kind) if count is not None and count % 2 == 0:
+            x = scope.value(operand)
+            if kind == "F" or (kind in ("2", "nuclear") and min(x.nrows(), x.ncols()) == 1):
+                square = spectra.sum_of_squares(duals.block([list(parts(x))]))
+                return _power(scope, node, square, scalar(count // 2))
+    if Complex in (type(base), type(exponent)):
+        return _power(scope, node, base, exponent)
+    return RULES[n.Power](scope, node)
+
+
+def complex_rules(conjugating: bool | None) -> Rules:
+    """`conjugating` says whether transposes conjugate; None if that cannot be told."""
+    rules = {**REAL, **{kind: _on_complex(rule) for kind, rule in _COMPLEX.items()}}
+    rules[n.Power] = _complex_power
+    rules[n.Derivative] = _refused("a derivative needs real arguments")
+    if conjugating:
+        rules[n.Transpose] = _on_complex(lambda scope, node, x: x.conjugate().transpose())
+    elif conjugating is None:
+        why = "with complex arguments, write every transpose as ^H or every one as ^T"
+        rules[n.Transpose] = _on_complex(_refused(why))
+    return rules
