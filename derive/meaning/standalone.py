@@ -171,7 +171,7 @@ def _one_part(clauses: Sequence[object], text: str) -> Syntax | Fact:
         raise InputError(f"`{text}` must be one expression or one relation")
     sides = chain.sides
     for side in sides:
-        if side.syntax is None:
+        if side.fault:
             raise InputError(f"cannot read `{text}`: {side.fault}")
     left, *right = (side.syntax for side in sides if side.syntax)
     if not right:

@@ -81,6 +81,7 @@ class Formula:
     span: Span
     tokens: tuple[Token, ...]
     display: bool
+    multline: bool = False  # its rows are one long line, broken
 
 
 @dataclass(frozen=True)

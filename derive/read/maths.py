@@ -37,18 +37,19 @@ def environment(token: Token, edge: str = "begin") -> str:
 
 def finish(span: Span, tokens: Sequence[Token], display: bool) -> list[Formula]:
     """The formula that expanded tokens make: none, if they held only definitions."""
+    multline = False
     while tokens and (name := environment(tokens[0])) in DISPLAYS:
         closers = [at for at, token in enumerate(tokens) if environment(token, "end") == name]
         if closers != [len(tokens) - 1]:
             break
-        tokens, display = tokens[1:-1], True
+        tokens, display, multline = tokens[1:-1], True, name.startswith("multline")
         if name.startswith(_WITH_LAYOUT):
             layout = Stream("", Budget())
             layout.push(tokens)
             layout.optional()
             layout.argument()
             tokens = layout.pending[::-1]
-    return [Formula(span, tuple(spell_out(tokens)), display)] if tokens else []
+    return [Formula(span, tuple(spell_out(tokens)), display, multline)] if tokens else []
 
 
 class Maths:

@@ -67,7 +67,7 @@ class Chains:
             return
         self._position, self._side = None, side
         if isinstance(side.fault, BrokenOff) and not is_unfinished(side.tokens):
-            nothing = Side((), side.source, None)
+            nothing = Side.read((), side.source, self.state.habits)
             self.judge.broken(Site(chain.formula.span, nothing, "", side), str(side.fault))
 
     def _chain(self, mention: Mention) -> None:
@@ -133,7 +133,7 @@ class Chains:
         """The relation, or None once the judge has been told why there is none to check."""
         left, right, sign, line = site.left.syntax, site.right.syntax, site.sign, site.line
         knowledge = self.state.knowledge
-        if left is None or right is None:
+        if site.left.fault or site.right.fault:
             self._unreadable(site, mention)
         elif sign == r"\gets":
             self.judge.assumed(site, "an update rule")

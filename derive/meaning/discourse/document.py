@@ -99,7 +99,7 @@ class Discourse:
         elif isinstance(item, End):
             self.scopes.end()
         elif isinstance(item, Unreadable):
-            nothing = Side((), item.span.source, None)
+            nothing = Side.read((), item.span.source, self.state.habits)
             site = Site(item.span, nothing, item.span.text[:80], nothing)
             self.chains.judge.unchecked(site, item.reason, "unreadable")
             self.context.mark_letters_unread(item.span.text, "a formula with it could not be read")

@@ -97,10 +97,22 @@ class Elaborator:
                 return apply(nodes.Neg, self.fitting(node.args[0]))
             case "group" if node.args[0].kind == "list":
                 return arrays.from_tuple(self, node, ("column", "row"))
-            case "group" | "loose":
+            case "group" | "loose" | "noted":
                 if node.kind == "loose":
                     self.doubt(node.text)
                 return self.term(node.args[0])
+            case "series" | "optimum" if any(
+                e.text == "if" or e.kind == "opaque"
+                for r in node.args[1:]
+                for e in (r, *r.args[:1])
+            ) or (node.kind == "optimum" and not all(e.symbol for e in node.args[1:])):
+                return self.opaque.applied(node.placeholder, list(node.symbols()))
+            case "integral" | "limit" | "cases" | "relation":
+                return self.opaque.unreadable(
+                    Syntax("opaque", node.placeholder, tuple(node.symbols()))
+                )
+            case "macro" | "unread":
+                raise Unsupported(f"cannot read `{node.text[:40]}`")
             case "series":
                 return self.series.term(node.text, node.args[0], node.args[1:])
             case "derivative":

@@ -1,1 +1,6 @@
-"""From the tokens of one formula to clauses, and from each side of a clause to a syntax tree."""
+"""From the tokens of a formula to clauses and syntax trees.
+
+`clean` drops what only sets the look, `printed` takes out the grouping that fonts and braces hide,
+`cutting` and `clauses` find the chains, and `parser` reads each side. The page is the truth
+throughout, and a side always gets a tree.
+"""

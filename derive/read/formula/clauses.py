@@ -1,42 +1,56 @@
-"""Cuts a formula into chains of relations, arrows between them, and words."""
+"""A formula as chains of relations, arrows between them, and words."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from derive.read.document import Formula, Source, Span, Token
 from derive.read.formula import vocabulary as words
-from derive.read.formula.clean import (
-    CITES,
-    IMPOSED,
-    LABEL,
-    NOTES,
-    REASON,
-    argument,
-    clean,
-    environment,
-)
-from derive.read.formula.parser import Habits, parse
+from derive.read.formula.clean import GAP, Note, cited_in, clean
+from derive.read.formula.cutting import ROW, Arrow, Piece, Run, Said, is_unfinished, pieces_of
+from derive.read.formula.parser import Habits, parse, unread
+from derive.read.formula.printed import as_printed, without_unseen
 from derive.read.formula.syntax import BrokenOff, Syntax, Unparsed, spell
+from derive.read.formula.units import environment
 
-_BREAKS = frozenset({r"\\", r"\quad", "&", ",", ";"})
-_JOINERS = words.SIGNS | words.OPERATORS
+__all__ = ["Arrow", "Chain", "Clause", "Link", "Side", "Words", "is_unfinished", "read_clauses"]
+
+_AS_BRACKETS = dict(zip(words.UNSEEN, "()", strict=True))
+# Words that lead to a range or a condition, which is no reason.
+_CONDITION = re.compile(
+    r"(?i)\W*(?:for|if|when|where|with|and|or|s\.t|subject|such|otherwise)\b|\W*$"
+)
 
 
 @dataclass(frozen=True)
 class Side:
+    """`syntax` is what the page prints, and its nodes are slices of `tokens`."""
+
     tokens: tuple[Token, ...]
     source: Source
-    syntax: Syntax | None
-    fault: Unparsed | None = None
+    syntax: Syntax
+    fault: Unparsed | None = None  # it is empty or stops short, and its tree is `unread`
+    # With unseen braces read as brackets, where that differs. Its nodes are no slices of `tokens`.
+    meant: Syntax | None = None
+    meant_latex: str = ""
 
     @staticmethod
     def read(tokens: Sequence[Token], source: Source, habits: Habits) -> Side:
+        has_unseen = any(token.text in words.UNSEEN for token in tokens)
+        shown = tuple(without_unseen(tokens) if has_unseen else tokens)
         try:
-            return Side(tuple(tokens), source, parse(tokens, habits))
-        except Unparsed as fault:
-            return Side(tuple(tokens), source, None, fault.with_traceback(None))
+            side = Side(shown, source, parse(shown, habits))
+            meant = parse(tokens, habits) if has_unseen else side.syntax
+        except BrokenOff as fault:
+            return Side(shown, source, unread(shown, habits), fault.with_traceback(None))
+        if meant == side.syntax:
+            return side
+        bracketed = (each._replace(text=_AS_BRACKETS.get(each.text, each.text)) for each in tokens)
+        return replace(side, meant=meant, meant_latex=spell(bracketed))
 
     @property
     def written(self) -> str:
@@ -47,8 +61,9 @@ class Side:
     def is_verbatim(self) -> bool:
         """Whether its source text stands alone, and does not run over the rows of an alignment."""
         text = self.written if self.tokens else "&"
-        in_rows = ("&" in text or r"\\" in text) and not any(map(environment, self.tokens))
-        return text.count("{") == text.count("}") and not in_rows
+        in_rows = ("&" in text or ROW in text) and not any(map(environment, self.tokens))
+        is_paired = len(re.findall(r"\\left\b", text)) == len(re.findall(r"\\right\b", text))
+        return text.count("{") == text.count("}") and is_paired and not in_rows
 
     @property
     def latex(self) -> str:
@@ -63,7 +78,8 @@ class Link:
     side: Side
     cites: tuple[str, ...] = ()
     imposed: bool = False  # marked so, as by `\overset{!}{=}`
-    has_reason: bool = False  # a note on the sign, or under a term beside it, says why it holds
+    has_reason: bool = False  # a note on the sign, a tag, or a brace beside it says why it holds
+    reason: str = ""  # the note on the sign, the tag and the remark at the row's end, as LaTeX
 
     @property
     def span(self) -> Span:
@@ -88,14 +104,8 @@ class Chain:
     @property
     def line(self) -> int:
         span = self.formula.span
-        return span.source.locate(self.first.tokens[0].start if self.first.tokens else span.start)[
-            0
-        ]
-
-
-@dataclass(frozen=True)
-class Arrow:
-    sign: Token
+        start = self.first.tokens[0].start if self.first.tokens else span.start
+        return span.source.locate(start)[0]
 
 
 @dataclass(frozen=True)
@@ -106,232 +116,113 @@ class Words:
 Clause = Chain | Arrow | Words
 
 
-@dataclass
-class _Run:
-    """Tokens between two places where a clause might end."""
-
-    breaks: list[Token]
-    tokens: list[Token] = field(default_factory=list)
-    signs: list[int] = field(default_factory=list)
-
-    def after(self, *texts: str) -> bool:
-        return any(token.text in texts for token in self.breaks)
-
-    def absorb(self, other: _Run, *between: Token) -> None:
-        self.tokens += between
-        self.signs += [len(self.tokens) + at for at in other.signs]
-        self.tokens += other.tokens
-
-
-Piece = _Run | Arrow | Words
-
-
 def read_clauses(formula: Formula, habits: Habits) -> list[Clause]:
-    tokens = clean(formula.tokens)
-    labels = tuple(t.text.removeprefix(LABEL) for t in tokens if t.text.startswith(LABEL))
-    tokens = _without_outer_array([t for t in tokens if not t.text.startswith(LABEL)])
+    cleaned = clean(formula.tokens)
+    tokens = as_printed(cleaned.tokens)
+    pieces = pieces_of(tokens, in_multline=cleaned.in_multline or formula.multline)
+    labels = tuple(note.text for note in cleaned.notes if note.kind == "label")
+    notes = _notes_by_sign(tokens, pieces, cleaned.notes)
     clauses: list[Clause] = []
-    for piece in _join(list(_cut(tokens))):
-        clauses.append(_chain(piece, formula, labels, habits) if isinstance(piece, _Run) else piece)
+    for piece in pieces:
+        if isinstance(piece, Run):
+            clauses.append(_chain(piece, formula, labels, notes, habits))
+        else:
+            clauses.append(Words(piece.text) if isinstance(piece, Said) else piece)
     return clauses
 
 
-def _without_outer_array(tokens: list[Token]) -> list[Token]:
-    """An array that is the whole formula and holds relations is an alignment."""
-    ends = [at for at, token in enumerate(tokens) if environment(token) == "array"]
-    whole = ends and ends[0] == 0 and all(t.text in ".," for t in tokens[ends[-1] + 1 :])
-    if whole and not any(t.text in words.SIGNS for t in tokens[ends[1] : ends[-2] + 1][1:-1]):
-        return tokens[1 : ends[-1]] + tokens[ends[-1] + 1 :]
-    return tokens
+def _notes_by_sign(
+    tokens: Sequence[Token], pieces: Sequence[Piece], notes: Sequence[Note]
+) -> dict[int, list[Note]]:
+    """By the sign's offset. What a row says goes to the last sign of the row's first chain."""
+    by_sign: dict[int, list[Note]] = defaultdict(list)
+    runs = [piece for piece in pieces if isinstance(piece, Run) and piece.signs]
+    if not runs or not (notes or len(pieces) > 1):
+        return by_sign
+    inside = {id(token) for run in runs for token in run.tokens}
+    breaks = [
+        at for at, token in enumerate(tokens) if token.text == ROW and id(token) not in inside
+    ]
+    row_ends = sorted(tokens[at].start for at in breaks)
+    owners: dict[int, tuple[int, int]] = {}  # for each row, the chain and its sign
+    for count, run in enumerate(runs):
+        for sign in (run.tokens[at].start for at in run.signs):
+            if owners.setdefault(row := bisect_right(row_ends, sign), (count, sign))[0] == count:
+                owners[row] = count, sign
+    rows = sorted(owners)
+    every_sign = sorted(run.tokens[at].start for run in runs for at in run.signs)
 
+    def owner(offset: int) -> int:
+        return owners[rows[max(bisect_right(rows, bisect_right(row_ends, offset)) - 1, 0)]][1]
 
-def _cut(tokens: list[Token]) -> Iterator[Piece]:
-    run, depth, grids, at = _Run([]), 0, 0, 0
-    while at < len(tokens):
-        token, text = tokens[at], tokens[at].text
-        at += 1
-        if depth > 0 or grids > 0:
-            if text == r"\quad" or (not grids and text in ("&", r"\\")):
-                continue
-        elif text in _BREAKS:
-            if run.tokens:
-                yield run
-                run = _Run([])
-            run.breaks.append(token)
-            continue
-        elif text in words.SIGNS:
-            run.signs.append(len(run.tokens))
-        elif separator := _separator(tokens, at - 1, run):
-            if run.tokens:
-                yield run
-            clause, at = separator
-            yield clause
-            run = _Run([t for t in run.breaks if not run.tokens])
-            if text == r"\intertext":
-                run.breaks.append(token._replace(text=r"\\"))
-            continue
-        if environment(token):
-            grids += 1 if text.startswith(r"\begin") else -1
-        depth = max(0, depth + (text in words.BRACKETS) - (text in words.CLOSERS))
-        run.tokens.append(token)
-    if run.tokens:
-        yield run
-
-
-def _separator(tokens: list[Token], at: int, run: _Run) -> tuple[Arrow | Words, int] | None:
-    """The arrow, punctuation or words that start here, and the position after them."""
-    token = tokens[at]
-    following = tokens[at + 1].text if at + 1 < len(tokens) else ""
-    if token.text in words.ARROWS:
-        return Arrow(token), at + 1
-    if token.text in (r"\forall", r"\exists", r"\land", r"\wedge", r"\lor", r"\vee"):
-        said = {r"\forall": "for all", r"\exists": "for some", r"\lor": "or", r"\vee": "or"}
-        return Words(f" {said.get(token.text, 'and')} "), at + 1
-    if token.text == "." and not following.isdigit():
-        return Words(". "), at + 1
-    if token.text == "(" and run.after(r"\quad", "&") and not run.tokens:
-        return _aside(tokens, at)
-    if token.text == r"\intertext" or token.text in words.TEXTS:
-        inner, end = argument(tokens, at + 1)
-        text = spell(inner)
-        padded = bool(inner) and (inner[0].spaced or tokens[end - 1].spaced)
-        operand = is_unfinished(run.tokens) or any(t.text in "_^" for t in run.tokens[-1:])
-        after = next((each.text for each in tokens[end : end + 3] if each.text != "&"), "")
-        is_a_note = not run.tokens and run.after("&") and after in ("", r"\\")
-        is_words = (
-            is_a_note
-            or text.lower().strip(" ,:") in words.CONNECTIVES
-            or (
-                token.text == r"\text"
-                and not operand
-                and text not in words.FUNCTIONS
-                and not (after in words.SIGNS or after in ("(", "[", "_"))
-                and (padded or " " in text or text.startswith("(") or not text.isascii())
-            )
-        )
-        if token.text == r"\intertext" or is_words:
-            return Words(f" {text} "), end
-    if token.text > "\u2e7f":
-        return Words(token.text), at + 1
-    return None
-
-
-def _aside(tokens: list[Token], at: int) -> tuple[Words, int] | None:
-    """A bracketed remark set off at the end of a row: `\\quad (i = 1, \\dots, n)`, `\\quad (3)`."""
-    end = next((k for k in range(at, len(tokens)) if tokens[k].text == r"\\"), len(tokens))
-    while tokens[end - 1].text in (".", ","):
-        end -= 1
-    inner = tokens[at + 1 : end - 1]
-    if at == 0 or tokens[end - 1].text != ")" or not inner:
-        return None
-    if any(token.text in words.SIGNS for token in inner) and _balanced(inner):
-        del tokens[end - 1]
-        return Words(" for "), at + 1
-    if any(t.text == r"\text" for t in inner) or all(t.text in "0123456789.*" for t in inner):
-        return Words(f" ({spell(inner)}) "), end
-    return None
-
-
-def _balanced(tokens: Sequence[Token]) -> bool:
-    depth = 0
-    for token in tokens:
-        depth += (token.text in words.BRACKETS) - (token.text in words.CLOSERS)
-        if depth < 0:
-            return False
-    return depth == 0
-
-
-def _join(pieces: list[Piece]) -> list[Piece]:
-    return _join_lists(_join_rows(pieces))
-
-
-def _join_rows(pieces: list[Piece]) -> list[Piece]:
-    joined: list[Piece] = []
-    for piece in pieces:
-        last = joined[-1] if joined else None
-        if not (isinstance(piece, _Run) and isinstance(last, _Run) and _continues(last, piece)):
-            joined.append(piece)
-            continue
-        repeated = piece.tokens[0].text == last.tokens[-1].text
-        if repeated and is_unfinished(last.tokens) and piece.after(r"\\"):
-            last.signs = [sign for sign in last.signs if sign < len(last.tokens) - 1]
-            last.tokens.pop()
-        last.absorb(piece)
-    return joined
-
-
-def _join_lists(pieces: list[Piece]) -> list[Piece]:
-    joined: list[Piece] = []
-    for at, piece in enumerate(pieces):
-        last = joined[-1] if joined else None
-        after_comma = isinstance(piece, _Run) and piece.after(",") and not piece.after(r"\\")
-        if (
-            after_comma
-            and isinstance(piece, _Run)
-            and isinstance(last, _Run)
-            and _in_list(last, pieces, at)
-        ):
-            last.absorb(piece, next(token for token in piece.breaks if token.text == ","))
+    for note in notes:
+        if note.kind == "reason" and not note.on_sign:  # a brace, which is beside two signs
+            after = bisect_right(every_sign, note.at)
+            for sign in every_sign[max(after - 1, 0) : after + 1]:
+                by_sign[sign].append(note)
         else:
-            joined.append(piece)
-    return joined
+            by_sign[note.at if note.on_sign else owner(note.at)].append(note)
+    remarked = -1
+    for piece in pieces:
+        if (
+            isinstance(piece, Said)
+            and piece.at > remarked
+            and tokens[piece.at].text != r"\intertext"
+        ):
+            following = bisect_right(breaks, piece.at)
+            end = breaks[following] if following < len(breaks) else len(tokens)
+            remark = " ".join(
+                spell(
+                    t
+                    for t in tokens[piece.at : min(end, piece.at + 400)]
+                    if t.text not in ("&", GAP)
+                ).split()
+            )
+            is_condition = _CONDITION.match(piece.text) and (
+                piece.text.strip() or "\\text" not in remark
+            )
+            offset = tokens[piece.at].start
+            if not is_condition and (sign := owner(offset)) < offset:
+                by_sign[sign].append(Note("tag", remark, -1))
+                by_sign[sign] += (Note("cites", name, offset) for name in cited_in(remark))
+                remarked = end
+    return by_sign
 
 
-def is_unfinished(tokens: Sequence[Token]) -> bool:
-    """Whether it ends in a sign or an operator, and not in a script such as that of `A^+`."""
-    texts = ["", "", *(token.text for token in tokens[-2:])]
-    return texts[-1] in _JOINERS and texts[-2] not in ("^", "_")
-
-
-def _continues(last: _Run, run: _Run) -> bool:
-    """Whether a break of row or column falls inside one chain."""
-    first = run.tokens[0].text
-    if is_unfinished(last.tokens) or first in words.SIGNS or first.startswith(NOTES):
-        return True
-    if run.after(",", ";"):
-        return first in words.OPERATORS and not run.signs and run.after(r"\\")
-    if first in words.OPERATORS:
-        return first != "-" or not run.signs or run.after("&", r"\quad")
-    return False
-
-
-def _in_list(last: _Run, pieces: list[Piece], at: int) -> bool:
-    """Whether a comma is inside `x, y \\in R` or `i = 1, \\dots, n`, and not between clauses."""
-    if not last.signs:
-        return True
-    if last.tokens[-1].text == words.DOTS and len(last.tokens) > 1:
-        return True
-    listed: list[str] = []
-    for piece in pieces[at : at + 12]:
-        if not isinstance(piece, _Run) or not piece.after(","):
-            break
-        if piece.signs:
-            return words.DOTS in listed[:-1]
-        listed.append(piece.tokens[-1].text)
-    return True
-
-
-def _chain(run: _Run, formula: Formula, labels: tuple[str, ...], habits: Habits) -> Chain:
-    source = formula.span.source
-
-    def side(tokens: list[Token]) -> Side:
-        kept = [t for t in tokens if not t.text.startswith(NOTES)]
-        return Side.read(kept, source, habits)
-
-    links, previous = [], 0
+def _chain(
+    run: Run,
+    formula: Formula,
+    labels: tuple[str, ...],
+    notes: dict[int, list[Note]],
+    habits: Habits,
+) -> Chain:
+    source, links = formula.span.source, []
     for start, end in zip(run.signs, [*run.signs[1:], len(run.tokens)], strict=False):
-        tokens = run.tokens[start + 1 : end]
-        cites = tuple(t.text.removeprefix(CITES) for t in tokens if t.text.startswith(CITES))
-        right = side(tokens)
-        if isinstance(right.fault, BrokenOff) and _may_go_on(right, formula, end < len(run.tokens)):
-            right = Side(right.tokens, source, None, Unparsed(str(right.fault)))
-        imposed = any(token.text == IMPOSED for token in tokens)
-        around = run.tokens[previous:end]
-        has_reason = any(token.text == REASON for token in around)
-        links.append(Link(run.tokens[start], right, cites, imposed, has_reason))
-        previous = start + 2
-    first = side(run.tokens[: run.signs[0]] if run.signs else run.tokens)
-    return Chain(first, tuple(links), formula, labels, run.after(r"\\"))
+        sign, right = run.tokens[start], Side.read(run.tokens[start + 1 : end], source, habits)
+        if right.fault and _may_go_on(right, formula, end < len(run.tokens)):
+            right = replace(right, fault=Unparsed(str(right.fault)))
+        links.append(_link(sign, right, notes.get(sign.start, ())))
+    first = Side.read(run.tokens[: run.signs[0]] if run.signs else run.tokens, source, habits)
+    return Chain(first, tuple(links), formula, labels, run.after(ROW))
+
+
+def _link(sign: Token, side: Side, notes: Sequence[Note]) -> Link:
+    if not notes:
+        return Link(sign, side)
+    cites = tuple(dict.fromkeys(note.text for note in notes if note.kind == "cites"))
+    reasons = [note for note in notes if note.kind in ("reason", "tag")]
+    has_reason = any(note.at >= 0 and _gives_reason(note.text) for note in reasons)
+    imposed = any(note.kind == "imposed" for note in notes)
+    reason = " ".join(note.text for note in reasons if note.text)
+    return Link(sign, side, cites, imposed, has_reason, reason)
+
+
+def _gives_reason(note: str) -> bool:
+    """Not a mere mark, such as `(a)` or `3.1`, nor a reference."""
+    if cited_in(note):
+        return False
+    letters = sum(map(str.isalpha, re.sub(r"\\[A-Za-z]+", "", note)))
+    return not note or letters > 3 or any(sign in note for sign in "=<>")
 
 
 def _may_go_on(side: Side, formula: Formula, more_links: bool) -> bool:

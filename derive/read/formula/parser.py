@@ -1,343 +1,390 @@
 """A recursive-descent parser for one side of a relation.
 
 Letters never commute and nothing is decided that needs a shape: `f(x)` is two factors side by
-side, and `x_i` a base with a script. What a bracket holds that we cannot read becomes opaque.
+side, and `x_i` a base with a script. A term that cannot be read is `unread`, and the rest is kept.
 """
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
 
 from derive.read.document import Token
+from derive.read.formula import atoms
 from derive.read.formula import vocabulary as words
-from derive.read.formula.clean import DIFFERENTIAL, environment
-from derive.read.formula.cursor import MAX_NESTING, Cursor
-from derive.read.formula.derivatives import fraction, gradient, quotient_of_differentials
-from derive.read.formula.operators import operator, operator_name, rest_as_opaque, series
+from derive.read.formula.cursor import Cursor, Habits, Slice, factors_of, product_of
+from derive.read.formula.derivatives import quotient, quotient_of_differentials
+from derive.read.formula.functions import first_operand, operator_name
 from derive.read.formula.scripts import scripts
 from derive.read.formula.syntax import BrokenOff, Syntax, Unparsed
+from derive.read.formula.units import MAX_NESTING
 
-MAX_TOKENS = 20_000
-MAX_DIGITS = 1_000
+__all__ = ["Habits", "parse", "unread"]
 
-_PREFIXES = frozenset({r"\sum", r"\prod", r"\nabla", r"\partial", r"\int"})
-
-
-@dataclass(frozen=True)
-class Habits:
-    """Notation that one formula cannot settle, but a whole document does."""
-
-    prime_transposes: bool = False
-    increments: bool = False  # `\Delta` never stands alone, so `\Delta x` is one name
-    labelled: frozenset[str] = frozenset()  # letters declared with a superscript, as `W^1` is
-    blocked: frozenset[str] = frozenset()  # letters whose blocks are numbered, as in `S^{12}`
-    signs_label: bool = False  # `P^-` occurs, so `P^+` is its twin and no pseudoinverse
+_SEPARATORS = {",", ";", *words.BARS}
+_ENDS_FACTORS = words.OPERATORS | words.SIGNS | _SEPARATORS | {""}
+_DIVIDES = _SEPARATORS | words.SIGNS | words.ARROWS | words.UNKNOWN_INFIXES | words.CLOSERS
+_DIVIDES |= words.GENERALISED_FRACTIONS | {r"\text"}
+_STARTS_SYMBOL = words.FONTS | words.ACCENTS | words.TEXTS
+# What follows one of these may be within its reach, however many terms on.
+_REACHES_ON = {
+    *words.INTEGRALS,
+    *words.BRACKETS,
+    *words.BARS,
+    *(f"\\{name}" for name in words.OPTIMA),
+}
 
 
 def parse(tokens: Sequence[Token], habits: Habits) -> Syntax:
+    """The tree of cleaned tokens. Raises `BrokenOff` if they stop where something must follow."""
     if not tokens:
         raise BrokenOff("one side is empty")
-    if len(tokens) > MAX_TOKENS:
-        raise Unparsed(f"one side has more than {MAX_TOKENS:,} tokens")
     return Parser(tokens, habits).range(0, len(tokens))
+
+
+def unread(tokens: Sequence[Token], habits: Habits) -> Syntax:
+    return Parser(tokens, habits).unread(0, len(tokens))
 
 
 class Parser(Cursor):
     def __init__(self, tokens: Sequence[Token], habits: Habits) -> None:
-        super().__init__(tokens)
-        self.habits = habits
-        self.font = ""
-        self.open_bar = ""  # the plain bar that the next one closes
-        self.depth = 0
+        super().__init__(tokens, habits)
+        self._depth = 0
+        # Some rules try one reading and go back, which must not cost twice at each level.
+        self._ranges: dict[Slice, Syntax | BrokenOff] = {}
+        self._unread: dict[Slice, Syntax] = {}
+        self._budget = 200 + 40 * len(tokens)
 
-    # Lists, sums and products
+    # Lists, relations and unknown operators
 
     def range(self, start: int, end: int) -> Syntax:
-        """Everything between two positions: an expression, or a list of them."""
-        saved, self.open_bar = self.open_bar, ""
-        try:
-            with self.inside(start, end):
-                items, separators = [self.sum()], ""
-                while self.peek() in (",", ";", "|", r"\mid"):
-                    separators += self.take().replace(r"\mid", "|")
-                    items.append(self.sum())
-                if self.peek():
-                    raise Unparsed(f"cannot read `{self.peek()}` here")
-                return self.node("list", start, separators, *items) if separators else items[0]
-        finally:
-            self.open_bar = saved
+        if (start, end) not in self._ranges:
+            try:
+                self._ranges[start, end] = self.within(start, end, self._whole)
+            except BrokenOff as fault:
+                self._ranges[start, end] = fault
+            except Unparsed:
+                self._ranges[start, end] = self.unread(start, end)
+        found = self._ranges[start, end]
+        if isinstance(found, BrokenOff):
+            raise BrokenOff(str(found))
+        return found
 
-    def range_or_opaque(self, start: int, end: int) -> Syntax:
-        try:
-            return self.range(start, end)
-        except Unparsed:
-            return self.opaque(start, end)
+    def _whole(self) -> Syntax:
+        start, end, texts = self.at, self.limit, self.texts
+        cuts = [
+            at for at in self.top_level(start, end) if texts[at] in _DIVIDES and self._divides(at)
+        ]
+        if not cuts:
+            return self.sum()
+        self.at = end
+        halves = [at for at in cuts if texts[at] in words.GENERALISED_FRACTIONS]
+        if len(halves) == 1 and texts[halves[0]] == r"\over":
+            return quotient(self, start, (start, halves[0]), (halves[0] + 1, end))
+        if halves:
+            text = r"\binom" if texts[halves[0]] == r"\choose" else texts[halves[0]]
+            return self.node("opaque", start, text, *self._between(start, end, halves))
+        said = {
+            "".join(filter(str.isalpha, texts[at + 1 : self.ends[at]]))
+            for at in cuts
+            if texts[at] == r"\text"
+        }
+        if said - {"and"}:
+            raise Unparsed("words stand among the mathematics")
+        if separators := [at for at in cuts if texts[at] in _SEPARATORS or texts[at] == r"\text"]:
+            return self._list(start, end, separators)
+        if signs := [at for at in cuts if texts[at] in words.SIGNS or texts[at] in words.ARROWS]:
+            sides = self._between(start, end, signs)
+            return self.node("relation", start, " ".join(texts[at] for at in signs), *sides)
+        if strays := [at for at in cuts if texts[at] in words.CLOSERS]:
+            return self._after_stray(start, end, strays[-1])
+        return self._unknown_operation(start, end)
 
-    def opaque(self, start: int, end: int) -> Syntax:
-        letters = dict.fromkeys(text for text in self.texts[start:end] if words.is_letter(text))
-        names = tuple(Syntax("name", letter) for letter in letters)
-        return Syntax("opaque", self.spelling(start, end), names, start, end)
+    def _divides(self, at: int) -> bool:
+        text, after = self.texts[at], self.ends[at]
+        if text in words.BARS:
+            return at not in self.bars and not self._evaluates(at)
+        if text != r"\text":
+            return True
+        inside = self.tokens[at + 2 : after]
+        is_prose = any(each.spaced or each.text in words.SPACES for each in inside)
+        is_prose |= self.spelling(at + 2, after - 1) in words.CONNECTIVES
+        following = self.texts[after] if after < self.limit else ""
+        touches = following not in _ENDS_FACTORS and following not in ("(", "[", "_", "^", r"\{")
+        is_alone = at == self.at or self.texts[at - 1] in _ENDS_FACTORS
+        is_operator = self.spelling(at + 2, after - 1) in {
+            *words.FUNCTIONS,
+            *words.OPTIMA,
+            *words.NAMED,
+        }
+        return (
+            is_prose and not is_operator and (touches or not (is_alone or following in ("(", "[")))
+        )
+
+    def _evaluates(self, at: int) -> bool:
+        is_bar = at < self.limit and words.BARS.get(self.texts[at]) == "|" and at not in self.bars
+        return is_bar and at + 1 < self.limit and self.texts[at + 1] in ("_", "^")
+
+    def _between(self, start: int, end: int, cuts: Sequence[int]) -> list[Syntax]:
+        parts = list(zip([start, *(cut + 1 for cut in cuts)], [*cuts, end], strict=True))
+        if any(first >= last for first, last in parts):
+            raise Unparsed("nothing stands on one side of a separator")
+        return [self.range(*part) for part in parts]
+
+    def _list(self, start: int, end: int, cuts: Sequence[int]) -> Syntax:
+        items, marks = [], ""
+        for cut in (*cuts, end):
+            mark = words.BARS.get(self.texts[cut], self.texts[cut]) if cut < end else ""
+            mark = "," if mark == r"\text" else mark  # which is "and"
+            if cut > start:
+                items.append(self.range(start, cut))
+                marks += mark
+            elif mark == "|" and marks.endswith("|"):
+                marks = marks[:-1] + "‖"
+            else:
+                raise Unparsed("a member of a list is missing")
+            start = self.ends[cut] if cut < end else end
+        return self.node("list", items[0].start, marks, *items)
+
+    def _after_stray(self, start: int, end: int, stray: int) -> Syntax:
+        """A bracket that closes nothing may have opened anywhere before, but later terms stand."""
+        self.at = stray
+        self.at = self._term_end()
+        terms = [self.unread(start, self.at)]
+        while self.peek() in ("+", "-"):
+            terms.append(self._term())
+        return self.node("add", start, "", *terms) if len(terms) > 1 else terms[0]
+
+    def _unknown_operation(self, start: int, end: int) -> Syntax:
+        """Its reach is not known, so each term is an argument, and none is regrouped."""
+        units = self.top_level(start, end)
+        cuts = [
+            at
+            for before, at in itertools.pairwise([-1, *units])
+            if self.texts[at] in words.UNKNOWN_INFIXES
+            or (
+                self.texts[at] in "+-" and before >= 0 and self.texts[before] not in words.OPERATORS
+            )
+        ]
+        if cuts[-1] == end - 1 == len(self.texts) - 1 and end - start > 1:
+            raise BrokenOff(f"nothing follows `{self.texts[-1]}`")
+        signs = [self.texts[at] for at in cuts]
+        is_prefix = cuts[0] == start and signs[0] in (r"\pm", r"\mp")
+        operands = self._between(start + is_prefix, end, cuts[is_prefix:])
+        reach = ("binary", "series", "integral", "optimum", "derivative", "limit", "unread")
+        is_additive = set(signs) <= {"+", "-", r"\pm", r"\mp"}
+        if not is_additive and any(factors_of(each)[-1].kind in reach for each in operands[:-1]):
+            raise Unparsed("it is not plain which operator binds closer")
+        return self.node("opaque", start, " ".join(signs), *operands)
+
+    def unread(self, start: int, end: int) -> Syntax:
+        if (start, end) not in self._unread:
+            text = self.spelling(start, end) or "{}"
+            self._unread[start, end] = Syntax("unread", text, (), start, end)  # for a second call
+            self._unread[start, end] = Syntax("unread", text, self._symbols(start, end), start, end)
+        return self._unread[start, end]
+
+    def _symbols(self, start: int, end: int) -> tuple[Syntax, ...]:
+        found: dict[Syntax, None] = {}
+        saved = self.at, self.limit
+        self.at, self.limit = start, end
+        while text := self.peek():
+            at = self.at
+            if named := operator_name(self):
+                self.at = named[1]
+            elif words.is_letter(text) or text in _STARTS_SYMBOL or words.is_unknown_macro(text):
+                node: Syntax | None
+                try:
+                    node = self.postfixed()
+                except Unparsed:
+                    node = Syntax("name", text, (), at, at + 1) if words.is_letter(text) else None
+                found |= (
+                    dict.fromkeys(e for e in node.walk() if e.symbol or e.kind == "macro")
+                    if node
+                    else {}
+                )
+                self.at = max(node.end if node else 0, at + 1)
+            else:
+                self.at += 1
+        self.at, self.limit = saved
+        return tuple(found)
+
+    # Sums and products
 
     def sum(self) -> Syntax:
-        start, terms = self.at, [self.signed()]
+        start, terms = self.at, [self._term()]
         while self.peek() in ("+", "-"):
-            terms.append(self.signed())
+            terms.append(self._term())
         return self.node("add", start, "", *terms) if len(terms) > 1 else terms[0]
+
+    def _term(self) -> Syntax:
+        start = self.at
+        try:
+            term = self.signed()
+            if self.peek() not in ("", "+", "-"):
+                raise Unparsed(f"cannot read `{self.peek()}` here")
+            return term
+        except BrokenOff:
+            raise
+        except Unparsed:
+            if start >= self.limit:
+                raise
+            self.at = start
+            if self.peek() == "-" and self.peek(1) not in ("", "+", "-"):
+                self.at += 1
+                first, self.at = self.at, self._term_end()
+                return self.node("neg", start, "", self.unread(first, self.at))
+            self.at += self.peek() == "+" and self.peek(1) != ""
+            first, self.at = self.at, self._term_end()
+            return self.unread(first, self.at)
+
+    def _term_end(self) -> int:
+        before = "+"
+        for at in self.ahead():
+            text = self.texts[at]
+            if text in ("+", "-") and before not in words.OPERATORS:
+                return at
+            if text in _REACHES_ON and self.ends[at] == at + 1:
+                break
+            before = text
+        return self.limit
 
     def signed(self) -> Syntax:
         start, negative = self.at, False
         while self.peek() in ("+", "-"):
             negative ^= self.take() == "-"
-        term = self.product()
+        first, term = self.at, self.product()
+        while self._evaluates(self.at):
+            self.take()
+            bounds = dict(zip("_^", self.limits(), strict=True))
+            text = "|" + "".join(mark for mark, each in bounds.items() if each)
+            term = self.node(
+                "opaque", first, text, term, *(self.range(*e) for e in bounds.values() if e)
+            )
+            if self.starts_factor() or self.accept(r"\cdot"):
+                term = self.node("mul", first, "", term, *factors_of(self.product()))
         return self.node("neg", start, "", term) if negative else term
 
     def product(self) -> Syntax:
         """Side by side binds tightest, then `\\cdot` and `/`, then `\\circ` and `\\otimes`."""
-        start, left = self.at, self.dotted()
+        start, left = self.at, self._dotted()
         while self.peek() in (r"\circ", r"\otimes"):
-            sign, right = self.take(), self.dotted()
-            left = self.node("binary", start, sign, left, right)
-            if sign == r"\circ" and any(len(_matrix_like(side)) > 1 for side in left.args):
-                left = self.node("loose", start, r"`\circ` beside a product needs brackets", left)
+            sign, right = self.take(), self._negatable(self._dotted)
+            whole = self.node("binary", start, sign, left, right)
+            if sign == r"\circ" and any(len(_matrix_like(side)) > 1 for side in whole.args):
+                *before, near_left = factors_of(left)
+                near_right, *after = factors_of(right)
+                near = Syntax(
+                    "binary", sign, (near_left, near_right), near_left.start, near_right.end
+                )
+                splits_call = any(
+                    first_operand(each) > 1 for each in (factors_of(left)[-2:], factors_of(right))
+                )
+                other = None if splits_call else product_of([*before, near, *after])
+                whole = self.loose(start, r"`\circ` beside a product needs brackets", whole, other)
+            left = whole
         return left
 
-    def dotted(self) -> Syntax:
+    def _negatable(self, rule: Callable[[], Syntax]) -> Syntax:
+        start = self.at
+        return self.node("neg", start, "", rule()) if self.accept("-") else rule()
+
+    def _dotted(self) -> Syntax:
         start, left = self.at, self.factors()
         while self.peek() in (r"\cdot", r"\times", "*", "/", r"\div"):
-            sign, at = self.take(), self.at
-            right = self.node("neg", at, "", self.factors()) if self.accept("-") else self.factors()
-            if sign in ("/", r"\div"):
-                left = self.slash(start, left, right)
-            else:
-                left = self.node("binary", start, sign, left, right)
+            sign = self.take()
+            if sign not in ("/", r"\div"):
+                left = self.node("binary", start, sign, left, self._negatable(self.factors))
+                continue
+            is_braced = self.peek() == "{"
+            right = self._negatable(
+                self.atom if is_braced else lambda: self.factors(as_argument=True)
+            )
+            left = self._slash(start, left, right, is_braced)
+            if self.starts_factor():
+                left = self.node("mul", start, "", left, *factors_of(self.factors()))
         return left
 
-    def slash(self, start: int, left: Syntax, right: Syntax) -> Syntax:
+    def _slash(self, start: int, left: Syntax, right: Syntax, is_braced: bool) -> Syntax:
         if derivative := quotient_of_differentials(self, start, left, right):
             return derivative
-        if right.kind != "mul":
-            return self.node("frac", start, "", left, right)
-        read = self.node("frac", start, "", left, right)
-        if left.kind == right.args[0].kind == "number":
-            ratio = self.node("frac", start, "", left, right.args[0])
-            read = self.node("mul", start, "", ratio, *right.args[1:])
-        return self.node("loose", start, "it is not plain how far the `/` reaches", read)
+        whole, why = (
+            self.node("frac", start, "", left, right),
+            "it is not plain how far the `/` reaches",
+        )
+        *before, last = factors_of(left)
+        factors = factors_of(right)
+        count = first_operand(factors)
+        if count < len(factors) and not is_braced:
+            divisor = product_of(factors[:count])
+            near = product_of(
+                [Syntax("frac", "", (left, divisor), start, divisor.end), *factors[count:]]
+            )
+            is_ratio = left.kind == "number" and (
+                divisor.kind == "number" or factors[count].kind == "group"
+            )
+            return self.loose(start, why, *((near, whole) if is_ratio else (whole, near)))
+        is_open = (
+            last.kind == "function"
+            and last.end == last.args[0].end
+            and last.args[0].kind != "group"
+        )
+        if is_open and last.text not in ("sqrt", "det", "trace") and right.kind != "function":
+            inside = self.node("frac", last.args[0].start, "", last.args[0], right)
+            other = product_of([*before, self.node("function", last.start, last.text, inside)])
+            return self.loose(start, why, whole, other)
+        return whole
 
     def factors(self, *, as_argument: bool = False) -> Syntax:
-        """Factors side by side. An unbracketed argument ends before the next operator."""
-        start, factors = self.at, [self.postfixed()]
-        while self.starts_factor() and not (as_argument and self.starts_operator()):
-            factors.append(self.postfixed())
+        start, factors = self.at, [*self._spread(self.postfixed())]
+        while self.starts_factor() and not (as_argument and self._starts_operator()):
+            factors += self._spread(self.postfixed())
+        if len(factors) == 1:
+            return factors[0]
         if any(a.kind == b.kind == "number" for a, b in itertools.pairwise(factors)):
             raise Unparsed("two numbers stand side by side")
-        product = self.node("mul", start, "", *factors) if len(factors) > 1 else factors[0]
-        if product.depth == 3 and [each.kind for each in product.walk()] == [
-            "mul",
-            "number",
-            "frac",
-            "number",
-            "number",
-        ]:
-            return self.node("loose", start, "it may be a mixed number", product)
+        product = self.node("mul", start, "", *factors)
+        kinds = [each.kind for each in product.walk()] if product.size == 5 else []
+        if kinds == ["mul", "number", "frac", "number", "number"]:
+            return self.loose(
+                start, "it may be a mixed number", product, self.node("add", start, "", *factors)
+            )
         return product
 
-    def starts_factor(self) -> bool:
-        text = self.peek()
-        if text in ("|", r"\|"):
-            later = (self.texts[at] for at in self.top_level(self.at + 1, self.limit))
-            return self.bar_here() != self.open_bar and self.open_bar != text and text in later
-        return bool(text) and not (
-            text in words.OPERATORS or text in words.SIGNS or text in (",", ";", r"\mid")
+    @staticmethod
+    def _spread(factor: Syntax) -> tuple[Syntax, ...]:
+        """A product of products gives several factors."""
+        return (
+            factor.args
+            if factor.kind == "mul" and factor.start == factor.args[0].start
+            else (factor,)
         )
 
-    def starts_operator(self) -> bool:
-        return self.peek() in _PREFIXES or operator_name(self) is not None
+    def starts_factor(self) -> bool:
+        return self.peek() not in _ENDS_FACTORS or (self.at < self.limit and self.at in self.bars)
+
+    def _starts_operator(self) -> bool:
+        return self.peek() in words.PREFIXES or operator_name(self) is not None
 
     def postfixed(self) -> Syntax:
         start = self.at
-        self.depth += 1
-        try:
-            if self.depth > MAX_NESTING:
-                raise Unparsed(f"the formula nests more than {MAX_NESTING} deep")
-            return scripts(self, start, self.atom())
-        finally:
-            self.depth -= 1
-
-    def plain(self, start: int, end: int) -> Syntax:
-        """A range to which the surrounding font does not apply."""
-        saved, self.font = self.font, ""
-        try:
-            return self.range(start, end)
-        finally:
-            self.font = saved
-
-    # Atoms
+        return self._nested(lambda: scripts(self, start, atoms.atom(self)))
 
     def atom(self) -> Syntax:
-        start, text = self.at, self.peek()
-        if not text:
-            last = self.texts[start - 1]
-            fault = BrokenOff if start == len(self.texts) and last in words.OPERATORS else Unparsed
-            raise fault(f"nothing follows `{last}`")
-        if text.isdecimal() or (text == "." and self.peek(1).isdecimal()):
-            return self.number()
-        if (named := operator_name(self)) is not None:
-            self.at = named[1]
-            return operator(self, start, named[0])
-        if text in words.BRACKETS:
-            return self.bracketed()
-        if text in ("|", r"\|"):
-            return self.bars()
-        if (name := environment(self.tokens[start])) is not None:
-            return self.matrix(name)
-        self.take()
-        if text == r"\Delta" and self.habits.increments and (inner := self.atom()).kind == "name":
-            return self.node("name", start, f"{text} {inner.text}")
-        self.at = start + 1
-        if words.is_letter(text) or text == DIFFERENTIAL:
-            return self.node("name", start, f"{self.font}{{{text}}}" if self.font else text)
-        if text in words.FONTS:
-            return self.in_font(start, text)
-        if text in words.TEXTS:
-            return self.upright(start, text)
-        if text in words.ACCENTS:
-            return self.accented(start, text, self.range(*self.argument(text)))
-        return self.command(start, text)
+        return self._nested(lambda: atoms.atom(self))
 
-    def number(self) -> Syntax:
-        start, digits = self.at, self.take()
-        while self.peek().isdecimal() or (self.peek() == "." and "." not in digits):
-            if self.tokens[self.at].spaced:
-                break
-            digits += self.take()
-        if len(digits) > MAX_DIGITS:
-            raise Unparsed(f"a number has more than {MAX_DIGITS:,} digits")
-        if self.font and digits in ("0", "1"):
-            return self.node("name", start, f"{self.font}{{{digits}}}")
-        return self.node("number", start, digits)
-
-    def in_font(self, start: int, font: str) -> Syntax:
-        first, end = self.argument(font)
-        if font in (r"\mathsf", r"\mathtt", r"\mathcal") and end - first > 1:
-            return self.node("name", start, f"{font}{{{self.spelling(first, end)}}}")
-        saved, self.font = self.font, font
+    def _nested(self, rule: Callable[[], Syntax]) -> Syntax:
+        self._depth += 1
+        self._budget -= 1
         try:
-            inner = self.range(first, end)
+            if self._depth > MAX_NESTING or self._budget < 0:
+                raise Unparsed(f"the formula nests more than {MAX_NESTING} deep")
+            return rule()
         finally:
-            self.font = saved
-        return replace(inner, start=start, end=self.at)
-
-    def upright(self, start: int, command: str) -> Syntax:
-        first, end = self.argument(command)
-        word = self.spelling(first, end)
-        if command != r"\text" and not word.isalnum():
-            return self.range(first, end)
-        if word in ("I", "e"):
-            return self.node("name", start, word)
-        return self.node("name", start, rf"\mathrm{{{word}}}")
-
-    def accented(self, start: int, accent: str, inner: Syntax) -> Syntax:
-        if inner.kind == "name":
-            return self.node("name", start, f"{accent}{{{inner.text}}}")
-        if inner.kind == "sub" and inner.symbol:
-            base = self.accented(start, accent, inner.args[0])
-            return self.node("sub", start, inner.text, base, *inner.args[1:])
-        return self.node("opaque", start, accent, inner)
-
-    def bracketed(self) -> Syntax:
-        start, opener = self.at, self.peek()
-        end = self.partner[start]
-        self.at = end + 1
-        if self.texts[end] != words.BRACKETS[opener] or opener in (r"\lfloor", r"\lceil"):
-            return self.opaque(start, end + 1)
-        if opener == "{" and len(halves := self.split(start + 1, end, r"\over")) == 2:
-            return self.node("frac", start, "", *(self.range(*half) for half in halves))
-        if opener == "{":
-            return self.braced(start, self.range(start + 1, end))
-        if any(self.texts[at] in words.SIGNS for at in self.top_level(start + 1, end)):
-            return self.node("group", start, opener, self.opaque(start + 1, end))
-        inner = self.range_or_opaque(start + 1, end)
-        if opener == r"\langle":
-            if inner.kind == "list" and inner.text == ",":
-                return self.node("inner", start, "", *inner.args)
-            return self.node("opaque", start, opener, inner)
-        if opener in (r"\lvert", r"\lVert"):
-            return self.node("bars" if opener == r"\lvert" else "norm", start, "", inner)
-        if inner.kind == "matrix":
-            return replace(inner, start=start, end=self.at)
-        return self.node("group", start, opener, inner)
-
-    def braced(self, start: int, inner: Syntax) -> Syntax:
-        """Braces do not print, so a reader of the page cannot see what they group."""
-        if inner.kind == "add" or (inner.kind == "mul" and self.peek() in ("^", "_")):
-            why = "braces group a part of it, but do not show on the page"
-            return self.node("loose", start, why, self.node("group", start, "{", inner))
-        return replace(inner, start=start, end=self.at)
-
-    def bar_here(self) -> str:
-        doubled = self.peek() == self.peek(1) == "|" and not self.tokens[self.at + 1].spaced
-        return "||" if doubled else self.peek()
-
-    def bars(self) -> Syntax:
-        start, bar = self.at, self.bar_here()
-        width = 2 if bar == "||" else 1
-        self.at += width
-        saved, self.open_bar = self.open_bar, bar
-        try:
-            inner = self.sum()
-        finally:
-            self.open_bar = saved
-        if not self.bar_here().startswith(bar):
-            raise Unparsed(f"`{bar}` is never closed")
-        self.at += width
-        return self.node("bars" if bar == "|" else "norm", start, "", inner)
-
-    def matrix(self, name: str) -> Syntax:
-        start, end = self.at, self.partner[self.at]
-        self.at = end + 1
-        if name not in words.MATRICES:
-            return self.opaque(start, end + 1)
-        rows = []
-        for row in self.split(start + 1, end, r"\\"):
-            if row[0] < row[1]:
-                cells = self.split(*row, "&")
-                if any(first == last for first, last in cells):
-                    return self.opaque(start, end + 1)
-                entries = tuple(self.range(*cell) for cell in cells)
-                rows.append(Syntax("list", "&" * (len(cells) - 1), entries, *row))
-        if not rows:
-            raise Unparsed("a matrix is empty")
-        grid = self.node("matrix", start, "", *rows)
-        return self.node("function", start, "det", grid) if name == "vmatrix" else grid
-
-    def command(self, start: int, text: str) -> Syntax:
-        if text == words.DOTS:
-            return self.node("dots", start)
-        if text == r"\frac":
-            return fraction(self, start)
-        if text == r"\sqrt":
-            degree = self.bracketed() if self.peek() == "[" else None
-            radicand = self.range(*self.argument(text))
-            if degree is None:
-                return self.node("function", start, "sqrt", radicand)
-            root = self.node("frac", start, "", Syntax("number", "1"), degree)
-            return self.node("power", start, "", radicand, root)
-        if text == r"\binom":
-            parts = self.range(*self.argument(text)), self.range(*self.argument(text))
-            return self.node("opaque", start, text, *parts)
-        if text in (r"\sum", r"\prod"):
-            return series(self, start, text)
-        if text == r"\nabla" or (text == r"\partial" and self.peek() == "_"):
-            return gradient(self, start, text)
-        if text == r"\partial":
-            return self.node("name", start, text)
-        if text in (r"\int", r"\iint", r"\oint", r"\lim"):
-            return rest_as_opaque(self, start)
-        raise Unparsed(f"cannot read `{text}` here")
+            self._depth -= 1
 
 
 def _matrix_like(node: Syntax) -> list[Syntax]:
-    factors = node.args if node.kind == "mul" else (node,)
-    return [factor for factor in factors if factor.kind not in ("number", "frac")]
+    factors = factors_of(node)
+    is_call = len(factors) == first_operand(factors)
+    return [] if is_call else [each for each in factors if each.kind not in ("number", "frac")]

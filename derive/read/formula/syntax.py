@@ -11,28 +11,37 @@ from derive.read.document import Token
 Kind = Literal[
     "number",  # text: the digits
     "name",  # text: LaTeX with its font, accents and any superscript label
+    "macro",  # text: an unknown macro with no argument, which is a factor or a postfix operator
     "dots",
     "add",  # args: the terms
     "neg",
     "mul",  # args: factors side by side
-    "binary",  # text: \cdot, \times, \circ or \otimes
+    "binary",  # text: \cdot, \times, *, \circ or \otimes
     "frac",
-    "group",  # text: the opening bracket
-    "list",  # text: the separators, one character each
+    "group",  # text: the opening bracket; "{" only in what an author may have meant
+    "list",  # text: the separators, one character each, of , ; | ‖ &
+    "relation",  # inside brackets or a script. text: the signs, joined by spaces; args: the sides
     "matrix",  # args: one list per row
+    "cases",  # args: one list per row, of its value and its condition
     "sub",  # text: the script as a label; args: the base, then the indices if it has any
-    "power",
-    "postfix",  # text: T, +, or '; "T first" if it was written before a subscript
+    "power",  # text: "first" if it was written before a subscript. `^H` and `(A)^*` are powers
+    "postfix",  # text: T or +
     "norm",  # text: the subscript
     "bars",
     "inner",
     "function",  # text: the operator's name
     "series",  # text: \sum or \prod; args: the body, one `range` per index
-    "range",  # text: "=", "in" or ""; args: the index, then the bounds or the set
+    "integral",  # args: the integrand without its differentials, one `range` per variable
+    # text: "=", "in", "if" or ""; args: the index, then the bounds, the set or the condition.
+    # An index that is not written is `UNWRITTEN`.
+    "range",
+    "limit",  # args: the body, the variable, the target
     "derivative",  # text: \partial or \nabla; args: the body, then the variables
-    "optimum",  # text: min, max, argmin or argmax; args: the body, then the variables
-    "loose",  # its one argument was ambiguous as written; text: why
-    "opaque",  # text: its spelling; args: the parts that it depends on
+    "optimum",  # text: min, argmax and so on; args: the body, then the variables or their ranges
+    "noted",  # args: what is printed, and what a brace or an arrow says that it equals
+    "loose",  # ambiguous on the page. text: why; args: the usual reading, and any other
+    "opaque",  # text: an operator whose meaning is not known; args: its operands
+    "unread",  # text: the whole spelling; args: the symbols in it
 ]
 
 
@@ -48,11 +57,16 @@ class Syntax:
     # Facts are looked up by their trees all the time, so each tree works these out once.
     symbol: str | None = field(init=False, compare=False, repr=False)  # a name with its subscript
     depth: int = field(init=False, compare=False, repr=False)
+    size: int = field(init=False, compare=False, repr=False)
     _hash: int = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "symbol", self._symbol())
-        object.__setattr__(self, "depth", 1 + max([each.depth for each in self.args], default=0))
+        depth = size = 0
+        for each in self.args:
+            depth, size = max(depth, each.depth), size + each.size
+        object.__setattr__(self, "depth", depth + 1)
+        object.__setattr__(self, "size", size + 1)
         object.__setattr__(self, "_hash", hash((self.kind, self.text, self.args)))
 
     def __hash__(self) -> int:
@@ -110,8 +124,9 @@ class Syntax:
             return self.text
         if self.kind != "sub" or (base := self.args[0].symbol) is None:
             return None
-        if INDEX_SLOT in base:
-            return base.replace(INDEX_SLOT, f"({self.text})")
+        for slot in (INDEX_SLOT, LAYER_SLOT):
+            if slot in base:
+                return base.replace(slot, slot[0] + self.text + slot[-1], 1)
         return f"{base}_{self.text}" if len(self.text) == 1 else f"{base}_{{{self.text}}}"
 
     @property
@@ -122,6 +137,8 @@ class Syntax:
 
 # `x^{(i)}` is read as the family `x^{(\cdot)}` with the index i.
 INDEX_SLOT = r"(\cdot)"
+LAYER_SLOT = r"[\cdot]"
+UNWRITTEN = Syntax("opaque")
 ZERO = Syntax("number", "0")
 
 
