@@ -104,6 +104,9 @@ class Long:
     def conjugate(self) -> "Long":
         return replace(self, limbs=self.limbs.conj()) if self.limbs.dtype.kind == "c" else self
 
+    def real_part(self) -> "Long":
+        return replace(self, limbs=self.limbs.real)
+
     def adjoint(self) -> "Long":
         return replace(self, limbs=np.conjugate(self.limbs.mT, order="C"))
 

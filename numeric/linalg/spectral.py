@@ -19,6 +19,8 @@ from numeric.linalg.symmetry import asymmetries, read_square
 
 # Rounding splits a defective eigenvalue by 1e-8 or more, and leaves its vectors that near parallel.
 _CLOSE = 1e-6
+# Up to here few squarings are needed. Many can lose far more digits than the problem does.
+_MILD_NORM = 40
 _NEAR_THE_CUT = 1e-3  # in radians
 
 
@@ -39,7 +41,9 @@ def expm(A: object, *, digits: Digits = None) -> Array:
     """The matrix exponential."""
     digits = read_digits(digits)
     matrix = read_square(A, "A", digits)
-    if digits is None and len(matrix) > SMALL:
+    if digits is None and (
+        len(matrix) > SMALL or np.abs(matrix / _MILD_NORM).sum(axis=0).max() <= 1
+    ):
         import scipy.linalg
 
         return evaluate(lambda _: [scipy.linalg.expm(matrix)], None)[0]

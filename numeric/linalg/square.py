@@ -1,6 +1,7 @@
 """Solutions, inverses, determinants and triangular factors."""
 
 import math
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,14 @@ from numeric.arithmetic import (
     Digits,
     Field,
     NeedsPrecision,
+    certify,
     evaluate,
     exact,
     read_digits,
 )
 from numeric.arithmetic.arrays import ldexp
 from numeric.arithmetic.inputs import STACKS, require_finite
+from numeric.arithmetic.long import Long, suits
 from numeric.arithmetic.roundoff import EPSILON, Roundoff, coarsest, roundoff_of
 from numeric.errors import NotPositiveDefinite, OutOfRange, RankDeficient
 from numeric.linalg.floating import batches, factors
@@ -26,6 +29,7 @@ from numeric.linalg.floating.settling import balancing_exponents, rank_of
 from numeric.linalg.least_squares import read_system, solve_one
 from numeric.linalg.matrices import read_entries
 from numeric.linalg.near_singularity import warn_if_nearly_singular
+from numeric.linalg.rigorous.conditioned import refined_determinant, refined_solution
 from numeric.linalg.rigorous.eigen import Pencil
 from numeric.linalg.rigorous.triangular import Elimination, cholesky_triangle, exact_determinant
 from numeric.linalg.stacks import over_stack
@@ -33,6 +37,7 @@ from numeric.linalg.symmetry import read_square, read_symmetric, require_square
 
 # Up to this size, proving an answer takes so little time that float64 does so when in doubt.
 SMALL = 32
+_FEW_ROWS = 20  # up to here, Arb finds a determinant as fast
 
 
 def solve(A: object, b: object, *, digits: Digits = None) -> Array:
@@ -122,6 +127,10 @@ def _at_once(digits: Digits, roundoff: Roundoff) -> bool:
 def _solve(A: Array, B: Array, roundoff: Roundoff, digits: Digits) -> Array:
     if digits is None:
         require_finite(A, "A")
+    elif isinstance(digits, int) and (X := _well_conditioned_solve(A, B, digits)) is not None:
+        if coarsest(roundoff) > EPSILON:
+            warn_if_nearly_singular(A, roundoff, len(A), "A")
+        return X
     require_invertible(
         A, roundoff, digits, "inverse and no unique solution; lstsq gives the shortest"
     )
@@ -130,6 +139,21 @@ def _solve(A: Array, B: Array, roundoff: Roundoff, digits: Digits) -> Array:
     if len(A) <= SMALL:
         return solve_one(A, B, roundoff, ROUNDED)
     return evaluate(lambda field: [_balanced_solve(A, B, field)], None)[0]
+
+
+class _DoesNotApply(Exception):
+    pass
+
+
+def _well_conditioned_solve(A: Array, B: Array, digits: int) -> Array | None:
+    def enclose() -> list[Long]:
+        if not (suits(len(A)) and (X := refined_solution(Long.around(A), Long.around(B)))):
+            raise _DoesNotApply
+        return [X]
+
+    with suppress(_DoesNotApply):
+        return certify(enclose, digits)[0] if B.any() else None
+    return None
 
 
 def _balanced_solve(A: Array, B: Array, field: Field) -> Array:
@@ -154,7 +178,10 @@ def _proved_det(A: Array, digits: Digits, singular: bool) -> Array:
             return [field.lift(A[0, :1]) * 0]
         if field is RATIONAL:
             return [exact_determinant(A)]
-        return [np.array([BALL.to_flint(BALL.lift(A)).det()])]
+        value = (
+            refined_determinant(Long.around(A)) if len(A) > _FEW_ROWS and suits(len(A)) else None
+        )
+        return [np.array([BALL.to_flint(BALL.lift(A)).det() if value is None else value])]
 
     return evaluate(compute, digits)[0]
 

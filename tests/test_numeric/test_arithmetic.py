@@ -16,6 +16,8 @@ import sympy
 import numeric
 from numeric import arithmetic
 from numeric.arithmetic import RATIONAL, certify, exact, to_fractions, working_precision
+from numeric.arithmetic.complexes import adjoint, split
+from numeric.arithmetic.long import Long
 
 
 @pytest.mark.parametrize(
@@ -159,3 +161,23 @@ def test_importing_loads_no_heavy_library():
 def test_docstrings_run(module):
     result = doctest.testmod(module)
     assert result.attempted and not result.failed
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_long_arrays_enclose_the_truth(seed):
+    rng = np.random.default_rng(seed)
+    floats = rng.standard_normal((3, 4, 4)) * 2.0 ** rng.integers(-90, 90, (3, 1, 1))
+    floats = floats + 1j * floats[:, ::-1] if seed % 2 else floats
+    exact = list(RATIONAL.lift(floats))
+    exact[0] = exact[0] / 3
+    with working_precision(int(rng.integers(30, 300))):
+        A, B, C = Long.around(exact[0]), Long.around(floats[1]), Long.around(floats[2])
+        found = [A.dot(B, 3).dot(A) - C, A.times(C).adjoint() + B, B.dot(C).column_sums()]
+        balls = [each.balls() for each in found]
+    A, B, C = exact
+    truths = [RATIONAL.dot(A, B, A) - C, adjoint(A * C) + B, RATIONAL.dot(B, C).sum(axis=0)]
+    for enclosures, truth in zip(balls, truths, strict=True):
+        for ball, entry in zip(enclosures.flat, truth.flat, strict=True):
+            with working_precision(3000):
+                pairs = zip(split(ball), split(entry), strict=True)
+                assert all(part.contains(value) for part, value in pairs)

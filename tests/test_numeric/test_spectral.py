@@ -229,3 +229,5 @@ def test_float64_roots_of_semidefinite_and_large_matrices():
     assert numeric.logm(numeric.expm(normal(40) / 9)) == pytest.approx(normal(40) / 9)
     with pytest.raises(numeric.OutOfRange):
         numeric.expm([[1000]])
+    with pytest.raises(numeric.InvalidInput, match="the limit for expm"):
+        numeric.expm([[1e200]], digits=20)

@@ -33,7 +33,11 @@ def normal(*shape, seed=0):
 
 @seeded
 @given(
-    st.integers(1, 6), st.integers(0, 40), st.integers(1, 90), st.booleans(), st.integers(0, 999)
+    st.sampled_from([1, 2, 5, 10, 21]),
+    st.sampled_from([0, 3, 8, 14, 40]),
+    st.integers(1, 90),
+    st.booleans(),
+    st.integers(0, 999),
 )
 def test_solve_inv_and_det_keep_the_promise(oracle, n, decades, digits, imaginary, seed):
     A = oracle.wide(random_matrix(n, n, condition=10.0**decades, seed=seed, exact=True))

@@ -17,10 +17,11 @@ from numeric.arithmetic import (
     working_precision,
 )
 from numeric.arithmetic.arrays import boxed
-from numeric.arithmetic.complexes import from_real_form, real_part
+from numeric.arithmetic.complexes import from_real_form, is_complex, real_part
 from numeric.arithmetic.fields import IRRATIONAL
 from numeric.arithmetic.long import Long, suits
 from numeric.errors import BranchCut, Defective, InvalidInput, Irrational, RankDeficient
+from numeric.linalg.rigorous.conditioned import refined_solution
 from numeric.linalg.rigorous.spectrum import Spectrum, written
 
 _MOST_SQUARINGS = 30
@@ -81,15 +82,17 @@ class Principal:
     def __init__(self, A: Array, *, logarithm: bool) -> None:
         self._spectrum, self._logarithm = Spectrum(A), logarithm
 
-    def value(self, field: Field) -> Array:
+    def value(self, field: Field) -> Array | Long:
         spectrum = self._spectrum
         if field is RATIONAL:
             return self._exactly()
         found = self._by_eigenvectors()
         found = self._by_interpolation() if found is None else found
-        return found if spectrum.is_complex else real_part(found)
+        if spectrum.is_complex:
+            return found
+        return found.real_part() if isinstance(found, Long) else real_part(found)
 
-    def _by_eigenvectors(self) -> Array | None:
+    def _by_eigenvectors(self) -> Array | Long | None:
         if (pairs := self._spectrum.isolated()) is None:
             return None
         values, V = [acb(value) for value in pairs[0]], pairs[1]
@@ -97,8 +100,13 @@ class Principal:
             self._require_off_the_cut(value)
         if any(value.imag.contains(0) and not value.real > 0 for value in values):
             return None  # only the exact polynomial can tell whether it is on the cut
-        V = V.balls() if isinstance(V, Long) else V
         images = boxed((self._taylor(value, 0) for value in values), (len(values),))
+        if not is_complex(pairs[0]):
+            images = real_part(images)
+        if isinstance(V, Long):
+            if found := refined_solution(V.adjoint(), V.times(Long.around(images)).adjoint()):
+                return found.adjoint()
+            V = V.balls()
         return BALL.solve(V.T, (V * images).T).T
 
     def _by_interpolation(self) -> Array:
