@@ -216,7 +216,7 @@ class Long:
         pieces, exponent = self._integers(), -WIDTH * self.last
         if len(pieces) == 1:
             return mpfs(rounded(((value, exponent) for value in pieces[0]), bits), self.shape)
-        noise = int((self.radius / unit(self.last)).upper().ceil().unique_fmpz())
+        noise = int((self.radius / unit(self.last)).upper().floor().unique_fmpz())
         real, imag = (
             rounded(((value if abs(value) > noise else 0, exponent) for value in part), bits)
             for part in pieces

@@ -119,7 +119,9 @@ def _float_principal(A: Array, roundoff: Roundoff, logarithm: bool) -> Array | N
         raise on_the_cut(values[on][0], logarithm=logarithm)
     if near.any() or sizes.min() <= (_CLOSE if len(A) <= SMALL else _CLOSE**2) * np.abs(A).max():
         return None
-    # SciPy's steps can overflow near the ends of the range, and it then refuses its own NaNs.
+    if not 1e-100 < np.abs(A).max() < 1e100:  # SciPy's steps would leave the range
+        return None
+    # SciPy refuses the NaNs that it makes of a nearly defective zero.
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"), suppress(ValueError):
         X = scipy.linalg.logm(A) if logarithm else scipy.linalg.sqrtm(A)
         X = X if is_complex(A) else X.real

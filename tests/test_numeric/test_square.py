@@ -185,3 +185,9 @@ def test_bad_input_is_named(name, digits):
         getattr(numeric, name)([[1, 2]], digits=digits)
     with pytest.raises(numeric.InvalidInput, match=r"A\[0, 1\] is NaN"):
         getattr(numeric, name)(np.array([[1, np.nan], [0, 1]]), digits=digits)
+
+
+def test_short_exact_answers_survive_the_long_route():
+    A, b = 1j * np.eye(11)[::-1], np.arange(1, 12)
+    for digits in (3, 12, 45):
+        assert numeric.solve(A, b, digits=digits).tolist() == (-1j * b[::-1]).tolist()

@@ -206,6 +206,7 @@ COMPLEX = [
         ("W^{-1} z", np.linalg.solve(W, z)),
         ("Z^H Z z", Z.conj().T @ Z @ z),
         (r"z^\top W^{-2} z", z @ np.linalg.matrix_power(W, -2) @ z),
+        (r"W^{-H} W^{\mathsf{H}} + W^\mathrm{H}", np.eye(3) + W.conj().T),
         ("Z^+", np.linalg.pinv(Z)),
         (
             r"\det(W) \operatorname{tr}(W) / \operatorname{rank}(Z)",

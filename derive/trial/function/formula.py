@@ -25,7 +25,10 @@ from numeric.arithmetic.complexes import is_complex
 
 # For real matrices these are one operation, so the expression no longer tells them apart.
 _SUPERSCRIPT = r"\^(?:[\s{]|\\(?:math|text)[a-z]*|\\rm|\\sf)*"
-_ADJOINT = re.compile(_SUPERSCRIPT + r"(?:H|\*|\\ast)|Adjoint")
+_ADJOINT = re.compile(
+    r"\^\s*(?:H|\\(?:math|text)[a-z]*\s*\{H\}"
+    r"|\{\s*(?P<inverse>-?)\s*(?:(?:\\[a-z]+\s*)?\{H\}|(?:\\(?:math[a-z]+|rm|sf)\s+)?H)\s*\})"
+)
 _TRANSPOSE = re.compile(_SUPERSCRIPT + r"(?:T|t\s*\}|(?<=\^)t|\\top|\\intercal|\\prime)|'|ᵀ|\.T\b")
 _INNER_PRODUCT = re.compile(r"\\langle|⟨")
 _COMPLEX_SET = re.compile(r"\\mathbb\s*(?:\{\s*C\s*\}|C)|ℂ")
@@ -138,19 +141,13 @@ class _Source:
     """The formula and its givens as the caller wrote them."""
 
     def __init__(self, expr: Any, given: Sequence[Any]) -> None:
-        # The reader knows only real shapes. Whether a symbol is complex shows in its argument.
-        self.expr, self._given = (
-            expr,
-            [
-                _COMPLEX_SET.sub(r"\\mathbb{R}", each) if isinstance(each, str) else each
-                for each in given
-            ],
-        )
+        self.expr, *self._given = map(_as_if_real, [expr, *given])
         self._readings: dict[tuple[str, ...], Formula] = {}
         lists = [names for each in given for names in _MEMBERSHIP.findall(str(each))]
         self.declared = {python_name(name) for names in lists for name in names.split(",")}
         text = " ".join(map(str, [expr, *given]))
-        adjoint, transpose = (bool(mark.search(text)) for mark in (_ADJOINT, _TRANSPOSE))
+        adjoint = bool(_ADJOINT.search(text)) or "Adjoint(" in text
+        transpose = bool(_TRANSPOSE.search(text))
         clear = adjoint != transpose and not _INNER_PRODUCT.search(text)
         self.conjugating = adjoint if clear else None
         self.has_dagger = r"\dag" in text or "†" in text
@@ -162,6 +159,13 @@ class _Source:
                 raise InputError("a function needs an expression, and this is a relation")
             self._readings[declarations] = Formula(expr, reading.hypotheses)
         return self._readings[declarations]
+
+
+def _as_if_real(text: Any) -> Any:
+    """Shapes are read as for real entries. Whether a symbol is complex shows in its argument."""
+    if not isinstance(text, str):
+        return text
+    return _ADJOINT.sub(r"^{\g<inverse>\\top}", _COMPLEX_SET.sub(r"\\mathbb{R}", text))
 
 
 def read_function(expr: Any, given: Sequence[Any]) -> Function:
