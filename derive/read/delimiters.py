@@ -6,10 +6,12 @@ import html
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from derive.read.document import Formula, Source, Span, Unreadable
+from derive.read.document import Formula, Item, Source, Span, Token, Unreadable
+from derive.read.dollars import COMMAND, is_money, is_stray
 from derive.read.maths import DISPLAYS, Maths, trimmed
 
 _ENVIRONMENTS = "|".join(
@@ -20,11 +22,14 @@ OPENER = rf"\$\$?|\\\\?[(\[]|\\begin\{{(?:{_ENVIRONMENTS})\}}"
 _MARK = re.compile(r"\\(?:begin|end)\{[\w*]+\}|\\\\?[()\[\]]|\\.|\$\$", re.DOTALL)
 _INLINE = re.compile(r"\\.|[{}$]|\n[^\S\n]*+(?:>[^\S\n]*+)*+(?=\n|#+ |\Z)", re.DOTALL)
 _PARAGRAPH_END = re.compile(r"\n[^\S\n]*+\n|\Z")
-_COMMAND = re.compile(r"\\(?:text|mbox|mathrm|operatorname|intertext)\w*\s*\{[^{}]*\}|\\\w+|%.*")
 _SENTENCE = re.compile(r"\b[A-Za-z][a-z]++ [a-z]{2,}+\b|[\u3040-\u30ff\u4e00-\u9fff]{2}")
-_WORD = re.compile(r"\b[a-z]{3,}\b|\b(?:or|to)\b|[\u3040-\u30ff\u4e00-\u9fff]")
 _PARAGRAPH_OF_PROSE = re.compile(r"\n[^\S\n]*+\n\s*+(?:#+ |[A-Z][a-z]{2,}+[,:]?\s|[\u4e00-\u9fff])")
-_REOPENING = re.compile(r"[\s(]\$[A-Za-z0-9\\]")
+_ESCAPES = re.compile(r"\\++.?", re.DOTALL)
+_DOUBLED_COMMAND = re.compile(
+    r"\\\\(?:frac|sum|math[a-z]+|begin|left|top|in|times|cdot|[a-z]+ta)(?![a-z])"
+)
+_DISPLAY = re.compile(r"\\\[|\\begin\{(?:equation|align|gather)")
+_PARTING = re.compile(r"\\begin|\\end|\\.|[{}]|\n[^\S\n]*+\n")
 _SIGNS = re.compile(r"[\\=<>^_]")
 _ENTITY = re.compile(r"&(?:lt|gt|amp|nbsp);")
 _QUOTES = re.compile(r"(?:[ \t]*+>)*+")
@@ -45,7 +50,7 @@ class Delimited:
         for mark in _MARK.finditer(text):
             self._marks[mark[0]].append(mark.start())
         self._paragraph_ends = [blank.start() for blank in _PARAGRAPH_END.finditer(text)]
-        self._absent_from: dict[str, int] = {}
+        self._found: dict[str, tuple[int, int]] = {}  # a string's last search, and what it gave
 
     def at(self, start: int, opener: str) -> Found | None:
         """The formula that an opener begins, or None if it is only prose."""
@@ -77,17 +82,28 @@ class Delimited:
                 marks = rf"(?<=\n)(?:[ \t]*+>){{1,{depth}}}"
                 text = re.sub(marks, lambda found: " " * len(found[0]), text)
         text = _ENTITY.sub(lambda found: html.unescape(found[0]).ljust(len(found[0])), text)
+        text = _undoubled(text)
         start += len(text) - len(text.lstrip())
         text = text.strip()
         return self.maths.formula(Span(self.source, start, start + len(text)), display, text)
 
+    def equations(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """The parts of a math directive. A blank line parts them, outside environments."""
+        end, depth = min(end, len(self.text)), 0
+        for mark in _PARTING.finditer(self.text, start, end):
+            depth += (mark[0] in (r"\begin", "{")) - (mark[0] in (r"\end", "}"))
+            if mark[0][0] == "\n" and depth <= 0:
+                yield start, mark.start()
+                start = mark.end()
+        yield start, end
+
     def find(self, string: str, start: int) -> int | None:
-        """Like `str.find`, but a string known to be absent is not searched for again."""
-        if start < self._absent_from.get(string, len(self.text)):
-            if (at := self.text.find(string, start)) >= 0:
-                return at
-            self._absent_from[string] = start
-        return None
+        """Like `str.find`, but no stretch is searched twice for one string."""
+        since, at = self._found.get(string, (len(self.text) + 1, -1))
+        if start < since or 0 <= at < start:
+            at = self.text.find(string, start)
+            self._found[string] = start, at
+        return at if at >= 0 else None
 
     def paragraph_end(self, start: int) -> int:
         return self._paragraph_ends[bisect_left(self._paragraph_ends, min(start, len(self.text)))]
@@ -112,7 +128,7 @@ class Delimited:
         blank = _PARAGRAPH_END.search(content)
         if blank is None or not blank[0]:
             return False
-        rest = _COMMAND.sub("?", content[blank.start() :])
+        rest = COMMAND.sub("?", content[blank.start() :])
         return bool(_SENTENCE.search(rest) or _PARAGRAPH_OF_PROSE.search(rest))
 
     def _unclosed(self, start: int, opener: str) -> Found | None:
@@ -126,8 +142,12 @@ class Delimited:
         text = self.text
         end, closed = self._inline_end(start + 1)
         content = text[start + 1 : end]
-        if not content.strip() or self._is_money(start, end, closed):
+        if not content.strip() or is_money(text, start, end, closed):
             return None
+        if closed and is_stray(text, start, end):
+            closed = False
+        elif not closed and (display := _DISPLAY.search(text, start, end)):
+            end, content = display.start(), text[start + 1 : display.start()]
         if closed:
             ticks = int(len(content) > 2 and content[0] == content[-1] == "`")  # GitHub's form
             return Found(self.read(start + 1 + ticks, end - ticks, display=False), end + 1)
@@ -152,18 +172,29 @@ class Delimited:
             depth += (mark[0] == "{") - (mark[0] == "}")
         return (nested[0], True) if nested else (end, False)
 
-    def _is_money(self, start: int, end: int, closed: bool) -> bool:
-        content = self.text[start + 1 : end]
-        if self.text[start - 1 : start].isdigit() and content[0] in " \n,.;)":
-            return True
-        if content[0].isspace():
-            return False
-        words = _WORD.search(_COMMAND.sub("", content))
-        # The second `$` is spaced like an opener and the first is not: `$HOME and $x$`.
-        reopens = closed and bool(_REOPENING.match(self.text, end - 1))
-        if not content[0].isdigit():
-            return reopens and words is not None
-        if not closed or "\\" in content:
-            return not closed
-        is_sentence = words is not None and (content[-1].isspace() or not words[0].isascii())
-        return reopens or is_sentence or self.text[end + 1 : end + 2].isdigit()
+
+def _undoubled(latex: str) -> str:
+    """kramdown and its kin eat one backslash of two, so authors write `\\\\|x\\\\|` for a norm."""
+    if "\\\\" not in latex:
+        return latex
+    runs = [found[0] for found in _ESCAPES.finditer(latex)]
+    if _DOUBLED_COMMAND.search(latex) and not any(
+        len(run) == 2 and run[1].isalpha() for run in runs
+    ):
+        return re.sub(r"(?:\\\\)+", lambda found: found[0][::2].rjust(len(found[0])), latex)
+    bars = runs.count(r"\\|")
+    marks = "|" * (bars > 0 and bars % 2 == 0 and r"\|" not in runs and "&" not in latex)
+    marks += "{}" * (runs.count(r"\\}") == runs.count(r"\\{") > 0)
+    doubled = {rf"\\{mark}" for mark in marks}
+    return _ESCAPES.sub(
+        lambda found: " " + found[0][1:] if found[0] in doubled else found[0], latex
+    )
+
+
+def labelled(items: Sequence[Item], name: str) -> Sequence[Item]:
+    """Give a formula the label that stands outside it."""
+    if not items or not isinstance(formula := items[0], Formula):
+        return items
+    at = formula.tokens[0].start
+    label = (Token(text, at, at) for text in (r"\label", "{", *name, "}"))
+    return [replace(formula, tokens=(*label, *formula.tokens))]

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from derive.read.comments import assumption
 from derive.read.document import Assume, Formula, Item, ReadError, Source, Span, Unreadable
+from derive.read.includes import Failure, Includes
 from derive.read.macros.table import Table
 from derive.read.maths import Maths, trimmed
 from derive.read.sources import Sheet, load, source_of
@@ -15,7 +17,10 @@ from derive.read.sources import Sheet, load, source_of
 if TYPE_CHECKING:
     from derive.read.tex.roots import Roots
 
-SUFFIXES = (".md", ".markdown", ".qmd", ".rmd", ".tex", ".txt", ".ipynb")
+SUFFIXES = (".md", ".markdown", ".qmd", ".rmd", ".tex", ".rnw", ".rst", ".txt", ".ipynb")
+TEX_SUFFIXES = (".tex", ".rnw")
+ONLY_IF_NAMED = (".py",)
+_PAGES = (".md", ".markdown", ".qmd", ".rmd", ".tex", ".txt", ".html")  # that Markdown may include
 _WRAPPERS = (("$$", "$$"), ("$", "$"), (r"\[", r"\]"), (r"\(", r"\)"))
 
 
@@ -26,47 +31,79 @@ class Document:
     sheets: tuple[Sheet, ...] = ()  # its text or its cells, if it is Markdown
     included: frozenset[Path] = frozenset()  # the real paths of the other files that it read
     ignore: tuple[str, ...] = ()  # the codes of the alarms that its project's settings silence
+    failures: tuple[Failure, ...] = ()  # the includes that were not read
+    parents: Mapping[Path, set[Path]] = field(default_factory=dict)  # of each included file
 
 
 def read_document(
-    source: Source, suffix: str, roots: Roots | None = None, table: Table | None = None
+    source: Source,
+    suffix: str,
+    roots: Roots | None = None,
+    table: Table | None = None,
+    given: Mapping[Path, Source] | None = None,
 ) -> Document:
-    """With `roots`, the source is a file on disk. `table` holds the project's own macros."""
+    """With `roots`, the source is a TeX file on disk. `table` holds the project's own macros, and
+    `given` the texts to take for included files, by real path."""
     # Each kind of reader compiles its own patterns, so only the one that is needed is loaded.
-    table = table or Table()
-    if suffix == ".tex":
-        from derive.read.tex.includes import Includes
-        from derive.read.tex.reader import TexReader
-
-        path = Path(source.file)
-        folder, inherited, given = roots.context(path, source) if roots else (Path(), Table(), ())
-        inherited.macros = table.macros | inherited.macros
-        includes = Includes(path, folder)
-        items = [*given, *TexReader(includes, inherited).read(source)]
-        return Document(source.file, items, included=frozenset(includes.reached))
+    table, path = table or Table(), Path(source.file)
+    sheets: list[Sheet] = []
     if suffix == ".txt":
         from derive.read.plain import read_plain
 
         return Document(source.file, read_plain(source, Maths(table)))
-    from derive.read.markdown.notebook import markdown_cells
+    if suffix in (".rst", ".py"):
+        from derive.read.restructured import read_docstrings, read_restructured
+
+        read = read_docstrings if suffix == ".py" else read_restructured
+        return Document(source.file, read(source, Maths(table)))
+    if suffix in TEX_SUFFIXES:
+        from derive.read.tex.reader import TexReader
+
+        folder, inherited, assumed = (
+            roots.context(path, source)[:3] if roots else (Path(), Table(), ())
+        )
+        inherited.macros = table.macros | inherited.macros
+        includes = Includes(path, folder, given)
+        items = [*assumed, *TexReader(includes, inherited).read(source)]
+    else:
+        from derive.read.markdown.notebook import markdown_cells
+
+        includes, maths, items = Includes(path), Maths(table), []
+        for cell in markdown_cells(source) if suffix == ".ipynb" else [source]:
+            cell_items, sheet = _read_page(cell, maths, includes)
+            items += cell_items
+            sheets.append(sheet)
+    reached, failures = frozenset(includes.reached), tuple(includes.failures)
+    return Document(source.file, items, tuple(sheets), reached, (), failures, includes.parents)
+
+
+def _read_page(source: Source, maths: Maths, includes: Includes) -> tuple[list[Item], Sheet]:
     from derive.read.markdown.scan import read_markdown
 
-    cells = markdown_cells(source) if suffix == ".ipynb" else [source]
-    maths = Maths(table)
-    read = [read_markdown(cell, maths) for cell in cells]
-    items = [item for cell_items, _ in read for item in cell_items]
-    return Document(source.file, items, tuple(sheet for _, sheet in read))
+    def include(name: str, span: Span) -> list[Item]:
+        if not name.lower().endswith(_PAGES):
+            return []  # code, or a table of data
+        try:
+            with includes.open(name, "") as included:
+                return _read_page(included, maths, includes)[0] if included else []
+        except ReadError as error:
+            includes.fail(span, error)
+            return [Unreadable(span, str(error))]
+
+    return read_markdown(source, maths, include)
 
 
-def open_document(path: Path, roots: Roots | None = None, table: Table | None = None) -> Document:
-    source, suffix = load(path), path.suffix.lower()
-    if suffix not in SUFFIXES:
-        raise ReadError(f"{path}: not a kind of file that derive reads ({', '.join(SUFFIXES)})")
-    if suffix == ".tex" and roots is None:
-        from derive.read.tex.roots import Roots
+def suffix_of(path: Path) -> str:
+    if (suffix := path.suffix.lower()) not in (kinds := SUFFIXES + ONLY_IF_NAMED):
+        raise ReadError(f"{path}: not a kind of file that derive reads ({', '.join(kinds)})")
+    return suffix
 
-        roots = Roots()
-    return read_document(source, suffix, roots, table)
+
+def open_document(path: Path) -> Document:
+    """One file, without its project's settings and its site's macros."""
+    from derive.read.tex.roots import Roots
+
+    return read_document(load(path), suffix_of(path), Roots())
 
 
 def read_file(path: Path) -> list[Item]:

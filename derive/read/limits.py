@@ -10,5 +10,8 @@ EXPANSION_PER_CHARACTER = 10
 INCLUDE_DEPTH = 32
 INCLUDES_OF_ONE_FILE = 16
 DIRECTIVE_DEPTH = 16
+# Of the scripts and templates in which a site may keep its macros.
+CONFIGURATION_BYTES = 200_000
+CONFIGURATION_FILES = 300
 # How many folders above a chapter its root file may be.
 ROOT_DISTANCE = 4

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from derive.read import limits
 from derive.read.document import Formula, Source, Span, Token, Unreadable
+from derive.read.macros.definitions import DEFINERS
 from derive.read.macros.expander import Expander
 from derive.read.macros.table import Table
 from derive.read.stream import Budget, MacroError, Stream
@@ -27,6 +28,9 @@ TOO_LONG = f"the formula is longer than the limit of {limits.FORMULA_TOKENS:,} t
 # Outside a TeX file, `5%` is a percentage, and `\_` and `\*` hide from Markdown's emphasis.
 _PERCENT = re.compile(r"(?<=\d)%(?! *derive:)")
 _HTML_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+_DEFINER_OR_COMMENT = re.compile(
+    rf"({'|'.join(map(re.escape, DEFINERS))})(?![A-Za-z])|(?<![\\{{])%(?!}}).*"
+)
 _UNESCAPED = {r"\_": "_", r"\*": "*"}
 
 
@@ -35,8 +39,10 @@ def environment(token: Token, edge: str = "begin") -> str:
     return token.text[len(edge) + 2 : -1] if token.text.startswith(f"\\{edge}{{") else ""
 
 
-def finish(span: Span, tokens: Sequence[Token], display: bool) -> list[Formula]:
+def finish(span: Span, tokens: Sequence[Token], display: bool) -> list[Formula | Unreadable]:
     """The formula that expanded tokens make: none, if they held only definitions."""
+    if any(token.text == r"\setbox" for token in tokens):  # its `=` would pass for a relation
+        return [Unreadable(span, "a macro in it builds TeX's boxes, which are not read")]
     multline = False
     while tokens and (name := environment(tokens[0])) in DISPLAYS:
         closers = [at for at, token in enumerate(tokens) if environment(token, "end") == name]
@@ -91,6 +97,12 @@ class Maths:
             return command.end  # each use of the macro says why
         stream.spend(0)
         return max(command.end, stream.arguments_end)
+
+    def define_all(self, source: Source) -> None:
+        """Carry out every definition in a text, and pass over the rest."""
+        position = 0
+        while found := _DEFINER_OR_COMMENT.search(source.text, position):
+            position = self.define(source, found.start()) if found[1] else found.end()
 
 
 def trimmed(source: Source, start: int, end: int) -> Span:

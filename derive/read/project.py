@@ -5,19 +5,22 @@ from __future__ import annotations
 import os
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from derive.read import limits
-from derive.read.document import ReadError
-from derive.read.files import SUFFIXES, Document, open_document, read_document
+from derive.read.document import Formula, ReadError, Source
+from derive.read.files import SUFFIXES, TEX_SUFFIXES, Document, read_document, suffix_of
+from derive.read.includes import has_includes
+from derive.read.macros.table import Table
 from derive.read.settings import Settings, settings_in
-from derive.read.sources import decode, load, real, repository_of, source_of
-from derive.read.tex.includes import has_includes
+from derive.read.sites import Sites
+from derive.read.sources import decode, load, real, relative, repository_of, source_of
 
 if TYPE_CHECKING:
     from derive.read.tex.roots import Roots
@@ -28,13 +31,23 @@ _NOT_NOTES = re.compile(r"(?:.*requirements.*|constraints.*|cmakelists|licen[cs]
 
 
 class Project:
-    """`files` are the documents to check, in order. A file that another includes is not one."""
+    """`files` are the documents to check, in order. A file that another includes is not one.
+
+    A chapter is read through its root, so that it gets the same verdicts there and alone; `hides`
+    then tells the rest of that book from what was asked for. `errors` and `unknown_macros` are
+    whole once all the documents are read.
+    """
 
     def __init__(
         self, paths: Sequence[Path], *, stdin_name: str | None = None, force_exclude: bool = False
     ) -> None:
         self.errors: list[str] = []
+        self.unknown_macros: Counter[str] = Counter()  # how many formulas use each
         self._stdin_name = stdin_name
+        self._sites = Sites()
+        self._books: dict[Path, tuple[Path, dict[Path, Source]]] = {}  # by their first chapter
+        self._asked_for: set[Path] = set()  # with all that those files include
+        self._in_books: set[Path] = set()
         self._settings: dict[Path, Settings | None] = {}
         self._read_ahead: dict[Path, Document] = {}
         self._inputs: set[Path] = set()
@@ -45,28 +58,38 @@ class Project:
                 if is_folder or not (force_exclude and self.excludes(file)):
                     named.setdefault(real(file), file)
         self._named = set(named)
-        self.files = self._without_included(list(named.values()))
+        self.files = self._by_book(self._without_included(list(named.values())))
 
     def documents(self) -> Iterator[Document | ReadError]:
         """One for each of `files`, read only when it is asked for."""
         for file in self.files:
             try:
-                ahead = self._read_ahead.pop(file, None)
-                yield ahead or self._read(file)
+                document = self._read_ahead.pop(file, None) or self._read(file)
             except ReadError as error:
                 yield error
+            else:
+                self._take_note(document)
+                yield document
 
     def has_input(self, path: Path) -> bool:
         """Whether the run has read this file so far, or is sure to."""
         roots = self.__dict__.get("_roots")
-        inputs = (*self._named, *self._inputs, *(roots.inputs if roots else ()))
+        inputs = (
+            *self._named,
+            *self._inputs,
+            *self._sites.inputs,
+            *(roots.inputs if roots else ()),
+        )
         return os.path.exists(path) and any(
             os.path.exists(each) and os.path.samefile(each, path) for each in inputs
         )
 
     def hides(self, file: str) -> bool:
-        """Whether the settings exclude a file that a document included."""
-        return real(Path(file)) not in self._named and self.excludes(Path(file))
+        """Whether a file was read only as the context of another, or the settings exclude it."""
+        path = real(Path(file))
+        if path in self._named:
+            return False
+        return (path in self._in_books and path not in self._asked_for) or self.excludes(Path(file))
 
     def excludes(self, path: Path) -> bool:
         settings = self._settings_for(path.parent)
@@ -89,7 +112,7 @@ class Project:
                 break
             passed.append(each)
             try:
-                found = settings_in(Path(os.path.relpath(each)))
+                found = settings_in(relative(each))
             except ReadError as error:
                 self.errors.append(str(error))
                 settings = None
@@ -129,10 +152,10 @@ class Project:
         return not (generated or os.path.exists(folder / "pyvenv.cfg") or self.excludes(folder))
 
     def _without_included(self, files: list[Path]) -> list[Path]:
-        """Read ahead the TeX files that include others, roots first, to learn what they reach."""
+        """Read ahead the files that include others, roots first, to learn what they reach."""
         parents = []
         for file in files:
-            if file.suffix.lower() == ".tex" and len(files) > 1:
+            if file.suffix.lower() not in (".ipynb", ".py") and file != STDIN and len(files) > 1:
                 with suppress(ReadError):  # it is reported when its turn comes
                     if has_includes(source := load(file)):
                         parents.append((r"\documentclass" not in source.text, file))
@@ -144,26 +167,81 @@ class Project:
                     included |= self._read_ahead[file].included
         return [file for file in files if real(file) not in included]
 
+    def _by_book(self, files: list[Path]) -> list[Path]:
+        """The chapters of one root are one document, which the first of them stands for."""
+        kept: list[Path] = []
+        firsts: dict[Path, Path] = {}
+        for file in files:
+            root = None
+            if file.suffix.lower() == ".tex":
+                with suppress(ReadError):
+                    root = self._roots.context(file, source := load(file)).root
+            if root is not None:
+                first = firsts.setdefault(real(root), file)
+                self._books.setdefault(first, (root, {}))[1][real(file)] = source
+                self._read_ahead.pop(file, None)
+            if root is None or first == file:
+                kept.append(file)
+        return kept
+
     def _read(self, file: Path) -> Document:
-        settings = self._settings_for(file.parent)
-        if settings is None:
-            raise ReadError(f"{file}: not checked, since the project's settings cannot be read")
-        table = settings.macros.copy() if settings.macros else None
-        if file == STDIN:
+        if file != STDIN:
+            source, suffix = load(file), suffix_of(file)
+            book = self._books.get(file)
+        else:
             name = self._stdin_name or "<stdin>"
             data = sys.stdin.buffer.read(limits.NOTEBOOK_BYTES + 1) if sys.stdin else b""
             source = source_of(decode(data, name), name)
-            suffix = Path(name).suffix.lower() or (
-                ".tex" if source.text.lstrip().startswith(r"\documentclass") else ".md"
-            )
-            roots = self._roots if self._stdin_name and suffix == ".tex" else None
-            document = read_document(source, suffix, roots, table)
-        else:
-            roots = self._roots if file.suffix.lower() == ".tex" else None
-            document = open_document(file, roots, table)
+            is_tex = source.text.lstrip().startswith(r"\documentclass")
+            suffix = Path(name).suffix.lower() or (".tex" if is_tex else ".md")
+            is_placed = self._stdin_name and suffix == ".tex"
+            root = self._roots.context(Path(name), source).root if is_placed else None
+            book = (root, {real(Path(name)): source}) if root else None
+        if book is None:
+            document = self._read_source(file, source, suffix)
+            self._asked_for |= document.included
+            return document
+        root, chapters = book
+        document = self._read_source(root, load(root), ".tex", chapters)
+        self._in_books |= {real(root), *document.included}
+        asked_for = set(chapters)
+        for _ in range(limits.INCLUDE_DEPTH):
+            asked_for |= {each for each, by in document.parents.items() if by & asked_for}
+        self._asked_for |= asked_for
+        return replace(document, name=source.file)
+
+    def _read_source(
+        self, file: Path, source: Source, suffix: str, given: dict[Path, Source] | None = None
+    ) -> Document:
+        is_placed = file != STDIN or self._stdin_name is not None
+        folder = Path(source.file).parent
+        settings = self._settings_for(file.parent)
+        if settings is None:
+            raise ReadError(f"{file}: not checked, since the project's settings cannot be read")
+        is_tex = suffix in TEX_SUFFIXES
+        table = self._sites.table(folder) if is_placed and not is_tex else Table()
+        if is_placed and suffix in (".qmd", ".rmd", ".md"):
+            self._sites.add_headers(table, source)
+        if settings.macros:
+            table.macros |= settings.macros.macros
+            table.switches |= settings.macros.switches
+        roots = self._roots if is_tex and is_placed else None
+        document = read_document(source, suffix, roots, table, given)
         self._inputs |= document.included
         items = [*settings.assumptions, *document.items]
         return replace(document, items=items, ignore=settings.ignore)
+
+    def _take_note(self, document: Document) -> None:
+        from derive.read.formula.clean import unknown_macros
+
+        is_hidden = cache(self.hides)
+        for file, message, absent in document.failures:
+            is_wanted = not is_hidden(file) and not (absent and self.excludes(absent))
+            if is_wanted and message not in self.errors:
+                self.errors.append(message)
+        for item in document.items:
+            if isinstance(item, Formula) and not is_hidden(item.span.source.file):
+                self.unknown_macros.update(unknown_macros(item.tokens))
 
 
 def _is_document(name: str) -> bool:

@@ -11,7 +11,7 @@ from derive.read.comments import assumption
 from derive.read.document import Assume, ReadError, Source, Span, Unreadable
 from derive.read.macros.table import Table
 from derive.read.maths import Maths
-from derive.read.sources import load, real
+from derive.read.sources import load, real, relative
 
 _KEYS = ("assume", "exclude", "ignore", "macros")
 
@@ -28,7 +28,7 @@ class Settings:
         """As in .gitignore, a pattern with no `/` inside matches a name at any depth."""
         if self.file is None or not self.exclude:
             return False
-        parts = Path(os.path.relpath(real(path.parent) / path.name, real(self.file.parent))).parts
+        parts = relative(real(path.parent) / path.name, real(self.file.parent)).parts
         prefixes = ["/".join(parts[: count + 1]) for count in range(len(parts))]
         for pattern in (each.rstrip("/") for each in self.exclude):
             anchored = pattern.removeprefix("./").removeprefix("/")

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from derive.read import limits
 from derive.read.document import Item, ReadError, Source
+
+_ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1251 gb18030
+big5hkscs cp932 euc_jis_2004 iso2022_jp_2 cp949""".split()
 
 
 class Taken(NamedTuple):
@@ -30,19 +33,23 @@ def source_of(text: str, name: str, cell: int | None = None) -> Source:
     return Source(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), cell)
 
 
-def decode(data: bytes, name: str, *, lenient: bool = False) -> str:
-    """`lenient` suits a file that is wanted only for its macros."""
+def decode(data: bytes, name: str) -> str:
+    import chardet  # slow to load, and a run that its cache answers reads no text
+
     limit = limits.NOTEBOOK_BYTES if name.lower().endswith(".ipynb") else limits.FILE_BYTES
     if len(data) > limit:
         raise ReadError(f"{name}: larger than the limit of {limit // 1_000_000} MB")
+    found = chardet.detect(data, max_bytes=limit, include_encodings=_ENCODINGS, compat_names=False)
+    if found["encoding"] is None:
+        raise ReadError(f"{name}: not text; it holds binary data")
     try:
-        return data.decode("utf-8-sig", "replace" if lenient else "strict")
+        return data.decode(found["encoding"])
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise ReadError(f"{name}:{line}: not UTF-8 text; save the file as UTF-8") from None
+        raise ReadError(f"{name}:{line}: not valid {error.encoding}; save it as UTF-8") from None
 
 
-def load(path: Path, *, lenient: bool = False) -> Source:
+def load(path: Path) -> Source:
     try:
         if path.exists() and not path.is_file():
             raise ReadError(f"{path}: not a regular file")
@@ -50,7 +57,24 @@ def load(path: Path, *, lenient: bool = False) -> Source:
             data = file.read(min(path.stat().st_size, limits.NOTEBOOK_BYTES) + 1)
     except OSError as error:
         raise ReadError(f"{path}: {(error.strerror or 'cannot be read').lower()}") from None
-    return source_of(decode(data, str(path), lenient=lenient), str(path))
+    return source_of(decode(data, str(path)), str(path))
+
+
+def relative(path: Path, start: Path = Path()) -> Path:
+    """Like `os.path.relpath`, but a path on another drive stays as it is."""
+    try:
+        return Path(os.path.relpath(path, start))
+    except ValueError:
+        return path
+
+
+def folders_above(folder: Path) -> Iterator[Path]:
+    """A folder and those above it: to the top of its repository, or else a few."""
+    repository = repository_of(folder)
+    steps = len(real(folder).relative_to(repository).parts) if repository else limits.ROOT_DISTANCE
+    for _ in range(steps + 1):
+        yield folder
+        folder = Path(os.path.normpath(folder / os.pardir))
 
 
 def real(path: Path) -> Path:

@@ -24,7 +24,7 @@ _PAIRS = r"""
 ⇔ \Leftrightarrow ⟺ \Leftrightarrow ↔ \leftrightarrow ∴ \therefore ∵ \because
 ∀ \forall ∃ \exists ¬ \neg ∧ \wedge ∨ \vee ∑ \sum ∏ \prod ∫ \int ∂ \partial ∇ \nabla ∞ \infty
 ‖ \| ∥ \| ∣ | ⟨ \langle ⟩ \rangle 〈 \langle 〉 \rangle ⌊ \lfloor ⌋ \rfloor ⌈ \lceil ⌉ \rceil
-′ ' ’ ' ″ '' … \dots ⋯ \cdots ⋮ \vdots ⋱ \ddots 。 . 、 , 【 [ 】 ] ｛ \{ ｝ \} ％ \% ° ^\circ
+′ ' ’ ' ‘ ' ″ '' … \dots ⋯ \cdots ⋮ \vdots ⋱ \ddots 。 . 、 , 【 [ 】 ] ｛ \{ ｝ \} ％ \% ° ^\circ
 """
 _SYMBOLS = dict(zip(_PAIRS.split()[::2], _PAIRS.split()[1::2], strict=True))
 _ACCENTS = {

@@ -70,19 +70,6 @@ def test_a_root_may_be_named_or_reach_its_chapter_through_an_absent_file(tree):
     assert (read("part/deep/one.tex"), read("other/two.tex")) == ("⟨A^T⟩", "⟨B^T⟩")
 
 
-def test_an_undecodable_root_or_macro_file_does_not_stop_its_chapter(tree):
-    read = tree(
-        {
-            "main.tex": b"%\xe9\n" + root(r"\input{one}", r"\input{macros}").encode(),
-            "macros.tex": b"%\xe9\n\\def\\t{^T}",
-            "one.tex": r"$A\t$",
-        }
-    )
-    assert read("one.tex") == "⟨A^T⟩"
-    with pytest.raises(ReadError, match=r"main.tex:1: not UTF-8"):
-        read("main.tex")
-
-
 @pytest.mark.parametrize(
     ("name", "reason"),
     [
@@ -94,14 +81,14 @@ def test_an_undecodable_root_or_macro_file_does_not_stop_its_chapter(tree):
         ("pipe", "not a file in the project"),
         ("loop", "not a file in the project"),
         ("x" * 5000, "not a file in the project"),
-        ("latin", "not UTF-8"),
+        ("binary", "not text"),
     ],
     ids=lambda each: each[:12],
 )
 def test_a_refused_include_leaves_the_rest(tree, tmp_path, name, reason):
     name = name.format(absolute=tmp_path / "secret.tex")
     main = root(rf"\input{{{name}}} $a$")
-    read = tree({"book/main.tex": main, "secret.tex": "$s$", "book/latin.tex": b"\xe9"})
+    read = tree({"book/main.tex": main, "secret.tex": "$s$", "book/binary.tex": bytes(range(256))})
     os.symlink("../secret.tex", "book/link.tex")
     os.symlink("loop.tex", "book/loop.tex")
     os.mkfifo("book/pipe.tex")

@@ -57,6 +57,12 @@ def clean(tokens: Sequence[Token]) -> Cleaned:
     return Cleaned(cleaner.run(), cleaner.notes, cleaner.in_multline)
 
 
+def unknown_macros(tokens: Sequence[Token]) -> set[str]:
+    """The commands that neither the document nor the reader defines."""
+    commands = {_usual(token) for token in tokens if token.text[0] == "\\"}
+    return {each for each in commands - _RULES.keys() if words.is_unknown_macro(each)}
+
+
 def argument_end(tokens: Sequence[Token], at: int) -> int:
     """Just past the braced group or single token that starts here."""
     depth = 0
@@ -219,6 +225,15 @@ class _Cleaner:
     def script(self, token: Token) -> None:
         if self.peek() == "{" and self.peek(1) == "}":  # it prints nothing
             del self.pending[-2:]
+        elif self.last() == "=" and self.last(1) not in ("^", "_"):  # a note on the sign
+            self.noted_sign(self.out.pop(), self.take_inner())
+        else:
+            self.out.append(token)
+
+    def real_part(self, token: Token) -> None:
+        """`\\Re^n` is the space."""
+        if self.peek() == "^" or self.last() in (r"\in", r"\to"):
+            self.out += [token._replace(text=text) for text in (r"\mathbb", "{", "R", "}")]
         else:
             self.out.append(token)
 
@@ -457,11 +472,17 @@ class _Cleaner:
                 lead = self.out[before[-1]].text if before else ""
             has_value = lead not in ("", r"\\", r"\quad", ":", ",", r"\to", *words.ARROWS)
             is_value = has_value and not self.follows_words(before[-1])
-            return "cases" if is_value or not has_signs else "aligned"
+            return "cases" if is_value or not self.starts_with_relation(begin) else "aligned"
         is_bracketed = lead in words.BRACKETS or lead in words.BARS
         if name in words.ALIGNMENTS:
             return "matrix" if is_bracketed and lead in "([" and self.is_column(begin) else name
         return "aligned" if has_signs and not is_bracketed else name
+
+    def starts_with_relation(self, begin: int) -> bool:
+        """Whether a sign comes in the first cell of an environment, or straight after it."""
+        texts = [each.text for each in self.out[begin + 1 : begin + 300]]
+        stop = next((at for at, text in enumerate(texts) if at and text in ("&", r"\\")), len(texts))
+        return not words.SIGNS.isdisjoint(texts[: stop + 2])
 
     def is_column(self, begin: int) -> bool:
         """Whether the rows of an alignment in brackets are entries, and not one broken line."""
@@ -484,7 +505,7 @@ def cited_in(latex: str) -> list[str]:
 def _is_operator(texts: Sequence[str]) -> bool:
     if any(text in words.PREFIXES for text in (*texts[:1], *texts[-1:])):
         return True
-    name = _MARKUP.sub("", "".join(texts[:30]).replace(r"\operatorname", ""))
+    name = "".join(text.lstrip("\\") for text in texts[:30] if text not in words.TEXTS)
     return re.search(r"(?:min|max|sup|inf|lim|mi[sz]e)$", name) is not None
 
 
@@ -552,6 +573,7 @@ _RULES: dict[str, Callable[[_Cleaner, Token], None]] = {
         ((".", words.DOTS), _Cleaner.dots),
         ("^_", _Cleaner.script),
         ("<", _Cleaner.angle),
+        ((r"\Re",), _Cleaner.real_part),
     )
     for text in texts
 }

@@ -198,7 +198,7 @@ class _Cutter:
         said = Said(f" {text} ", at), end
         if command == r"\intertext" or text.lower().strip(" ,:") in words.CONNECTIVES:
             return said
-        if not inner or text in _OPERATOR_NAMES or is_unfinished(run.tokens):
+        if not inner or text.replace(" ", "") in _OPERATOR_NAMES or is_unfinished(run.tokens):
             return None
         after = next((each for each in self.texts[end : end + 3] if each not in _WIDE), "")
         if not run.tokens and run.after(*_WIDE) and after in ("", ROW):

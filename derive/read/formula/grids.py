@@ -32,6 +32,8 @@ def grid(parser: Cursor) -> Syntax:
     if rows and name == "cases":
         return parser.node("cases", start, "", *(_case(parser, row) for row in rows))
     cells = [parser.split(*row, "&") for row in rows]
+    if all(first == last for row in cells for first, last in row[1::2]):  # `&&` only widens a gap
+        cells = [row[::2] for row in cells] if all(len(row) % 2 for row in cells) else cells
     is_full = all(first < last for row in cells for first, last in row)
     if not rows or name not in words.MATRICES or not (is_full or _is_sparse(parser, cells)):
         return parser.unread(start, end + 1)

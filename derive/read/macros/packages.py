@@ -228,3 +228,30 @@ for _bracket in ("", "p", "b", "B", "v", "V"):
         _plain = partial(_template, rf"\begin{{{_core}}}")
         DEFAULTS[rf"\begin{{{_name}}}"] = _begin if _name.endswith("*") else _plain
         DEFAULTS[rf"\end{{{_name}}}"] = partial(_template, rf"\end{{{_core}}}")
+
+
+def _physics_function(name: str, stream: Stream) -> Call:
+    """`\\sin[2](x)` is a power, and the braces of `\\exp{x}` print."""
+    operator = rf"\operatorname{{{name}}}"
+    if name in ("exp", "det", "tr", "Tr"):
+        is_braced = stream.peek() == "{"
+        return call(operator + r"\{#1\}", stream.argument()) if is_braced else call(operator)
+    power = stream.optional()
+    if power is None:
+        return call(operator)
+    return call(operator + ("^{#1}" if stream.peek() == "(" else "[#1]"), power)
+
+
+# These change commands of LaTeX itself, so they hold only where the package is loaded.
+PHYSICS: dict[str, Macro] = {
+    f"\\{name}": partial(_physics_function, name)
+    for name in "sin cos tan sinh cosh tanh log ln exp det tr Tr".split()
+}
+PHYSICS |= {
+    r"\div": partial(_template, r"\nabla\cdot"),
+    r"\curl": partial(_template, r"\nabla\times"),
+    r"\laplacian": partial(_template, r"\nabla\cdot\nabla"),
+    r"\comm": partial(_paired, r"\left[ #1, #2 \right]"),
+    r"\expval": partial(_paired, r"\left\langle #1 \right\rangle"),
+    r"\order": partial(_paired, r"\mathcal{O}\left( #1 \right)"),
+}

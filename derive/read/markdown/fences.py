@@ -21,13 +21,14 @@ _WITH_PROSE = re.compile(
     r"|exercise|solution|proof|theorem|lemma|div|grid.*|epigraph"
 )
 _INDENTED_MATHS = re.compile(r"\s*(?:\$\$|\\\[|\\begin\{|\$[^\s$\d{(][^$\n]*\$)")
-_ADMONITION = re.compile(r"\s*(?:!!!|\?\?\?)")
+# What an indented block belongs to: an admonition or a tab of MkDocs, a footnote, a definition.
+_OWNS_BLOCK = re.compile(r"""^\s*(?:!!!|\?\?\?|===[!+]* "|\[\^[^\]]+\]:|: )""", re.MULTILINE)
 
 
 class Fence(NamedTuple):
     """Lines `first` to `last`, counted from 0."""
 
-    kind: Literal["code", "maths", "directive"]
+    kind: Literal["code", "maths", "directive", "include"]
     first: int
     last: int
     closed: bool = False  # whether the last line is a closing fence
@@ -52,18 +53,31 @@ def fences(text: str, first_line: int = 0, depth: int = 0) -> Iterator[Fence]:
         if token.type not in ("fence", "code_block") or token.map is None:
             continue
         first, last = token.map[0] + first_line, token.map[1] - 1 + first_line
+        is_shallow = depth < limits.DIRECTIVE_DEPTH
         if token.type == "code_block":
-            if not _INDENTED_MATHS.match(token.content) and not _ADMONITION.match(previous):
+            if _OWNS_BLOCK.search(previous) and is_shallow:
+                yield from fences(token.content, first, depth + 1)
+            elif not _INDENTED_MATHS.match(token.content):
                 yield Fence("code", first, last)
             continue
         closed = len(token.content.split("\n")) - token.content.endswith("\n") < last - first
         closed = closed or (not token.content and last > first)
         directive = _DIRECTIVE.fullmatch(token.info.strip())
         name, title = directive.groups() if directive else (token.info.strip(), "")
+        has_prose = bool(directive and _WITH_PROSE.fullmatch(name)) or name.startswith("ad-")
+        if has_prose and is_shallow:
+            yield Fence("directive", first, last, closed, name.removeprefix("ad-"), title)
+            yield from fences(token.content, first + 1, depth + 1)
+            continue
+        # A fence that is never closed ends at a blank line, so that it hides nothing after it.
+        lines = token.content.split("\n")
+        count = next((at for at, line in enumerate(lines) if not line.strip()), len(lines))
+        is_cut = not closed and is_shallow and first + count < last
+        last = first + count if is_cut else last
         if name == "math":
             yield Fence("maths", first, last, closed)
-        elif directive and _WITH_PROSE.fullmatch(name) and depth < limits.DIRECTIVE_DEPTH:
-            yield Fence("directive", first, last, closed, name, title)
-            yield from fences(token.content, first + 1, depth + 1)
         else:
-            yield Fence("code", first, last)
+            is_include = name == "include" and title and ":literal:" not in token.content
+            yield Fence("include" if is_include else "code", first, last, title=title)
+        if is_cut:
+            yield from fences("\n".join(lines[count:]), last + 1, depth + 1)

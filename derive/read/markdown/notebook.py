@@ -1,12 +1,15 @@
-"""The Markdown cells of a Jupyter notebook."""
+"""The Markdown cells of a Jupyter notebook, and the code cells that print as such."""
 
 from __future__ import annotations
 
 import json
+import re
 
 from derive.read import limits
 from derive.read.document import ReadError, Source
 from derive.read.sources import source_of
+
+_MAGIC = re.compile(r"\s*%%(?:latex|markdown)\b")
 
 
 def markdown_cells(notebook: Source) -> list[Source]:
@@ -24,12 +27,12 @@ def markdown_cells(notebook: Source) -> list[Source]:
     sources = []
     for number, cell in enumerate(cells):
         match cell:
-            case {"cell_type": "markdown", "source": str(text)}:
-                sources.append(source_of(text, name, number))
-            case {"cell_type": "markdown", "source": list(lines)} if all(
+            case {"cell_type": str(kind), "source": str() | list() as lines} if all(
                 isinstance(line, str) for line in lines
             ):
-                sources.append(source_of("".join(lines), name, number))
+                text = "".join(lines)
+                if kind == "markdown" or _MAGIC.match(text):
+                    sources.append(source_of(text, name, number))
             case {"cell_type": str(kind)} if kind != "markdown":
                 pass
             case _:

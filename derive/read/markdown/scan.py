@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 
 from derive.read.comments import comment, comments_in
-from derive.read.delimiters import OPENER, Delimited
-from derive.read.document import Formula, Heading, Item, Prose, Source, Span, Token
+from derive.read.configuration import definitions_in
+from derive.read.delimiters import OPENER, Delimited, labelled
+from derive.read.document import Heading, Item, Prose, Source, Span
 from derive.read.macros.definitions import DEFINERS
 from derive.read.markdown.fences import fences
 from derive.read.markdown.outline import LINK_END, MARKER, Outline, literal
@@ -27,9 +27,15 @@ _TITLE = re.compile(r"""^title: *["']?(.*?)["']? *$""", re.MULTILINE)
 _DEFINER = "|".join(map(re.escape, DEFINERS))
 _NEXT = re.compile(
     rf"""(?P<fence>{_FENCE})
-       | (?P<comment><!--) | ^[ ]*%(?P<remark>[ ]*derive:.*)
+       | (?P<comment><!--|%%(?!latex|markdown)) | ^[ ]{{0,3}}%(?P<remark>(?![%}}]).*\n?)
+       | ^[ ]*%(?P<indented_remark>[ ]*derive:.*)
+       | \{{%-?[ ]*(?P<liquid>math|m|katex|latex)\b[^%\n]{{0,40}}%\}}
+       | \{{\{{[<%][ ]*(?P<shortcode>math|katex)\b[^>%\n]{{0,40}}[>%]\}}\}}
+       | <script[ ]type=["']math/tex(?P<script>[^>\n]{{0,40}})>
+       | (?:\{{\{{<[ ]*include[ ]+|\{{%[ ]*include_relative[ ]+|^--8<--[ ]+)
+         ["']?(?P<include>[^"'\s>%]{{1,300}})["']?(?:[ ]*(?:>\}}\}}|%\}}))?
        | <(?P<verbatim>pre|code|script|style)\b
-       | ^[ \t]*(?P<colons>:::+)[ ]*\{{math\}}
+       | ^[ \t]*(?P<colons>:::++)[ ]*(?:\{{\.?math\}}|math[ ]*$)
        | (?:\{{(?P<role>[\w:-]{{1,20}})\}}|:(?P<old_role>\w{{1,20}}):)?(?P<ticks>`++)
        | (?P<address>\]\([^\s()]*+(?:\([^\s()]*+\)[^\s()]*+)?(?:[ ]"[^"\n]*+")?\))
        | https?://[^\s<>()$]++
@@ -39,6 +45,7 @@ _NEXT = re.compile(
        | \\[\\$`<]""",
     re.VERBOSE | re.MULTILINE,
 )
+_CLOSERS = {"<!--": "-->", "%%": "%%"}
 _UNPRINTED_ROLES = {"label", "eqlabel", "cite", "width", "begin_tab"}
 _OPTIONS = re.compile(r"(?:\s*+:[\w-]+:.*|\s*+---\n(?:\w.*\n)*+---)*+")
 _LABEL_OPTION = re.compile(r"(?:label|name): *(\S+)")
@@ -47,14 +54,18 @@ _LABEL_AFTER = re.compile(
 )
 
 
-def read_markdown(source: Source, maths: Maths) -> tuple[list[Item], Sheet]:
-    scan = _Scan(source, maths)
+# Gives the items of the file that a directive names. The span is the directive's.
+Include = Callable[[str, Span], Sequence[Item]]
+
+
+def read_markdown(source: Source, maths: Maths, include: Include) -> tuple[list[Item], Sheet]:
+    scan = _Scan(source, maths, include)
     return Outline(scan.found).read(scan.run()), Sheet(source, scan.taken)
 
 
 class _Scan:
-    def __init__(self, source: Source, maths: Maths) -> None:
-        self.source, self.maths = source, maths
+    def __init__(self, source: Source, maths: Maths, include: Include) -> None:
+        self.source, self.maths, self.include = source, maths, include
         self.found: list[Sequence[Item]] = []  # what each marker stands for
         self.taken: list[Taken] = []
         self._kept: list[str] = []
@@ -65,11 +76,15 @@ class _Scan:
             text = re.sub(".", " ", front[0]) + text[front.end() :]
         # By the offset of a fence's line: the text to keep, its formula, and where to go on.
         self._fences: dict[int, tuple[str, tuple[int, int] | None, int]] = {}
+        self._included: dict[int, str] = {}  # the file that a fence names, by the same offset
         self._unfenced = text
         self.text = self._mark_fences(text)
         self.formulas = Delimited(source, text, maths)
 
     def _front_matter(self, text: str) -> None:
+        for latex in definitions_in(text.strip().strip("-."), ".yml"):
+            self.maths.define_all(Source("", latex))
+        # Line by line too, since one slip anywhere in it makes it no YAML.
         for name, quote, body in _FRONT_MACRO.findall(text):
             count = max(re.findall(r"#(\d)", body), default="0")
             latex = body.replace("\\\\", "\\") if quote == '"' else body
@@ -95,6 +110,8 @@ class _Scan:
                 self._fences[start] = "", (inside, starts[fence.last] if fence.closed else end), end
             else:
                 self._fences[start] = "\n\n", None, end
+                if fence.kind == "include":
+                    self._included[start] = fence.title
         characters = list(text) if self._fences else []
         for start in self._fences:
             characters[start : start + 1] = _FENCE
@@ -107,6 +124,8 @@ class _Scan:
             marked = len(self.found)
             position = self._take(found)
             items = [item for each in self.found[marked:] for item in each]
+            if found["include"] or found.start() in self._included:
+                items = []  # they are on another sheet
             if items or self._is_hidden(found, position):
                 self.taken.append(Taken(found.start(), position, items))
         self._keep(position, len(self.text))
@@ -116,6 +135,8 @@ class _Scan:
         """Whether what was found is no part of the printed page."""
         if found["fence"]:
             return self._fences[found.start()][0].startswith(":::")
+        if found["remark"] is not None:
+            return True
         return end > found.end() and not found["ticks"] and not found["verbatim"]
 
     def _keep(self, start: int, end: int) -> None:
@@ -134,10 +155,18 @@ class _Scan:
             self._kept.append(kept)
             if formula:
                 self._directive_formula(*formula)
+            elif start in self._included:
+                self._include(self._included[start], start, min(end, len(self.text)))
+        elif found["include"]:
+            self._include(found["include"], start, end)
+        elif found["liquid"] or found["shortcode"] or found["script"] is not None:
+            return self._tagged(found)
         elif found["comment"] or found["verbatim"] or found["colons"]:
             return self._enclosed(found)
-        elif found["remark"]:
-            self._mark(comment(Span(self.source, *found.span("remark")), self.maths))
+        elif found["remark"] is not None or found["indented_remark"]:
+            first, last = found.span("indented_remark" if found["remark"] is None else "remark")
+            last -= self.text[first:last].endswith("\n")
+            self._mark(comment(Span(self.source, first, last), self.maths))
         elif found["ticks"]:
             return self._code_span(found)
         elif found["address"]:
@@ -150,31 +179,62 @@ class _Scan:
             items: Sequence[Item] = formula_found.items
             end = formula_found.end
             if found[0] == "$$" and (label := _LABEL_AFTER.match(self.text, end)):
-                items, end = _labelled(items, label[label.lastindex or 0]), label.end()
+                items, end = labelled(items, label[label.lastindex or 0]), label.end()
             self._mark(comments_in(Span(self.source, start, formula_found.end), self.maths))
             self._mark(items)
         else:
             self._keep(start, end)
         return end
 
+    def _include(self, name: str, start: int, end: int) -> None:
+        self._kept.append("\n\n")
+        self._mark(self.include(name, Span(self.source, start, end)))
+        self._kept.append("\n\n")
+
+    def _tagged(self, found: re.Match[str]) -> int:
+        """A formula between two tags of a site's generator."""
+        if found["liquid"]:
+            name = "em" if found["liquid"] == "m" else "end" + found["liquid"]
+            closers = [f"{{% {name} %}}", f"{{%{name}%}}"]
+        elif name := found["shortcode"]:
+            closers = [f"{{{{< /{name} >}}}}", f"{{{{</{name}>}}}}", f"{{{{% /{name} %}}}}"]
+        else:
+            closers = ["</script>"]
+        start = found.end()
+        ends = [(at, len(each)) for each in closers if (at := self.formulas.find(each, start))]
+        end, width = min(ends, default=(0, 0))
+        # With delimiters inside, the tags only shield the formula from Markdown.
+        if not ends or self.text[start : start + 80].lstrip().startswith(("$", r"\[", r"\(")):
+            return start
+        is_display = "display" in found[0] or found["liquid"] == "math" or self.text[start] == "\n"
+        self._mark(self.formulas.read(start, end, display=is_display))
+        return end + width
+
     def _enclosed(self, found: re.Match[str]) -> int:
-        closer = found["colons"] or (f"</{found['verbatim']}>" if found["verbatim"] else "-->")
+        closer = found["colons"] or _CLOSERS.get(found[0]) or f"</{found['verbatim']}>"
         end = self.formulas.find(closer, found.end())
         if end is None:
             return found.end()
+        is_inline = found[0] == "%%" and not self.text[found.end()].isspace()
+        if is_inline and self.formulas.paragraph_end(found.end()) < end:
+            return found.end()  # a notebook's magic, named in passing
         if found["comment"]:
             self._mark(comment(Span(self.source, found.end(), end), self.maths))
         elif found["colons"]:
             self._directive_formula(found.end(), end)
+        elif found["verbatim"] == "script":
+            for latex in definitions_in(self._unfenced[found.start() : end], ".html"):
+                self.maths.define_all(Source("", latex))
         return end + len(closer)
 
     def _directive_formula(self, start: int, end: int) -> None:
         options = _OPTIONS.match(self._unfenced, start, end)
         assert options is not None
-        items = self.formulas.read(options.end(), end, display=True)
         label = _LABEL_OPTION.search(options[0])
         self._mark(comments_in(Span(self.source, start, end), self.maths))
-        self._mark(_labelled(items, label[1]) if label else items)
+        for part in self.formulas.equations(options.end(), end):
+            items = self.formulas.read(*part, display=True)
+            self._mark(labelled(items, label[1]) if label else items)
         self._kept.append("\n")
 
     def _code_span(self, found: re.Match[str]) -> int:
@@ -194,12 +254,3 @@ class _Scan:
             self._kept.append(literal(rf"\eqref{{{content}}}" if is_reference else shown))
             self.taken.append(Taken(found.start(), after, [Prose(shown)] if shown else []))
         return after
-
-
-def _labelled(items: Sequence[Item], name: str) -> Sequence[Item]:
-    """Give a formula the label that stands outside it."""
-    if not items or not isinstance(formula := items[0], Formula):
-        return items
-    at = formula.tokens[0].start
-    label = (Token(text, at, at) for text in (r"\label", "{", *name, "}"))
-    return [replace(formula, tokens=(*label, *formula.tokens))]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from derive.read import limits
 from derive.read.document import Formula, Source, Token, Unreadable
+from derive.read.dollars import is_stray
 from derive.read.macros.expander import Expander
 from derive.read.maths import DISPLAYS, TOO_LONG, environment, finish, trimmed
 from derive.read.stream import PARAGRAPH, MacroError, Stream
@@ -56,6 +57,9 @@ def _tokens(expander: Expander, opener: Token) -> tuple[list[Token], Token | Non
         if token is None:
             return tokens, None, fault
         text = token.text
+        if opener.text == "$" and depth <= 0 and _is_left_open(stream, opener, token):
+            stream.push([token])
+            return tokens, None, fault
         if text == "$" and closer[0] == "$" and depth <= 0:
             if closer == "$" or stream.take("$"):
                 return tokens, token, fault
@@ -71,6 +75,18 @@ def _tokens(expander: Expander, opener: Token) -> tuple[list[Token], Token | Non
             tokens.append(token)
         else:
             fault = TOO_LONG
+
+
+def _is_left_open(stream: Stream, opener: Token, token: Token) -> bool:
+    """Whether another formula opens here, so that the `$` before it never had a partner."""
+    if token.text == "$":
+        is_typed = stream.text[opener.start : opener.end] == stream.text[token.start : token.end]
+        return (
+            is_typed
+            and token.start > opener.end
+            and is_stray(stream.text, opener.start, token.start)
+        )
+    return token.text == r"\[" or environment(token) in DISPLAYS
 
 
 def _closes_soon(stream: Stream, opener: str, closer: str) -> bool:

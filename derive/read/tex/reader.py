@@ -8,18 +8,20 @@ from contextlib import suppress
 
 from derive.read.comments import comment
 from derive.read.document import Assume, Heading, Item, ReadError, Source, Span, Token, Unreadable
+from derive.read.includes import Absent, Includes
 from derive.read.items import Items, block_name, tidy
 from derive.read.macros.expander import Expander
+from derive.read.macros.packages import PHYSICS
 from derive.read.macros.table import Table
 from derive.read.maths import DISPLAYS, Maths, environment, trimmed
 from derive.read.stream import PARAGRAPH, MacroError, Stream, spell
 from derive.read.tex.formulas import read_formula
-from derive.read.tex.includes import Includes
 from derive.read.tex.styles import STANDARD, forget_typesetting
 from derive.read.tex.vocabulary import (
     ASIDES,
     BREAKS,
     CLOSERS,
+    DRAWINGS,
     INLINE_CODE,
     INPUTS,
     PACKAGES,
@@ -32,6 +34,7 @@ from derive.read.tex.vocabulary import (
 )
 
 _FILE_NAME = re.compile(r"[\w./-]")
+_CHUNK = re.compile(r"^[ \t]*<<[^\n]*>>=.*?(?:^[ \t]*@|\Z)", re.MULTILINE | re.DOTALL)
 _CODE = re.compile(r"\*?(?:\[[^\]\n]*\])?(?:\{[^}\n]*\}|(.)[^\n]*?\1)")
 
 
@@ -58,7 +61,10 @@ class _File:
     def __init__(self, document: TexReader, source: Source, *, included: bool = False) -> None:
         self.document, self.source, self.included = document, source, included
         self.table = document.maths.table
-        self.stream = Stream(source.text, document.maths.budget, paragraphs=True)
+        text = source.text
+        if source.file.lower().endswith(".rnw"):
+            text = _CHUNK.sub(lambda chunk: re.sub(".", " ", chunk[0]), text)
+        self.stream = Stream(text, document.maths.budget, paragraphs=True)
         self.expander = Expander(self.stream, self.table)
         self.finished = False
         self._comments_to = -1
@@ -240,15 +246,31 @@ class _File:
         return "".join(" " * each.spaced + each.text for each in tokens).strip()
 
     def _input(self, token: Token) -> None:
-        name = self._expanded_argument()
-        if "import" in token.text:
-            name = f"{name.rstrip('/')}/{self._expanded_argument()}"
+        includes, imports = self.document.includes, token.text.endswith(("import", "from"))
+        self.stream.take("*")
+        folder = self._expanded_argument() if imports else ""
+        name = self._expanded_argument().strip('"')
+        is_optional = token.text == r"\InputIfFileExists"
+        branches = [self.stream.argument() for _ in range(2 * is_optional)]
         span = trimmed(self.source, token.start, max(token.end, self.stream.arguments_end))
+        before = list(includes.imported)
+        if imports:
+            base = before[-1] if before and token.text.startswith(r"\sub") else includes.folder
+            includes.imported.append(base / folder.replace("\0", ""))
         try:
-            self._include(name.strip('"'), ".tex")
+            self._include(name, ".tex")
+            self.stream.push(branches[0] if branches else [])
         except ReadError as error:
-            if not self.source.file.endswith((".sty", ".cls")):  # those load files of TeX's own
+            is_absent = isinstance(error, Absent)
+            if is_optional and is_absent:
+                self.stream.push(branches[1])
+            elif not self.source.file.endswith((".sty", ".cls")):  # those load files of TeX's own
                 self._add([Unreadable(span, str(error))])
+                # What a preamble names may come with TeX, and a drawing holds no derivation.
+                if not is_absent or not (self.document.in_preamble or name.endswith(DRAWINGS)):
+                    includes.fail(span, error)
+        finally:
+            includes.imported = before
 
     def _packages(self, command: str) -> None:
         document = self.document
@@ -256,6 +278,8 @@ class _File:
         names = self._expanded_argument().split(",")
         was_in_preamble, document.in_preamble = document.in_preamble, True
         for name in map(str.strip, names):
+            if name == "physics":
+                self.table.macros = PHYSICS | self.table.macros
             # Most are not in the project but come with TeX.
             with suppress(ReadError):
                 if not STANDARD.fullmatch(name):
@@ -265,7 +289,7 @@ class _File:
 
     def _include(self, name: str, suffix: str) -> None:
         document = self.document
-        with document.includes.open(name, suffix, lenient=document.in_preamble) as source:
+        with document.includes.open(name, suffix) as source:
             if source is None:
                 return
             document.on_include(source)

@@ -1,4 +1,4 @@
-"""Finds the macros of a chapter that is checked without the root file that includes it."""
+"""Finds the root of a chapter that is checked without it, and the macros that it lends."""
 
 from __future__ import annotations
 
@@ -6,14 +6,15 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from derive.read import limits
 from derive.read.document import Item, ReadError, Source
+from derive.read.includes import Includes, has_includes
 from derive.read.macros.table import Table
-from derive.read.sources import load, real, repository_of
-from derive.read.tex.includes import Includes, has_includes
+from derive.read.sources import folders_above, load, real
 from derive.read.tex.reader import TexReader
 
 _CLASS = re.compile(r"^[^%\n]*?\\documentclass(?!\s*\[[^\]]*\]\s*\{subfiles\})", re.MULTILINE)
@@ -30,18 +31,25 @@ class Context(NamedTuple):
     folder: Path
     table: Table
     assumptions: Sequence[Item] = ()
+    root: Path | None = None  # if it is known to include the file
 
 
 @dataclass
 class _Root:
-    folder: Path
+    file: Path
     tables: dict[Path, Table]  # the macros in force where each file is included
     missing: list[Path]
     last: Table
     assumptions: list[Item]  # those of its preamble
 
-    def context(self, table: Table) -> Context:
-        return Context(self.folder, table.copy(), self.assumptions)
+    @property
+    def folder(self) -> Path:
+        return self.file.parent
+
+    def context(self, chapter: Path) -> Context:
+        table = self.tables.get(chapter, self.last)
+        root = self.file if chapter in self.tables else None
+        return Context(self.folder, table.copy(), self.assumptions, root)
 
     def may_reach(self, chapter: Path) -> bool:
         """Whether a file that it names but that is absent could have included the chapter."""
@@ -70,13 +78,13 @@ class Roots:
             file = Path(os.path.normpath(path.parent / named[1].replace("\0", "")))
             near = real(file).parent in map(real, self._folders(path))
             if near and (root := self._read(file, declared=True)):
-                return root.context(root.tables.get(chapter, root.last))
+                return root.context(chapter)
         likely: list[_Root] = []
         for folder in self._folders(path):
             roots = self._roots_in(folder)
             for root in roots:
                 if chapter in root.tables:
-                    return root.context(root.tables[chapter])
+                    return root.context(chapter)
             likely = likely or [root for root in roots if root.may_reach(chapter)]
         if not likely:
             return Context(path.parent, Table())
@@ -87,12 +95,7 @@ class Roots:
 
     @staticmethod
     def _folders(path: Path) -> Iterator[Path]:
-        folder, repository = path.parent, repository_of(path.parent)
-        for _ in range(limits.ROOT_DISTANCE + 1):
-            yield folder
-            if real(folder) == repository:
-                return
-            folder = Path(os.path.normpath(folder / os.pardir))
+        return islice(folders_above(path.parent), limits.ROOT_DISTANCE + 1)
 
     def _roots_in(self, folder: Path) -> list[_Root]:
         if folder not in self._by_folder:
@@ -109,14 +112,14 @@ class Roots:
 
 def _read_root(file: Path, declared: bool) -> _Root | None:
     try:
-        source = load(file, lenient=True)
+        source = load(file)
     except ReadError:
         return None
     if not declared and not (is_root(source) and has_includes(source)):
         return None
     includes, table = Includes(file), Table()
     reader = TexReader(includes, table)
-    root = _Root(file.parent, {}, includes.missing, table, reader.preamble)
+    root = _Root(file, {}, includes.missing, table, reader.preamble)
 
     def remember(included: Source) -> None:
         root.tables.setdefault(real(Path(included.file)), table.copy())

@@ -11,8 +11,12 @@ SECTIONS = _commands("part chapter section subsection subsubsection paragraph su
 # What they hold is code or drawing, in which `$` opens no formula of the author's.
 VERBATIM = {"verbatim", "Verbatim", "lstlisting", "minted", "comment", "alltt", "filecontents"}
 VERBATIM |= {"tikzpicture", "tikzcd", "pspicture", "picture", "asy", "thebibliography"}
-INLINE_CODE = set(_commands("verb lstinline url href path"))
-INPUTS = set(_commands("input include subfile import subimport"))
+INLINE_CODE = set(_commands("verb lstinline url href path Sexpr"))
+INPUTS = set(_commands("input include subfile InputIfFileExists"))
+INPUTS |= {
+    rf"\{sub}{name}" for sub in ("", "sub") for name in ("import", "inputfrom", "includefrom")
+}
+DRAWINGS = (".pgf", ".tikz", ".pdf_tex", ".pdf_t", ".pstex_t", ".eps_tex", ".bbl", ".ind")
 PACKAGES = {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls"}
 REFERENCES = {r"\eqref": r"\eqref", **dict.fromkeys(_commands("ref cref Cref autoref"), r"\ref")}
 BREAKS = set(_commands("par item caption"))
