@@ -8,6 +8,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from derive.read.document import Formula, Item, Source, Span, Token, Unreadable
@@ -73,8 +74,14 @@ class Delimited:
             return Found(self.read(start, after, display=True), after)
         return Found(self.read(inside, end, display=not opener.endswith("(")), after)
 
-    def read(self, start: int, end: int, *, display: bool) -> Sequence[Formula | Unreadable]:
+    def read(
+        self, start: int, end: int, *, display: bool, only: Sequence[tuple[int, int]] = ()
+    ) -> Sequence[Formula | Unreadable]:
+        """`only` names the stretches that belong to it, as in one column of a table."""
         text = self.text[start:end]
+        if only:
+            gaps = ["", *("\n".ljust(b[0] - a[1]) for a, b in pairwise(only))]
+            text = "".join(gap + self.text[a:b] for gap, (a, b) in zip(gaps, only, strict=True))
         if "\n" in text:
             # In a block quote, the `>` that begins each line is no relation.
             quotes = _QUOTES.match(self.text, self.text.rfind("\n", 0, start) + 1)

@@ -39,10 +39,8 @@ def environment(token: Token, edge: str = "begin") -> str:
     return token.text[len(edge) + 2 : -1] if token.text.startswith(f"\\{edge}{{") else ""
 
 
-def finish(span: Span, tokens: Sequence[Token], display: bool) -> list[Formula | Unreadable]:
+def finish(span: Span, tokens: Sequence[Token], display: bool) -> list[Formula]:
     """The formula that expanded tokens make: none, if they held only definitions."""
-    if any(token.text == r"\setbox" for token in tokens):  # its `=` would pass for a relation
-        return [Unreadable(span, "a macro in it builds TeX's boxes, which are not read")]
     multline = False
     while tokens and (name := environment(tokens[0])) in DISPLAYS:
         closers = [at for at, token in enumerate(tokens) if environment(token, "end") == name]

@@ -25,6 +25,7 @@ from derive.read.items import Items, block_name
 from derive.read.maths import Maths
 
 _DIRECTIVE = re.compile(r"(?<!\S)(\.\. +\w[\w.+-]*+(?::\w[\w.+-]*+)*+ ?)::(?!\S)")
+_SUBSTITUTION = re.compile(r"(?<!\S)(\.\. +)\|")
 _HIDDEN_DIRECTIVE = re.compile(r"([\w.+:-]+) ?;;(.*)")
 _OPTION = re.compile(r"\s*:([\w-]+):(?:\s+(.*)|$)")
 _CODE = re.compile(
@@ -41,6 +42,9 @@ _MARKUP = re.compile(r"(?<!\w)\*{1,2}(?=\S)|(?<=\S)\*{1,2}(?!\w)|\[[\w#*-]+\]_|\
 
 
 class _NoInlineMarkup(Inliner):
+    def adjust_uri(self, uri: str) -> str:
+        return uri
+
     def init_customizations(self, settings: Any) -> None:
         pass
 
@@ -119,7 +123,7 @@ class _Reader:
         self.items = Items()
         self.formulas = Delimited(source, unescaped, maths)
         text = re.sub(r"[^\S\n]", " ", source.text)
-        self.text = _DIRECTIVE.sub(r"\1;;", text)
+        self.text = _SUBSTITUTION.sub(r"\1;", _DIRECTIVE.sub(r"\1;;", text))
         self._at = self._end = 0
 
     def read(self, start: int, end: int, *, is_docstring: bool = False) -> None:
@@ -171,7 +175,7 @@ class _Reader:
         """Where each line of a block stands in the source."""
         places = []
         for line in filter(None, map(str.strip, block.split("\n"))):
-            line = line.removesuffix(":")  # docutils halves the `::` before a literal block
+            line = line.removesuffix(":") or line  # docutils halves the `::` before a literal block
             at = self.text.find(line, self._at, min(self._end, self._at + len(line) + 100_000))
             if at >= 0:
                 self._at = at + len(line)
@@ -240,7 +244,7 @@ class _Reader:
         for part in [text] if is_whole else re.split(r"\n\s*\n", text):
             if places := self._locate(part):
                 start, end = places[0][0], places[-1][1]
-                items = self.formulas.read(start, end, display=True)
+                items = self.formulas.read(start, end, display=True, only=places)
                 self.items.add(labelled(items, label) if label else items)
                 self.items.add(comments_in(Span(self.source, start, end), self.maths))
             for name, value in options.items():  # they follow an equation on the first line

@@ -33,13 +33,13 @@ def test_exit_status(run, words, status):
 
 
 def test_a_bad_file_is_one_line_and_the_others_are_still_checked(run):
-    Path("latin.md").write_bytes(b"a\n\xe9")
+    Path("binary.md").write_bytes(bytes(range(256)))
     Path("a.pdf").write_text("")
-    result = run("check", "absent.md", "latin.md", "a.pdf", "wrong.md", "--format", "json")
+    result = run("check", "absent.md", "binary.md", "a.pdf", "wrong.md", "--format", "json")
     assert result.exit_code == 2
     assert [line.split(": ")[1] for line in result.stderr.splitlines()] == [
         "absent.md",
-        "latin.md:2",
+        "binary.md",
         "a.pdf",
     ]
     assert places(result) == [("wrong.md", 3, "refuted")]

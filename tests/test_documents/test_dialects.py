@@ -88,6 +88,9 @@ B` be *real*, as ``:math:`no``` shows::
 
    :math:`code`
 
+.. _target: https://example.org
+.. |name| replace:: :math:`hidden`
+
 .. A comment with :math:`hidden`.
 
 .. derive: assume j > 0

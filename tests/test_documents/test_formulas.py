@@ -78,6 +78,7 @@ ln\ x + sin x + xlogx + \text{Det}(A) ⟹ \log x + \sin x + x \log x + \det(A)
 \int dx\, f + \int \frac{dx}{x} ⟹ \int f \,\mathrm{d}x + \int \frac{1}{x} dx
 \begin{pmatrix} a \\ & b \end{pmatrix} ⟹ \left[\begin{array}{cc} a & 0 \\ 0 & b \end{array}\right]
 f = \left\{\begin{array}{ll} 1, & \text{if $x > 0$} \\ 0 \quad else \end{array}\right. ⟹ \begin{cases} 1 & x > 0 \\ 0 & \text{otherwise.} \end{cases}
+\setbox0=\hbox{$a$}\setbox1=\null\ht1=\ht0 (\box0\box1 + b) ⟹ (a + b)
 1{,}000 + 2\,000 ⟹ 1000 + 2000
 """  # noqa: E501
 
@@ -207,7 +208,9 @@ def test_each_term_and_factor_is_the_slice_that_it_names(latex):
     for parent in read.syntax.walk():
         for node in parent.args if parent.kind in ("add", "mul", "neg", "group") else ():
             again = Side.read(read.tokens[node.start : node.end], read.source, Habits()).syntax
-            assert again == node or node.text.startswith(r"\mathrm")  # a bare word needs its bracket
+            assert again == node or node.text.startswith(
+                r"\mathrm"
+            )  # a bare word needs its bracket
 
 
 PIECES = r"""a b d x 1 2 ( ) [ ] { } { } ^ _ ' | \| , . = < > + - / & \\ \frac \sqrt \mathbf \text

@@ -37,6 +37,10 @@ def _product_reach(parser: Cursor, whole: Syntax) -> Syntax:
     def is_outside(node: Syntax) -> bool:
         return not any(each.args[0].is_free_in(node) for each in indices)
 
+    def starts_anew(*nodes: Syntax) -> bool:
+        later = (each for node in nodes for each in node.walk() if each.kind == "series")
+        return nodes[0].text == r"\prod" or any(e.args[1].args[0] == indices[0].args[0] for e in later)
+
     def over(part: Syntax) -> Syntax:
         return Syntax("series", whole.text, (part, *indices), start, part.end)
 
@@ -45,7 +49,7 @@ def _product_reach(parser: Cursor, whole: Syntax) -> Syntax:
         if not is_outside(right):
             return whole
         near = parser.node(body.kind, start, body.text, over(left), right)
-        return near if right.kind == "series" else parser.loose(start, why, whole, near)
+        return near if starts_anew(right) else parser.loose(start, why, whole, near)
     factors = factors_of(body)
     count = len(factors)
     while count and is_outside(factors[count - 1]):
@@ -55,7 +59,7 @@ def _product_reach(parser: Cursor, whole: Syntax) -> Syntax:
     if count in (0, len(factors)):
         return whole
     near = product_of([over(product_of(factors[:count])), *factors[count:]])
-    return near if factors[count].text == r"\prod" else parser.loose(start, why, whole, near)
+    return near if starts_anew(*factors[count:]) else parser.loose(start, why, whole, near)
 
 
 def _only_index(body: Syntax) -> Syntax:

@@ -94,6 +94,7 @@ class _Cleaner:
         self.in_multline = False
         self.taken_to = 0  # the offset just past the last argument
         self._environments: list[int] = []  # where each open one begins in `out`
+        self._boxes: dict[str, list[Token]] = {}
         self._work = 50 * len(tokens)  # nested arguments are taken again at each level
 
     def run(self) -> list[Token]:
@@ -188,6 +189,8 @@ class _Cleaner:
             found = _LENGTH.match("".join(self.peek(count) for count in range(12)))
             said = found[0] if found else ""
             del self.pending[len(self.pending) - len(said) :]
+            if self.peek(self.peek() == "-") == r"\nulldelimiterspace":
+                del self.pending[-1 - (self.peek() == "-") :]
         length = _LENGTH.fullmatch(said)
         width = float(length[1]) * _EM[length[2]] if length else 0
         self.leave_gap(token, r"\quad" if width >= 1.5 else GAP if width >= 0.8 else "")
@@ -217,6 +220,15 @@ class _Cleaner:
         else:
             self.put_back(inner if is_operator else _in_braces(inner, self.whole(token)))
 
+    def register(self, token: Token) -> None:
+        """Macros that size their brackets keep the contents in TeX's boxes, and measure those."""
+        number = self.pending.pop().text if self.peek().isdigit() else ""
+        if token.text in (r"\box", r"\copy"):
+            self.put_back(self._boxes.pop(number, ()))
+        elif self.accept("=") and token.text == r"\setbox":
+            has_content = self.accept(r"\text")
+            self._boxes[number] = [t for t in self.take_inner() if has_content and t.text != "$"]
+
     def end_mark(self, token: Token) -> None:
         ends_row = self.peek() in ("", r"\\") or self.peek().startswith(r"\end")
         if self.last() in _LEADS_IN or not ends_row:
@@ -244,8 +256,8 @@ class _Cleaner:
         self.skip_placement()
 
     def dots(self, token: Token) -> None:
-        if token.text == "." and not self.peek() == self.peek(1) == ".":
-            self.out.append(token)
+        if token.text != words.DOTS and not self.peek() == self.peek(1) == token.text:
+            self.out.append(token._replace(text=r"\cdot") if self.multiplies(token) else token)
             return
         leader = token.text == self.peek() == words.DOTS
         while self.peek() == token.text:
@@ -253,6 +265,13 @@ class _Cleaner:
         # A line of dots leads the eye to the number of an equation.
         leads = leader and self.peek() == "(" and self.last() not in _JOINERS
         self.out.append(token._replace(text=r"\quad" if leads else words.DOTS))
+
+    def multiplies(self, dot: Token) -> bool:
+        """`a.b` is a product, unlike `i.e.`, `0.5`, `A.T` and the end of a sentence."""
+        after = self.peek()
+        starts = (words.is_letter(after) and after != "T") or after in ("(", r"\left", *words.ARITY)
+        is_tight = starts and after not in words.TEXTS and not self.pending[-1].spaced
+        return is_tight and bool(self.out) and "." not in (self.peek(1), self.last(1))
 
     def delimiter(self, size: Token) -> None:
         if not self.pending:
@@ -481,7 +500,9 @@ class _Cleaner:
     def starts_with_relation(self, begin: int) -> bool:
         """Whether a sign comes in the first cell of an environment, or straight after it."""
         texts = [each.text for each in self.out[begin + 1 : begin + 300]]
-        stop = next((at for at, text in enumerate(texts) if at and text in ("&", r"\\")), len(texts))
+        stop = next(
+            (at for at, text in enumerate(texts) if at and text in ("&", r"\\")), len(texts)
+        )
         return not words.SIGNS.isdisjoint(texts[: stop + 2])
 
     def is_column(self, begin: int) -> bool:
@@ -558,6 +579,7 @@ _RULES: dict[str, Callable[[_Cleaner, Token], None]] = {
         (words.SKIPS, _Cleaner.skip),
         (words.DROPS_ARGUMENTS, _Cleaner.drop),
         (words.KEEPS_ARGUMENT, _Cleaner.keep),
+        (words.REGISTERS, _Cleaner.register),
         (words.END_MARKS, _Cleaner.end_mark),
         (words.OPENING_SIZES | words.CLOSING_SIZES, _Cleaner.delimiter),
         (words.TEXTS | {r"\intertext", r"\textbf"}, _Cleaner.upright),
@@ -570,7 +592,7 @@ _RULES: dict[str, Callable[[_Cleaner, Token], None]] = {
         ((r"\buildrel",), _Cleaner.buildrel),
         ((r"\substack",), _Cleaner.substack),
         ((r"\\",), _Cleaner.row_break),
-        ((".", words.DOTS), _Cleaner.dots),
+        ((".", r"\cdot", words.DOTS), _Cleaner.dots),
         ("^_", _Cleaner.script),
         ("<", _Cleaner.angle),
         ((r"\Re",), _Cleaner.real_part),

@@ -208,7 +208,7 @@ class _Cutter:
         edges = (inner[0], inner[-1], self.tokens[end - 1])
         is_padded = inner[0].spaced or edges[2].spaced or any(t.text in words.SPACES for t in edges)
         is_sentence = text.lower().split(" ")[0].strip("(,") in words.CONNECTIVES | {"by", "as"}
-        if is_sentence and " " in text:
+        if (is_sentence and " " in text) or text.endswith(":"):
             return said
         is_name = (
             after in words.SIGNS
@@ -327,6 +327,8 @@ def _continues(last: Run, run: Run, following: Piece | None, in_multline: bool) 
         if run.after(ROW):  # in an alignment, `&` comes after the left side of a new equation
             return run.after("&", r"\quad")
         return False
+    if first == words.DOTS and not run.signs and "+" in (each.text for each in run.tokens[1:2]):
+        return True
     if last.last_unit in _AWAITS_OPERAND or first in (words.DIFFERENTIAL, *words.CLOSERS):
         return True
     if not run.after(ROW):

@@ -24,7 +24,9 @@ def quotient(parser: Cursor, start: int, top: Slice, low: Slice) -> Syntax:
         rest = parser.numerators[top[0]]
         numerator = parser.range(*rest) if rest[0] < rest[1] else Syntax("number", "1")
         return parser.node("frac", start, "", numerator, parser.range(*low))
-    marks = [_mark(parser, *each) for each in (top, low)]
+    marks = [
+        _mark(parser, *each) if len(parser.split(*each, "/")) < 2 else "" for each in (top, low)
+    ]
     is_marked = all(mark in words.DIFFERENTIALS for mark in marks) and low[1] - low[0] > 1
     if is_marked and (derivative := _leibniz(parser, start, top, low)):
         return derivative

@@ -104,6 +104,6 @@ def first_operand(factors: Sequence[Syntax]) -> int:
         group = group.args[0]
     if group.kind != "group" or not (head.symbol or head.kind == "macro"):
         return 1
-    inside = group.args[0]
+    inside = group.args[0].args[0] if group.args[0].kind == "power" else group.args[0]
     is_function = head.head in _CALLED or len(without_fonts(head.head)) > 1 or "{" in head.head
     return 1 + bool(is_function or inside.symbol or inside.kind in ("list", "relation"))

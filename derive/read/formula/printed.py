@@ -52,6 +52,11 @@ def _covering(inner: list[Token], first: Token, last: Token) -> list[Token]:
     return inner
 
 
+def _is_one_word(tokens: Sequence[Token]) -> bool:
+    texts = [token.text for token in tokens]
+    return texts[0] in _FONTS and "}" not in texts[:-1]
+
+
 class _Printer:
     def __init__(self, tokens: Sequence[Token]) -> None:
         self.tokens = tokens
@@ -263,7 +268,7 @@ class _Printer:
             return [opener, *inner, closer]
         if doubles and len(factors) == 1:
             return [opener, *inner, closer]
-        is_scripted = following in _SCRIPTS and len(factors) > 1
+        is_scripted = following in _SCRIPTS and len(factors) > 1 and not _is_one_word(inner)
         is_crowded = is_sum and not is_signed and self._is_crowded(lead, following)
         is_whole = units and units[-1] not in words.OPERATORS and "," not in units
         if is_whole and (is_scripted or is_crowded or (is_sum and lead in _TAKES_OPERAND)):

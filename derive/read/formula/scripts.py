@@ -179,12 +179,10 @@ def superscript(
 ) -> Syntax:
     written = parser.spelling(*script)
     mark = without_fonts(written)
+    if parser.habits.prime_transposes:
+        mark = mark.replace(r"\prime", r"\top").replace("'", r"\top")
     is_upright = parser.texts[script[0]] in (r"\mathrm", r"\mathsf", r"\text")
-    if (
-        mark in _TRANSPOSES
-        or (mark in _PRIMES and parser.habits.prime_transposes)
-        or (mark == "t" and is_upright)
-    ):
+    if mark in _TRANSPOSES or (mark == "t" and is_upright):
         return parser.node("postfix", start, "T", base)
     if mark in ("+", r"\dagger") and base.kind != "number":
         return parser.node("postfix", start, "+", base)

@@ -113,7 +113,8 @@ SKIPS = _commands("hspace mspace kern mkern hskip mskip")
 DROPS_ARGUMENTS = dict.fromkeys(
     _commands(
         """vspace phantom hphantom vphantom color textcolor colorbox cline footnote require noalign
-        index cite class cssId style href raisebox scalebox tikzmark marginnote htmlClass"""
+        index cite class cssId style href raisebox scalebox tikzmark marginnote htmlClass
+        vdotswithin shortvdotswithin"""
     ),
     1,
 ) | dict.fromkeys(_commands("fcolorbox setlength resizebox"), 2)
@@ -122,6 +123,7 @@ KEEPS_ARGUMENT = _commands(
     mathopen mathclose mathrel mathbin mathord mathinner mathpunct cancel bcancel xcancel sout
     shoveleft shoveright vcenter mathlarger mathsmaller smashoperator"""
 )
+REGISTERS = _commands("setbox box copy ht dp wd")
 END_MARKS = _commands("blacksquare square Box checkmark")
 OPENING_SIZES = _commands("left bigl Bigl biggl Biggl mleft")
 CLOSING_SIZES = _commands("right bigr Bigr biggr Biggr mright")
