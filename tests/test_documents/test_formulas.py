@@ -79,6 +79,7 @@ ln\ x + sin x + xlogx + \text{Det}(A) ⟹ \log x + \sin x + x \log x + \det(A)
 \begin{pmatrix} a \\ & b \end{pmatrix} ⟹ \left[\begin{array}{cc} a & 0 \\ 0 & b \end{array}\right]
 f = \left\{\begin{array}{ll} 1, & \text{if $x > 0$} \\ 0 \quad else \end{array}\right. ⟹ \begin{cases} 1 & x > 0 \\ 0 & \text{otherwise.} \end{cases}
 \setbox0=\hbox{$a$}\setbox1=\null\ht1=\ht0 (\box0\box1 + b) ⟹ (a + b)
+\Pr(a) Pr(b) a.b ⟹ \text{Pr}(a) \mathrm{Pr}(b) a \cdot b
 1{,}000 + 2\,000 ⟹ 1000 + 2000
 """  # noqa: E501
 
@@ -95,7 +96,7 @@ KL(q(z|x) || p) ⟹ <\mathrm{KL} (list:‖(<q (list:|(z, x))>, p))>
 E\{x[k]\} ⟹ <E \{<x [k)>)>
 ||a| - |b|| ⟹ bars(add(bars(a), neg(bars(b))))
 P_{k|k-1} ⟹ P_[list:|(k, add(k, neg(1)))]
-\mathbb{R}^H (AB)^* x^* ⟹ <power(\mathbb{R}, H) power((<A B>), *) x^*>
+\mathbb{R}^H (AB)^* x^* ⟹ <power(\mathbb{R}, H) opaque:^*((<A B>)) x^*>
 W^{[l]} \theta^{old} p^{(1-y)} ⟹ <W^{[\cdot]}_[l] \theta^{\mathrm{old}} power(p, (add(1, neg(y))))>
 \mathbb{R}_+ \lambda_{\max} ⟹ <\mathbb{R}_[+] \lambda_[\max]>
 \int_0^1 a + b \, dx \, c ⟹ <integral(add(a, b), range:=(x, 0, 1)) c>

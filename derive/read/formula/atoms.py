@@ -151,6 +151,8 @@ def _command(parser: Cursor, start: int, text: str) -> Syntax:
         return derivatives.gradient(parser, start, text)
     if text == r"\partial":
         return parser.node("name", start, text)
+    if text == r"\Pr":
+        return parser.node("name", start, r"\mathrm{Pr}")
     if text in (r"\neg", r"\lnot", r"\angle", r"\triangle", r"\#"):
         return parser.node("opaque", start, text, parser.postfixed())
     if words.is_unknown_macro(text):

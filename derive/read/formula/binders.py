@@ -39,7 +39,9 @@ def _product_reach(parser: Cursor, whole: Syntax) -> Syntax:
 
     def starts_anew(*nodes: Syntax) -> bool:
         later = (each for node in nodes for each in node.walk() if each.kind == "series")
-        return nodes[0].text == r"\prod" or any(e.args[1].args[0] == indices[0].args[0] for e in later)
+        return nodes[0].text == r"\prod" or any(
+            e.args[1].args[0] == indices[0].args[0] for e in later
+        )
 
     def over(part: Syntax) -> Syntax:
         return Syntax("series", whole.text, (part, *indices), start, part.end)

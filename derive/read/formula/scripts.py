@@ -190,7 +190,7 @@ def superscript(
         return parser.node("postfix", start, "T", parser.node("postfix", start, "+", base))
     if re.fullmatch(r"-1?(?:T|\\top)|\\top-1", mark) and base.text != "e":
         return parser.node("postfix", start, "T", parser.node("power", start, "", base, _MINUS_ONE))
-    exponent = Syntax("name", mark, (), *script) if mark in ("H", "*") else parser.range(*script)
+    exponent = Syntax("name", mark, (), *script) if mark == "H" else parser.range(*script)
     if exponent.kind in ("unread", "list", "relation", "macro"):
         operands = parser.unread(*script).args
         return parser.node("opaque", start, "^" + written.replace(r"\prime", "'"), base, *operands)

@@ -24,7 +24,7 @@ Kind = Literal[
     "matrix",  # args: one list per row
     "cases",  # args: one list per row, of its value and its condition
     "sub",  # text: the script as a label; args: the base, then the indices if it has any
-    "power",  # text: "first" if it was written before a subscript. `^H` and `(A)^*` are powers
+    "power",  # text: "first" if it was written before a subscript. `^H` is a power too
     "postfix",  # text: T or +
     "norm",  # text: the subscript
     "bars",

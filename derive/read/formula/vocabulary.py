@@ -211,7 +211,7 @@ FUNCTIONS = {
 }
 OPTIMA = frozenset({"min", "max", "argmin", "argmax", "sup", "inf"})
 UNKNOWN_OPERATORS = _commands(
-    "arcsin arccos arctan cot sec csc coth dim ker deg gcd lg Pr Re Im arg hom"
+    "arcsin arccos arctan cot sec csc coth dim ker deg gcd lg Re Im arg hom"
 )
 # Names that are also typed without a backslash, or in bold, and are then no product of letters.
 NAMED = frozenset(
@@ -227,7 +227,7 @@ CONNECTIVES = frozenset(
 )
 
 _OTHERS = _commands(
-    "top dagger prime quad forall exists because neg lnot not angle triangle rule enspace dots"
+    "top dagger prime quad forall exists because Pr neg lnot not angle triangle rule enspace dots"
 )
 _KNOWN = frozenset[str]().union(
     *(GREEK, ARITY, BRACKETS, CLOSERS, BARS, ARROWS, SIGNS, OPERATORS, PREFIXES, OLD_FONTS),
