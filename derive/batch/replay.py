@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ class _Record(NamedTuple):
     steps: Sequence[Step]
     errors: Sequence[str]
     files: Sequence[str]
+    unknown_macros: Mapping[str, int]
 
 
 def replayed(cache: Cache | None, request: object, run: Callable[[Reading], Outcome]) -> Outcome:
@@ -35,5 +36,8 @@ def replayed(cache: Cache | None, request: object, run: Callable[[Reading], Outc
     outcome = run(footprint.watching)
     facts = footprint.facts
     if outcome.is_whole and is_worth_storing(outcome.steps) and still_hold(facts):
-        cache.put(key, _Record(facts, outcome.steps, outcome.errors, outcome.files))
+        cache.put(
+            key,
+            _Record(facts, outcome.steps, outcome.errors, outcome.files, outcome.unknown_macros),
+        )
     return outcome

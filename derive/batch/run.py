@@ -61,8 +61,14 @@ def check_project(
             files.append(name)
     included = (s.place.file for s in collected.steps if not s.place.file.endswith(".toml"))
     files = list(dict.fromkeys([*files, *included]))
+    unknown = dict(sorted(project.unknown_macros.items(), key=lambda each: (-each[1], each[0])))
     return Outcome(
-        collected.steps, [*project.errors, *errors], files, run.documents, is_whole=run.is_whole
+        collected.steps,
+        [*project.errors, *errors],
+        files,
+        unknown,
+        run.documents,
+        is_whole=run.is_whole,
     )
 
 

@@ -71,7 +71,8 @@ def check(
 ) -> None:
     """Judge every step of some documents.
 
-    PATH is a .md, .qmd, .tex, .txt or .ipynb file, a folder, or - for standard input.
+    PATH is a Markdown, TeX, reStructuredText or text file, a notebook, a folder, or - for
+    standard input.
     """
     from derive.batch import check_project
     from derive.batch.cache import user_cache

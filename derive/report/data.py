@@ -52,6 +52,8 @@ def as_data(step: Step, *, proof: bool = False) -> dict[str, object]:
 def render(outcome: Outcome, *, proofs: bool = False, **more: object) -> str:
     steps = [as_data(step, proof=proofs) for step in outcome.steps]
     whole = {"steps": steps, "summary": outcome.summary, "errors": list(outcome.errors), **more}
+    if outcome.unknown_macros:
+        whole["undefined_macros"] = outcome.unknown_macros
     try:  # the standard library takes ten times as long once it must indent
         return msgspec.json.format(msgspec.json.encode(whole), indent=1).decode() + "\n"
     except UnicodeError:  # a lone surrogate

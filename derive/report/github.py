@@ -21,7 +21,8 @@ def render(outcome: Outcome) -> str:
         _annotation(step, paths[step.place.file], "error" if outcome.fails(step) else "warning")
         for step in sorted(outcome.findings(), key=_mildness)
     )
-    lines.append(_command("notice", {}, " ".join(wording.totals(outcome)).strip()))
+    summary = [*wording.totals(outcome), wording.unknown_macros(outcome)]
+    lines.append(_command("notice", {}, " ".join(filter(None, summary))))
     return "\n".join(lines) + "\n"
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -22,6 +22,7 @@ class Outcome:
     steps: Sequence[Step]
     errors: Sequence[str] = ()  # one line for each file that could not be checked
     files: Sequence[str] = ()
+    unknown_macros: Mapping[str, int] = field(default_factory=dict)  # the commonest first
     # Kept only when they are to be typeset.
     documents: Sequence[Document] = field(default=(), repr=False, compare=False)
     failing: frozenset[Verdict] = _ALARMS

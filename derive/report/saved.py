@@ -6,12 +6,14 @@ import json
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from derive.judge.verdict import Place
-from derive.read.document import Source
+from derive.read.document import ReadError, Source
+from derive.read.sources import _ENCODINGS, decode
 from derive.report.repairs import Edit
 
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -52,12 +54,12 @@ class SavedFile:
     def __init__(self, path: Path) -> None:
         try:
             self.data = path.read_bytes() if path.is_file() else b""
-            self._encoding = "utf-8"
-            self._text = self.data.decode(self._encoding)
-        except (OSError, UnicodeError):
+            if not self.data:
+                raise Unfit("there is no file to patch")
+            self._encoding = _encoding(self.data, decode(self.data, path.name))
+        except (OSError, ReadError):
             raise Unfit(_CHANGED) from None
-        if not self.data:
-            raise Unfit("there is no file to patch")
+        self._text = self.data.decode(self._encoding)
         self._parts: dict[int | None, _Stored] = {}
 
     def confirm(self, place: Place) -> None:
@@ -119,6 +121,15 @@ class SavedFile:
                 case ["cells", int(number), "source", *_]:
                     cells.setdefault(number, []).append(string)
         return cells
+
+
+def _encoding(data: bytes, text: str) -> str:
+    """One in which the text that the reader saw is written back byte for byte."""
+    for encoding in ("utf-8", *_ENCODINGS):
+        with suppress(UnicodeError):
+            if data in (text.encode(encoding), f"\ufeff{text}".encode(encoding, "ignore")):
+                return encoding
+    raise Unfit("the file's encoding would change other text in it")
 
 
 def _strings_in(text: str) -> Iterator[tuple[list[str | int | None], re.Match[str]]]:

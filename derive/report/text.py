@@ -37,7 +37,8 @@ def render(outcome: Outcome, *, verbose: bool = False, colour: bool = False) -> 
         left += " Run with -v to see which, and why."
     if colour:
         done, left = style(done, bold=True), left and style(left, fg="yellow", bold=True)
-    return "\n\n".join([*blocks, f"{done}\n{left}".rstrip()]) + "\n"
+    summary = "\n".join(filter(None, [done, left, wording.unknown_macros(outcome)]))
+    return "\n\n".join([*blocks, summary]) + "\n"
 
 
 def diagnostic(

@@ -18,6 +18,7 @@ MEANINGS = {
     Verdict.UNCHECKED: "Outside what derive understands, or out of budget.",
 }
 
+_MACROS_NAMED = 3
 _COMMAND_LINE = "<formula>"  # the file of a claim that stands in none
 
 # Control characters and bidirectional overrides, with which a document could repaint a terminal.
@@ -72,6 +73,10 @@ def has_tex_comments(file: str) -> bool:
     return file.lower().endswith((".tex", ".txt", ".rnw"))
 
 
+def is_restructured(file: str) -> bool:
+    return file.lower().endswith((".rst", ".py"))
+
+
 def comment(words: str, is_tex: bool) -> str:
     return f"% derive: {words}" if is_tex else f"<!-- derive: {words} -->"
 
@@ -85,6 +90,7 @@ def advice(step: Step) -> list[str]:
         lines.append(f"it holds if `{step.assumption}`")
     if step.hint is not None and step.place.file != _COMMAND_LINE:
         remark = comment(step.hint, has_tex_comments(step.place.file))
+        remark = f".. derive: {step.hint}" if is_restructured(step.place.file) else remark
         lines.append(f"to settle it, add the comment ``{remark}``")
     elif step.hint is not None and step.hint.startswith("assume "):
         lines.append(f"to settle it, add the given ``{step.hint.removeprefix('assume ')}``")
@@ -119,6 +125,18 @@ def in_lines(step: Step) -> list[str]:
         lines.append(f"uses: {used_lines(step)}")
     lines += (f"help: {line}" for line in advice(step))
     return [printable(line.replace("``", "`")) for line in lines]
+
+
+def unknown_macros(outcome: Outcome) -> str:
+    """The commonest, since one definition may let many steps be checked."""
+    named = [
+        f"{printable(name[:40])} in {plural(count, 'formula')}"
+        for name, count in list(outcome.unknown_macros.items())[:_MACROS_NAMED]
+    ]
+    if others := len(outcome.unknown_macros) - len(named):
+        named.append(f"and {others:,} more")
+    advice = "The setting `macros` can define them."
+    return f"Undefined macros: {', '.join(named)}. {advice}" if named else ""
 
 
 def totals(outcome: Outcome) -> tuple[str, str]:

@@ -50,7 +50,8 @@ def check_text(path: Path, text: str, cache: Cache | None, is_stale: Callable[[]
 
 @contextmanager
 def _as_standard_input(text: str) -> Iterator[None]:
-    ours, sys.stdin = sys.stdin, io.TextIOWrapper(io.BytesIO(text.encode("utf-8", "replace")))
+    """With a byte order mark, so that its encoding is not guessed."""
+    ours, sys.stdin = sys.stdin, io.TextIOWrapper(io.BytesIO(text.encode("utf-8-sig", "replace")))
     try:
         yield
     finally:

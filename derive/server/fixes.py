@@ -27,7 +27,7 @@ def fixes(step: Step, formulas: Sequence[Span]) -> Iterator[tuple[str, Edit]]:
     if edit := repair(step):
         yield f"Write {step.fix} on the {step.fix_side or 'other side'}", edit
     formula = _around(step.place.line, step.place.column, formulas)
-    if formula is None:
+    if formula is None or wording.is_restructured(step.place.file):  # its comments are blocks
         return
     hint = step.hint or (step.assumption and f"assume {step.assumption}")
     if hint and hint.startswith("assume "):

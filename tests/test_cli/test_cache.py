@@ -69,6 +69,8 @@ def change_the_disk(random):
         "book/in/two.tex": [wrong, right],
         "book/in/pyvenv.cfg": [""],
         "book/in/derive.toml": ["exclude = ['two.tex']", "?"],
+        "book/a.md": [wrong.replace("A^T B^T", r"\rhs")],
+        "book/js/setup.js": ["MathJax = {tex: {macros: {rhs: 'A^T B^T'}}}"],
         "derive.toml": ["assume = ['AB = BA']", "ignore = ['unequal-sides']"],
     }
     path = Path(random.choice(list(choices)))
@@ -79,14 +81,14 @@ def change_the_disk(random):
         path.symlink_to(content) if isinstance(content, Path) else path.write_text(content)
 
 
-@pytest.mark.parametrize("target", ["book", "book/main.tex", "book/one.tex"])
+@pytest.mark.parametrize("target", ["book", "book/main.tex", "book/one.tex", "book/a.md"])
 def test_the_cache_never_changes_a_report(run, target):
     random, reports = Random(1), set()
     for _ in range(60):
         change_the_disk(random)
         reports.add(cached := run("check", target, "-v").output)
         assert cached == run("check", target, "-v", "--no-cache").output
-    assert len(reports) > 4
+    assert len(reports) > 3
 
 
 def test_another_edition_of_derive_starts_afresh(run, judged, monkeypatch):

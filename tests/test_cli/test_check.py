@@ -155,3 +155,14 @@ def test_a_patch_goes_with_no_other_format(run):
     assert run("check", "wrong.md", "--diff", "--format", "json").exit_code == 2
     result = run("check", "right.md", "--diff")
     assert (result.exit_code, result.stdout) == (0, "")
+
+
+def test_the_summary_names_the_commonest_undefined_macros(run):
+    Path("a.md").write_text(r"$\aaa + \ddd$, $\ddd + \ccc$, $\ddd \ddd + \ccc + \bbb$")
+    named = (
+        r"Undefined macros: \ddd in 3 formulas, \ccc in 2 formulas, \aaa in 1 formula, and 1 more"
+    )
+    for form in ("text", "text", "github", "html"):
+        assert named in run("check", "a.md", "--format", form).stdout
+    counts = json.loads(run("check", "a.md", "--format", "json").stdout)["undefined_macros"]
+    assert counts == {r"\ddd": 3, r"\ccc": 2, r"\aaa": 1, r"\bbb": 1}

@@ -42,10 +42,11 @@ def applied(steps, where="."):
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("last", ["", "\n"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "gb18030"])
 def test_a_file_keeps_its_line_ends_and_encoding(line_end, last, encoding):
     def saved(text):
-        return (text + last).replace("\n", line_end).encode(encoding)
+        words = "\n这就证明了我们所需要的结论，下面再看一个例子。" * 3 * (encoding == "gb18030")
+        return (text + words + last).replace("\n", line_end).encode(encoding)
 
     Path("a.tex").write_bytes(saved(TEXT))
     assert applied(wrong("a.tex")) == ["The patch repairs 2 of 2 findings."]
@@ -98,3 +99,12 @@ def test_a_repair_that_is_left_out_is_named_with_the_reason():
         "The patch repairs 2 of 7 findings.",
     ]
     assert r"= B^\top A^\top," in Path("a.md").read_text("utf-8")
+
+
+def test_a_repair_that_the_file_s_encoding_cannot_hold():
+    line = "Für alle Größen gilt natürlich, wie früher erwähnt, $a = b$"
+    Path("a.tex").write_bytes(line.encode("latin-1"))
+    place = Place("a.tex", 1, len(line) - 1, 1, len(line), excerpt=((1, line),))
+    steps = [Step(Verdict.REFUTED, "", "", place, fix=fix, fix_place=place) for fix in "βc"]
+    assert "cannot be written in the file's encoding" in applied(steps)[0]
+    assert Path("a.tex").read_bytes() == line.replace("b$", "c$").encode("latin-1")

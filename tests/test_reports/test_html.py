@@ -168,3 +168,10 @@ def test_a_tex_file_is_listed_by_line_with_a_table_of_counts(tmp_path):
     assert r"<i>\emph</i>{So}" in text
     assert "<pre>\\[\n2 + 2 = 4\n\\]</pre>" in text
     assert f'href="#step-0">{len(outcome.steps)}</a>' in text
+
+
+def test_a_file_that_markdown_includes_is_shown_once(tmp_path):
+    (tmp_path / "a.qmd").write_text("Before.\n\n{{< include b.qmd >}}\n")
+    (tmp_path / "b.qmd").write_text("Clearly $1 + 1 = 2$.")
+    _, text = report(tmp_path / "a.qmd")
+    assert (text.count("Clearly"), text.count('id="step-0"')) == (1, 1)

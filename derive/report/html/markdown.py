@@ -13,6 +13,7 @@ from markupsafe import Markup, escape
 from derive.read.document import Assume, Formula, Heading, Ignore, Item, Prose, Skip, Unreadable
 from derive.read.items import block_name
 from derive.read.sources import Sheet
+from derive.report.html import mathml
 from derive.report.html.steps import Typesetter
 
 _SLOT = re.compile("\ue000(\\d+)\ue001")
@@ -33,7 +34,9 @@ def rendered(sheet: Sheet, setter: Typesetter) -> Markup:
 
     def fill(slot: re.Match[str]) -> str:
         number = int(slot[1])  # an entity in the text can spell a slot, too
-        items = sheet.taken[number].items if number < len(sheet.taken) else ()
+        start, end, items = sheet.taken[number] if number < len(sheet.taken) else (0, 0, ())
+        if any(isinstance(i, Formula) and i.span.source.file != sheet.source.file for i in items):
+            return mathml.code(text[start:end])  # an included file, which is listed by itself
         return "".join(_item(item, setter) for item in items)
 
     return Markup(_SLOT.sub(fill, page))
