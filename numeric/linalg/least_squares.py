@@ -1,6 +1,7 @@
 """Minimum-norm least squares and the pseudoinverse."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -53,10 +54,10 @@ def lstsq(A: object, b: object, method: str | None = None, *, digits: Digits = N
         raise InvalidInput(f"method must be None or one of {list(_METHODS)}, not {method!r}")
     matrix, sides, roundoff = read_system(A, b, digits)
     B = sides[:, None] if sides.ndim == 1 else sides
-    at_once = digits is None and method is None and coarsest(roundoff) == EPSILON
+    batch = partial(batches.least_squares, roundoff=coarsest(roundoff))
     X = over_stack(
         lambda A, B: solve_one(A, B, roundoff, digits, method),
-        batches.least_squares if at_once else None,
+        batch if digits is None and method is None else None,
         matrix,
         B,
     )

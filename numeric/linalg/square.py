@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -46,7 +47,7 @@ def solve(A: object, b: object, *, digits: Digits = None) -> Array:
     matrix, sides, roundoff = read_system(A, b, digits)
     require_square(matrix, "A")
     B = sides[:, None] if sides.ndim == 1 else sides
-    batch = batches.solve if _at_once(digits, roundoff) else None
+    batch = partial(batches.solve, roundoff=coarsest(roundoff)) if digits is None else None
     X = over_stack(lambda A, B: _solve(A, B, roundoff, digits), batch, matrix, B, always=True)
     return X[..., 0] if sides.ndim == 1 else X
 
@@ -55,7 +56,8 @@ def inv(A: object, *, digits: Digits = None) -> Array:
     """The inverse of A, or of each matrix in a stack."""
     digits, roundoff = read_digits(digits), roundoff_of(A)
     matrix = read_square(A, "A", digits, STACKS)
-    batch, one = batches.inv if _at_once(digits, roundoff) else None, np.eye(matrix.shape[-1])
+    batch = partial(batches.inv, roundoff=coarsest(roundoff)) if digits is None else None
+    one = np.eye(matrix.shape[-1])
     return over_stack(lambda A: _solve(A, one, roundoff, digits), batch, matrix, always=True)
 
 
@@ -118,10 +120,6 @@ def require_invertible(A: Array, roundoff: Roundoff, digits: Digits, wanted: str
         else:
             cause = f"is singular, with rank {rank} of {n}, so there is"
         raise RankDeficient(f"A {cause} no {wanted}")
-
-
-def _at_once(digits: Digits, roundoff: Roundoff) -> bool:
-    return digits is None and coarsest(roundoff) == EPSILON
 
 
 def _solve(A: Array, B: Array, roundoff: Roundoff, digits: Digits) -> Array:

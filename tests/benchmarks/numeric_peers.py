@@ -75,3 +75,34 @@ def flint_eigenvalues(A, B, digits):
     with ctx.workprec(_bits(digits, 1)):
         quotient = arb_mat(B.tolist()).solve(arb_mat(A.tolist()), algorithm="approx")
         return np.sort(_mpfs(_flint_eigenpairs(quotient)[0]))
+
+
+def _flint_matrix_job(operation):
+    def job(*arrays, digits):
+        with ctx.workprec(_bits(digits, 1)):
+            result = operation(*(arb_mat(_columns(array)) for array in arrays))
+            return _mpfs(result.entries() if hasattr(result, "entries") else [result])
+
+    return job
+
+
+flint_solve = _flint_matrix_job(lambda A, B: A.solve(B, algorithm="approx"))
+flint_det = _flint_matrix_job(arb_mat.det)
+flint_expm = _flint_matrix_job(arb_mat.exp)
+
+
+def flint_inverse(A, digits):
+    return flint_solve(A, np.eye(len(A)), digits=digits)
+
+
+def flint_real_parts(A, digits):
+    """Of the eigenvalues. The vectors are found and converted too."""
+    with ctx.workprec(_bits(digits, 1)):
+        values, vectors = acb_mat(A.tolist()).eig(right=True, algorithm="approx")
+        _mpfs(vectors.real.entries() + vectors.imag.entries())
+        return np.sort(_mpfs(value.real for value in values))
+
+
+def mpmath_matrix_job(name, A, digits):
+    with mpmath.workprec(_bits(digits, 1)):
+        return np.array(getattr(mpmath, name)(mpmath.matrix(A.tolist())).tolist())

@@ -11,6 +11,7 @@ import sys
 import time
 import tracemalloc
 from functools import partial
+from itertools import chain
 
 import numeric_peers as peers
 import numpy as np
@@ -66,6 +67,41 @@ def precise_jobs(digits):
     )
 
 
+def square_jobs(digits):
+    def ours(name, part=np.ravel):
+        return lambda *data: part(getattr(numeric, name)(*data, digits=digits))
+
+    def theirs(function, *options):
+        return partial(function, *options, digits=digits)
+
+    A, small = normal((100, 100)), normal((3, 3))
+    yield job("solve 3x3", "flint", ours("solve"), theirs(peers.flint_solve), small, normal(3))
+    yield job("solve 100x100", "flint", ours("solve"), theirs(peers.flint_solve), A, normal(100))
+    yield job("inv 100x100", "flint", ours("inv"), theirs(peers.flint_inverse), A)
+    yield job("det 100x100", "flint", ours("det"), theirs(peers.flint_det), A)
+    real_parts = ours("eig", lambda found: np.array([value.real for value in found[0]]))
+    yield job("eig 50x50", "flint", real_parts, theirs(peers.flint_real_parts), A[:50, :50])
+    yield job("expm 30x30", "flint", ours("expm"), theirs(peers.flint_expm), A[:30, :30])
+    shifted = A[:15, :15] + 8 * np.eye(15)
+    for name, data in {"cholesky": A.T @ A, "sqrtm": shifted, "logm": shifted}.items():
+        peer, size = theirs(peers.mpmath_matrix_job, name), len(data)
+        yield job(f"{name} {size}x{size}", "mpmath", ours(name, np.asarray), peer, data)
+
+
+def stack_jobs():
+    def looped(function):
+        return lambda *stacks: np.array([function(*each) for each in zip(*stacks, strict=True)])
+
+    peer = looped(lambda A, b: np.linalg.lstsq(A, b)[0])
+    data = normal((5000, 20, 3)), normal((5000, 20, 1))
+    yield job("lstsq, 5000 of 20x3", "NumPy loop", numeric.lstsq, peer, *data)
+    for n in (3, 30):
+        A, b = normal((5000, n, n)), normal((5000, n, 1))
+        for name, data in {"solve": (A, b), "inv": (A,), "det": (A,)}.items():
+            functions = getattr(numeric, name), looped(getattr(np.linalg, name))
+            yield job(f"{name}, 5000 of {n}x{n}", "NumPy loop", *functions, *data)
+
+
 def exact_jobs():
     ours = partial(numeric.lstsq, digits="exact")
     for m, n in [(5, 3), (2000, 50)]:
@@ -90,6 +126,8 @@ def float_jobs():
     for name, options in {"condition 1e10": {"condition": 1e10}, "rank 50": {"rank": 50}}.items():
         data = least_squares_problem(50_000, 100, **options)
         yield job(f"lstsq 50000x100, {name}", "NumPy", numeric.lstsq, lapack, *data)
+    data = normal((200, 20)), normal(200)
+    yield job("lstsq 200x20", "SciPy", numeric.lstsq, lambda *a: scipy.linalg.lstsq(*a)[0], *data)
     A = normal((5000, 100))
     yield job("pinv 5000x100", "NumPy", numeric.pinv, np.linalg.pinv, A)
     svd = partial(scipy.linalg.svd, full_matrices=False)
@@ -129,10 +167,11 @@ def least_time(run):
 
 def print_times(words):
     groups = {
-        "50 digits": precise_jobs(50),
+        "50 digits": chain(precise_jobs(50), square_jobs(50)),
         "500 digits": precise_jobs(500),
         "Exact": exact_jobs(),
         "Float64": float_jobs(),
+        "Stacks, in float64": stack_jobs(),
     }
     for group, jobs in groups.items():
         print(f"\n### {group}\n\n| Job | Peer | Ours, ms | Peer, ms | Ratio | Digits that agree |")

@@ -191,3 +191,12 @@ def test_short_exact_answers_survive_the_long_route():
     A, b = 1j * np.eye(11)[::-1], np.arange(1, 12)
     for digits in (3, 12, 45):
         assert numeric.solve(A, b, digits=digits).tolist() == (-1j * b[::-1]).tolist()
+
+
+def test_a_stack_of_narrow_floats_is_ranked_by_their_precision():
+    A = np.float32(normal(4, 3, 3))
+    A[2, :, 2] = A[2, :, 0] + A[2, :, 1]
+    assert_digits(numeric.lstsq(A, A[..., 2:])[2, :, 0], np.array([1, 1, 2]) / 3, 5)
+    for call in (numeric.inv, lambda A: numeric.solve(A, [1, 2, 3])):
+        with pytest.raises(numeric.RankDeficient, match=r"problem \[2\]"):
+            call(A)

@@ -5,15 +5,18 @@ from functools import lru_cache
 import numpy as np
 
 from numeric.arithmetic import Array
+from numeric.arithmetic.roundoff import EPSILON
 
 # A probe can underestimate a condition number, but by 1e8 only once in 1e8 times.
 _MOST_CONDITION = 1e8
 _MOST_SQUARED_CONDITION = 1e8
+# A condition is kept this far below what the rounding of narrow floats would make singular.
+_MARGIN = 0.05
 _FEW_COLUMNS = 10
 _ENTRIES_AT_ONCE = 2**16
 
 
-def solve(A: Array, B: Array) -> tuple[Array, Array]:
+def solve(A: Array, B: Array, roundoff: float) -> tuple[Array, Array]:
     """LAPACK's elimination, with one more right side that measures the condition."""
     count, n, k = B.shape
     sides = np.empty((count, n, k + 1), np.result_type(A, B))
@@ -24,16 +27,18 @@ def solve(A: Array, B: Array) -> tuple[Array, Array]:
         return sides[..., :k].copy(), np.zeros(count, bool)
     size = _squares(A)
     trusted = (size * _squares(X[..., k]) < _MOST_CONDITION**2) & (size > 1e-200)
+    if roundoff > EPSILON:  # the probe's margin is gone
+        trusted &= inv(A, roundoff)[1]
     return X[..., :k].copy(), trusted & np.isfinite(_squares(X))
 
 
-def inv(A: Array) -> tuple[Array, Array]:
+def inv(A: Array, roundoff: float = EPSILON) -> tuple[Array, Array]:
     try:
         X = np.linalg.inv(A)
     except np.linalg.LinAlgError:
         return np.zeros_like(A), np.zeros(len(A), bool)
-    size = _squares(A)
-    return X, (size * _squares(X) < _MOST_CONDITION**2) & (size > 1e-200)
+    size, most = _squares(A), min(_MOST_CONDITION, _MARGIN / roundoff)
+    return X, (size * _squares(X) < most**2) & (size > 1e-200)
 
 
 def det(A: Array) -> tuple[Array, Array]:
@@ -46,27 +51,29 @@ def det(A: Array) -> tuple[Array, Array]:
     return values, in_range & (np.abs(scaled) > 1e-12)
 
 
-def least_squares(A: Array, B: Array) -> tuple[Array, Array]:
+def least_squares(A: Array, B: Array, roundoff: float) -> tuple[Array, Array]:
     """The normal equations with a step of refinement, which is stable at a modest condition."""
     count, m, n = A.shape
     X, trusted = np.empty((count, n, B.shape[2]), np.result_type(A, B)), np.empty(count, bool)
+    most = min(_MOST_SQUARED_CONDITION, (_MARGIN / roundoff) ** 2)
     height = max(_ENTRIES_AT_ONCE // (m * n), 256 if min(m, n) <= _FEW_COLUMNS else 1)
     for start in range(0, count, height):  # a part at a time stays in cache
         some = slice(start, start + height)
-        X[some], trusted[some] = _refined_normal_equations(A[some], B[some])
+        X[some], trusted[some] = _refined_normal_equations(A[some], B[some], most)
     return X, trusted & np.isfinite(_squares(X))
 
 
-def _refined_normal_equations(A: Array, B: Array) -> tuple[Array, Array]:
+def _refined_normal_equations(A: Array, B: Array, most: float) -> tuple[Array, Array]:
     adjoint, tall = np.conjugate(A.mT, order="C"), A.shape[1] >= A.shape[2]
-    inverse, trusted = _definite_inverse(adjoint @ A if tall else A @ adjoint)
+    inverse, trusted = _definite_inverse(adjoint @ A if tall else A @ adjoint, most)
     pinv = inverse @ adjoint if tall else adjoint @ inverse
     X = pinv @ B
     X += pinv @ (B - A @ X)
     return X, trusted
 
 
-def _definite_inverse(gram: Array) -> tuple[Array, Array]:
+def _definite_inverse(gram: Array, most: float) -> tuple[Array, Array]:
+    """With which ones have a condition under `most`, once scaled to a unit diagonal."""
     n = gram.shape[1]
     squares = gram.diagonal(axis1=1, axis2=2).real.T.copy()
     if n > _FEW_COLUMNS:
@@ -81,7 +88,7 @@ def _definite_inverse(gram: Array) -> tuple[Array, Array]:
             work -= column[:, None] * work[k]
         inverse = work.transpose(2, 0, 1).copy()
     inflation = inverse.diagonal(axis1=1, axis2=2).real.T * squares
-    plain = (inflation > 0.5) & (inflation < _MOST_SQUARED_CONDITION / n) & (squares > 1e-200)
+    plain = (inflation > 0.5) & (inflation < most / n) & (squares > 1e-200)
     return inverse, plain.all(axis=0)
 
 
