@@ -39,8 +39,11 @@ def _validated(estimator: Any, X: object, *y: object, **options: Any) -> Any:
         if not hasattr(X, "columns"):
             return checked
         return (X, checked[1]) if y else X
-    options |= {"dtype": None, "ensure_all_finite": False} | ({"y_numeric": False} if y else {})
-    checked = validate_data(estimator, X, *y, **options)
+    try:
+        checked = validate_data(estimator, X, *y, **options)
+    except (ValueError, OverflowError):  # strings and huge numbers may yet be exact ones
+        options |= {"dtype": None, "ensure_all_finite": False} | ({"y_numeric": False} if y else {})
+        checked = validate_data(estimator, X, *y, **options)
     return (X, y[0] if is_regressor(estimator) else checked[1]) if y else X
 
 

@@ -87,7 +87,7 @@ def cholesky(A: object, *, digits: Digits = None) -> Array:
             return evaluate(lambda _: [factors.require_definite(matrix, coarsest(roundoff))], None)[
                 0
             ]
-        [entries] = evaluate(triangle, digits)
+        [entries] = evaluate(triangle, digits, extra_bits=5 * n.bit_length())
     except NotPositiveDefinite:
         where = " in float64" if digits is None else ""
         raise NotPositiveDefinite(f"A is not positive definite{where}") from None

@@ -13,6 +13,7 @@ from numeric.estimators import LinearDiscriminantAnalysis, LinearRegression
     "estimator",
     [
         LinearRegression(),
+        LinearRegression(digits=20),
         LinearDiscriminantAnalysis(),
         LinearDiscriminantAnalysis(objective="trace"),
     ],

@@ -14,6 +14,8 @@ from numeric.linalg.floating.triangle import (
     solve_upper,
 )
 
+# The error in data that took a few operations in float64 to compute.
+_COMPUTED = 8 * EPSILON
 # Columns within this many bits of each other cannot hide in one another's rounding errors.
 _LIKE_SIZED_BITS = 6
 # An earlier column is preferred as a pivot until it is this much smaller than the best.
@@ -37,7 +39,8 @@ class Dependence:
         self.noise = EPSILON * max(min(m, n), 2 * m**0.5, 2 * n**0.5)
         self._column_noise = 2 * EPSILON * max(min(m, n), 2 * m**0.5)
         R = triangle.R if below is None else np.vstack([triangle.R, below])
-        rounding = triangle.norms[:n] * (triangle.roundoff * (3 + (n / m) ** 0.5) / self.noise)
+        rounded = triangle.roundoff * (3 + (n / m) ** 0.5)
+        rounding = triangle.norms[:n] * np.maximum(rounded, min(self.noise, _COMPUTED)) / self.noise
         norms = np.maximum(np.sqrt(column_squares(R)), rounding)
         norms[norms == 0] = 1
         chosen = slice(n) if columns is None else columns

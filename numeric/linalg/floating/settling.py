@@ -1,8 +1,8 @@
 """A second opinion on matrices whose float64 factors cannot be trusted.
 
 Factors are accurate column by column, and their errors grow with the number of rows. That misjudges
-two kinds of data: rows in very unlike units, where the large ones drown the rest, and very many
-rows with a column that is only just independent. Such a matrix is *settled*: replaced by exact
+two kinds of data: rows in very unlike units, where the large ones drown the rest, and a column so
+far from zero that it looks constant. Such a matrix is *settled*: replaced by exact
 entries within rounding of it that have its true rank. The exact methods then give the answer.
 """
 
@@ -22,8 +22,6 @@ _UNLIKE_ROWS = 2.0**20
 _GAIN = 1e4
 _SAMPLE_ROWS = 32
 _SWEEPS = 8
-# Arithmetic that made the data may have left this many rounding errors in it.
-_DATA_NOISE = 32
 # From this condition on, refinement mends few digits of a solution; the exact route is worth its
 # time unless the columns are many.
 _UNREFINABLE = 1e12
@@ -170,17 +168,16 @@ def _by_balancing(A: Array, triangle: Triangle, dependence: Dependence) -> Settl
 
 
 def _is_just_independent(triangle: Triangle, dependence: Dependence | None) -> bool:
-    """Factor again in the basis of singular vectors, where small values have small errors."""
-    m, n = triangle.A.shape
+    """Whether the columns are independent, but too nearly dependent for float64 to serve."""
+    A, (m, n) = triangle.A, triangle.A.shape
     if m < n:
         return False
-    dependence = dependence or Dependence(triangle)
-    least = EPSILON * max(n, _DATA_NOISE) / dependence.noise
-    if dependence.rank == n:
+    if (dependence or Dependence(triangle)).rank == n:
         return triangle.B.size > 0 and triangle.sensitivity > _UNREFINABLE and n <= _FEW_COLUMNS
-    if dependence.clearance(n) < least:
+    # Beside a constant column, a distant one is judged as a model judges it: after centring.
+    sample = A[:: 1 + m // _SAMPLE_ROWS]
+    level = np.flatnonzero(np.ptp(sample, axis=0) * _UNLIKE_ROWS < np.abs(sample[0]))
+    if len(level) < 2 or all(np.ptp(A[:, j]) for j in level):
         return False
-    _, values, Vt = np.linalg.svd(dependence.equilibrated)
-    again = Triangle(triangle.A @ (Vt / dependence.norms).T).R
-    smallest = np.linalg.svd(again, compute_uv=False)[-1]
-    return bool(smallest > least * dependence.noise * max(values[0], 1))
+    centred = Triangle(A, groups=np.zeros(m, np.int8), roundoff=triangle.roundoff)
+    return bool(Dependence(centred).rank == n - 1)

@@ -20,7 +20,6 @@ from numeric.arithmetic.long import WIDTH, Long, inverse_bound, suits, unit, wor
 from numeric.linalg.orthogonal import leading_rows
 
 _LEAST_GAP = 2.0**-34  # of the largest eigenvalue
-_LIMBS_AHEAD = 7  # of the last residual: what a step gains, what the next needs, and some to spare
 
 
 @dataclass(frozen=True)
@@ -80,27 +79,35 @@ def _refined(
     A: Long, B: Long | None, guesses: Array, vectors: Array, left: Array
 ) -> tuple[Long, ...] | None:
     """The values, X, B X and the residual, once that is as small as the precision allows."""
-    values, X, total = Long.near(guesses), Long.near(vectors), working_limbs()
-    gaps = guesses - guesses[:, None] + np.eye(len(guesses))
-    count, previous = _LIMBS_AHEAD, None
-    while True:
-        images = X if B is None else B.dot(X, count)
-        residual = A.dot(X, count) - images.times(values, count)
-        size = residual.largest()
-        floor = residual.radius.max(unit(X.first + total - 2))
-        if size < floor * 2**WIDTH and count == total:
-            return values, X, images, residual
-        if previous is not None and previous[1] == count and not size * 256 < previous[0]:
-            return None
+    values, X = Long.near(guesses), Long.near(vectors)
+    gaps, last = guesses - guesses[:, None] + np.eye(len(guesses)), X.first + working_limbs() - 1
+
+    def count(left: Long, right: Long) -> int:
+        return max(last - left.first - right.first + 1, 1)
+
+    images = X if B is None else B.dot(X, count(B, X))
+    residual = A.dot(X, count(A, X)) - images.times(values, count(images, values))
+    size = residual.largest()
+    while size > residual.radius.max(unit(last - 1)) * 2**WIDTH:
         F = left @ residual.floats(residual.first)
         steps = F / gaps
         np.fill_diagonal(steps, 0)
         if not np.isfinite(steps).all():
             return None
-        values = values + Long.near(F.diagonal(), residual.first)
-        X = X + Long.near(vectors @ steps, residual.first)
-        previous = size, count
-        count = min(max(residual.first - X.first + _LIMBS_AHEAD + 1, count), total)
+        shift, move = (Long.near(each, residual.first) for each in (F.diagonal(), vectors @ steps))
+        values, X = values + shift, X + move
+        moved = move if B is None else B.dot(move, count(B, move))
+        residual = (
+            residual
+            + A.dot(move, count(A, move))
+            - moved.times(values, count(moved, values))
+            - images.times(shift, count(images, shift))
+        )
+        images = X if B is None else images + moved
+        size, previous = residual.largest(), size
+        if not size * 256 < previous:
+            return (values, X, images, residual) if size < unit(last - 4) else None
+    return values, X, images, residual
 
 
 def _normalised(X: Long, B: Long | None) -> Long:
