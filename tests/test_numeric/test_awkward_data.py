@@ -182,3 +182,14 @@ def test_asymmetry_from_rounding_is_averaged_away(seed):
     for computed in (Q.T @ S @ Q, Q * values @ Q.T, narrow):
         assert numeric.eigh(computed)[0] == pytest.approx(values, abs=1e-4)
     assert numeric.eigh(np.linalg.inv(S + 1e-4 * np.eye(8)))[0][-1] == pytest.approx(1e4)
+
+
+@pytest.mark.parametrize("shape", [(40, 3), (2, 3)])
+@pytest.mark.parametrize("size", [1e13, 1e40])
+def test_one_huge_entry_does_not_swamp_the_other_coefficients(shape, size):
+    A, b = normal(*shape), normal(shape[0], seed=1)
+    A[1, -1], b[1] = size, size / 3
+    assert_digits(numeric.lstsq(A, b), numeric.lstsq(A, b, digits=50), 12)
+    assert_digits(numeric.lstsq([A, A], b)[1], numeric.lstsq(A, b), 12)
+    rounded, precise = numeric.regression(A, b), numeric.regression(A, b, digits=50)
+    assert_digits(rounded.coef, precise.coef, 12)

@@ -65,10 +65,16 @@ def least_squares(A: Array, B: Array, roundoff: float) -> tuple[Array, Array]:
 
 def _refined_normal_equations(A: Array, B: Array, most: float) -> tuple[Array, Array]:
     adjoint, tall = np.conjugate(A.mT, order="C"), A.shape[1] >= A.shape[2]
-    inverse, trusted = _definite_inverse(adjoint @ A if tall else A @ adjoint, most)
+    gram = adjoint @ A if tall else A @ adjoint
+    inverse, trusted = _definite_inverse(gram, most)
     pinv = inverse @ adjoint if tall else adjoint @ inverse
     X = pinv @ B
     X += pinv @ (B - A @ X)
+    squares = gram.diagonal(axis1=1, axis2=2).real
+    if tall and squares.max() > _MOST_SQUARED_CONDITION * squares.min():
+        # The rounding of one huge entry may have swamped what the other columns explain.
+        effects = (np.abs(X) ** 2 * squares[..., None]).min(axis=(1, 2))
+        trusted &= effects * _MOST_CONDITION**2 >= _squares(B)
     return X, trusted
 
 

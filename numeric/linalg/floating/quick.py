@@ -15,6 +15,8 @@ _MOST_ENTRIES = 20_000
 _MOST_SIDES = 8
 # The normal equations magnify errors by the squared condition number. The extra bits cover this.
 _MOST_MAGNIFICATION = 2.0**14
+# A column that explains less of B than this would be left with too few of them.
+_FAINTEST = 2.0**-24
 _ROUNDER = 1.5 * 2**26
 
 
@@ -55,4 +57,6 @@ def quick_solution(A: Array, B: Array) -> Array | None:
         high += low
         residual = (top[:, n:] - top[:, :n].dot(X)) + (high[:, n:] - high[:, :n].dot(X))
         X += inverse.dot(residual)
+        if np.abs(X).min() < _FAINTEST:
+            return None
         return np.asarray(X * (scales[:n] / scales[n:].T))

@@ -15,11 +15,15 @@ from numeric.arithmetic import RATIONAL, Array, exact
 from numeric.arithmetic.complexes import is_complex, real_form
 from numeric.arithmetic.roundoff import EPSILON, Roundoff, coarsest, paired
 from numeric.linalg.floating.dependence import Dependence
-from numeric.linalg.floating.triangle import REFINABLE, Triangle, row_blocks
+from numeric.linalg.floating.triangle import REFINABLE, Triangle, row_blocks, solve_upper
 
 # Rows are to blame if their sizes span this, and evening them out gains this in condition.
 _UNLIKE_ROWS = 2.0**20
 _GAIN = 1e4
+# From here on they cost digits even in a well-conditioned problem, so it is settled if that is
+# quick: with this many entries for a solution, and this few for whole factors.
+_VERY_UNLIKE_ROWS = 2.0**30
+_MANY, _FEW = 10**6, 10**4
 _SAMPLE_ROWS = 32
 _SWEEPS = 8
 # From this condition on, refinement mends few digits of a solution; the exact route is worth its
@@ -39,7 +43,8 @@ class Settled:
 
     @cached_property
     def entries(self) -> Array:
-        if self.balanced is None or self.rank == self.A.shape[1]:
+        m, n = self.A.shape
+        if self.balanced is None or self.rank == min(n, m - self.balanced.leading):
             return self.A
         entries = self.balanced.imposed_on(self.A)
         if self.groups is not None and self.groups.any():  # a relation may hold across the groups
@@ -50,11 +55,12 @@ class Settled:
 
 def settle(A: Array, triangle: Triangle, dependence: Dependence | None = None) -> Settled | None:
     """None if the triangle of A can be trusted, as it nearly always can."""
-    if triangle.sensitivity <= REFINABLE:
+    if triangle.sensitivity <= REFINABLE and not _has_faint_effects(triangle):
         return None
-    if _has_unlike_rows(triangle):
+    if (spread := _row_spread(triangle)) > _UNLIKE_ROWS:
         dependence = dependence or Dependence(triangle)
-        if settled := _by_balancing(A, triangle, dependence):
+        cheap = min(A.shape) <= _FEW_COLUMNS and A.size <= (_MANY if triangle.B.size else _FEW)
+        if settled := _by_balancing(A, triangle, dependence, cheap and spread > _VERY_UNLIKE_ROWS):
             return settled
     if triangle.groups is None and _is_just_independent(triangle, dependence):
         return Settled(A, A.shape[1])
@@ -93,11 +99,24 @@ def _row_exponents(A: Array, columns: Array) -> Array:
     return np.asarray(logs.max(axis=1, where=A != 0, initial=logs.min()))
 
 
-def _has_unlike_rows(triangle: Triangle) -> bool:
-    """In the triangle's units, or in those typical of each column. Nothing large is allocated."""
+def _has_faint_effects(triangle: Triangle) -> bool:
+    """Whether some column explains so little of B that the rounding of huge rows could swamp it."""
+    if not triangle.B.size:
+        return False
+    columns, sides = np.split(np.sqrt(np.abs(triangle.spreads)), [triangle.A.shape[1]])
+    effects = np.abs(solve_upper(triangle.R, triangle.C)) * columns[:, None]
+    faint = max(1 / _VERY_UNLIKE_ROWS, 16 * EPSILON * triangle.sensitivity**2)
+    return bool((effects < faint * sides).any())
+
+
+def _row_spread(triangle: Triangle) -> float:
+    """The largest row over the least.
+
+    In the triangle's units, or in those typical of each column. Nothing large is allocated.
+    """
     A = triangle.A
     if triangle.exponents.any():  # scaling the columns may have flushed whole rows to zero
-        return True
+        return np.inf
     sample = A[:: 1 + len(A) // _SAMPLE_ROWS]
     typical = np.frexp(sample)[1].sum(axis=0) / np.maximum(np.count_nonzero(sample, axis=0), 1)
     weights = np.stack([np.ones(A.shape[1]), np.exp2(-typical.clip(-500, 500))])
@@ -105,7 +124,8 @@ def _has_unlike_rows(triangle: Triangle) -> bool:
     if triangle.groups is not None:  # the intercept is a column too
         sizes[1] += 1
     least = sizes.min(axis=1, where=sizes > 0, initial=np.inf)
-    return bool((sizes.max(axis=1) / _UNLIKE_ROWS > least).any())
+    with np.errstate(over="ignore"):
+        return float((sizes.max(axis=1) / least).max())
 
 
 class _Balanced:
@@ -153,11 +173,16 @@ def _best_balanced(A: Array, groups: Array | None, roundoff: Array) -> _Balanced
     return max(candidates, key=lambda c: (c.dependence.rank, c.dependence.clearance()))
 
 
-def _by_balancing(A: Array, triangle: Triangle, dependence: Dependence) -> Settled | None:
+def _by_balancing(
+    A: Array, triangle: Triangle, dependence: Dependence, regardless: bool
+) -> Settled | None:
+    """`regardless` of any gain in condition, so long as both find the rank full."""
     balanced = _best_balanced(A, triangle.groups, np.broadcast_to(triangle.roundoff, A.shape[1:]))
     rank = balanced.dependence.rank - balanced.leading
     if rank < max(dependence.rank, 1):
         return None
+    if regardless and rank == dependence.rank == min(A.shape[1], len(A) - balanced.leading):
+        return Settled(A, rank, balanced, triangle.groups)
     # Narrow floats leave less room for a gain.
     needed = _GAIN ** (np.log2(coarsest(triangle.roundoff)) / np.log2(EPSILON))
     if balanced.clearance(rank) < needed * max(dependence.clearance(rank), 1):
