@@ -25,7 +25,8 @@ from derive.read.items import Items, block_name
 from derive.read.maths import Maths
 
 _DIRECTIVE = re.compile(r"(?<!\S)(\.\. +\w[\w.+-]*+(?::\w[\w.+-]*+)*+ ?)::(?!\S)")
-_SUBSTITUTION = re.compile(r"(?<!\S)(\.\. +)\|")
+# Substitutions would run directives, and docutils takes quadratic time over a block of lines.
+_BAR = re.compile(r"((?<!\S)\.\. +|^ *+(?=\| .*[^| ] *$))\|", re.MULTILINE)
 _HIDDEN_DIRECTIVE = re.compile(r"([\w.+:-]+) ?;;(.*)")
 _OPTION = re.compile(r"\s*:([\w-]+):(?:\s+(.*)|$)")
 _CODE = re.compile(
@@ -123,7 +124,7 @@ class _Reader:
         self.items = Items()
         self.formulas = Delimited(source, unescaped, maths)
         text = re.sub(r"[^\S\n]", " ", source.text)
-        self.text = _SUBSTITUTION.sub(r"\1;", _DIRECTIVE.sub(r"\1;;", text))
+        self.text = _BAR.sub(r"\1;", _DIRECTIVE.sub(r"\1;;", text))
         self._at = self._end = 0
 
     def read(self, start: int, end: int, *, is_docstring: bool = False) -> None:

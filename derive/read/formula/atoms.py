@@ -52,7 +52,7 @@ def atom(parser: Cursor) -> Syntax:
 
 def _name_ahead(parser: Cursor) -> str:
     at, text = parser.at, parser.peek()
-    if words.is_letter(text) or text in words.FONTS or text in words.ACCENTS:
+    if words.is_letter(text) or text in words.FONTS | words.ACCENTS | words.TEXTS:
         if (inner := parser.atom()).kind == "name":
             return inner.text
         parser.at = at

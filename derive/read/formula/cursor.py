@@ -53,7 +53,7 @@ class Cursor(ABC):
             bars = [at for at in units if self.texts[at] in words.BARS]
             in_angles = opener >= 0 and self.texts[opener] == r"\langle"
             is_braket = in_angles and all(self.texts[at] not in (",", "+", "-") for at in units)
-            is_braket &= all(self.texts[at][1:] not in words.FUNCTIONS for at in units)
+            is_braket &= all(self.texts[at] not in words.FUNCTION_COMMANDS for at in units)
             if len(bars) > 1 and not (is_braket and bars[0] != opener + 1):
                 self.bars |= BarPairing(self.texts, units, end).pairs()
         for opener, (closer, width) in self.bars.items():

@@ -22,7 +22,7 @@ _JOINERS = words.SIGNS | words.OPERATORS
 _SAID = {r"\forall": "for all", r"\exists": "for some", r"\because": "because"}
 _LOGICAL = {r"\land": "and", r"\wedge": "and", r"\lor": "or", r"\vee": "or"}
 _BETWEEN_EQUATIONS = {r"\to": r"\Rightarrow", r"\leftrightarrow": r"\iff"}
-_AWAITS_OPERAND = words.PREFIXES | {f"\\{name}" for name in (*words.FUNCTIONS, *words.OPTIMA)}
+_AWAITS_OPERAND = words.PREFIXES | words.FUNCTION_COMMANDS | {f"\\{e}" for e in words.OPTIMA}
 _OPERATOR_NAMES = {*words.FUNCTIONS, *words.OPTIMA, *words.NAMED, "arg", "minimize", "maximize"}
 _COMPARES = words.COMPARISONS | words.DEFINING_SIGNS | words.INEXACT_SIGNS
 

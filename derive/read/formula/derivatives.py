@@ -9,7 +9,7 @@ from derive.read.formula.binders import term
 from derive.read.formula.cursor import Cursor, Slice, factors_of, product_of
 from derive.read.formula.functions import first_operand
 from derive.read.formula.scripts import subscript
-from derive.read.formula.syntax import UNWRITTEN, Syntax
+from derive.read.formula.syntax import UNWRITTEN, Syntax, Unparsed
 
 _FUNCTION_LETTERS = frozenset([*"fghFGJLE", r"\ell", r"\mathcal{L}", r"\phi", r"\psi"])
 _MAX_ORDER = 8
@@ -166,6 +166,8 @@ def _is_labelled(parser: Cursor) -> bool:
 def quotient_of_differentials(
     parser: Cursor, start: int, top: Syntax, low: Syntax
 ) -> Syntax | None:
+    if top.text == r"\partial" and top.kind == "name":
+        raise Unparsed("it is not plain what the derivative is of")
     if top.kind != "mul" or low.kind != "mul":
         return None
     marks = [each for each in top.args if each.kind == "name" and each.text in words.DIFFERENTIALS]

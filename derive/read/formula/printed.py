@@ -19,7 +19,7 @@ _CAPITALS_ONLY = (r"\mathcal", r"\mathbb", r"\mathscr")
 _SCRIPTS = ("^", "_", "'", "!")
 _BREAKS = words.SIGNS | words.ARROWS | {"&", r"\\", r"\quad"}
 _ENDS_A_TERM = _BREAKS | {"", "+", "-", ",", ";", "."}
-_TAKES_OPERAND = {f"\\{name}" for name in words.FUNCTIONS} | words.UNKNOWN_OPERATORS | {"/"}
+_TAKES_OPERAND = words.FUNCTION_COMMANDS | words.UNKNOWN_OPERATORS | {"/"}
 
 
 def as_printed(tokens: Sequence[Token]) -> list[Token]:
@@ -132,9 +132,10 @@ class _Printer:
         return out
 
     def _operator_name(self, at: int, end: int) -> str:
+        """Any function's command for an upright word that names one, as only its role matters."""
         is_word = self.texts[at] in words.TEXTS and end - at < 12
         name = "".join(self.texts[at + 2 : end - 1]) if is_word else ""
-        return f"\\{name}" if name in words.FUNCTIONS else ""
+        return r"\log" if name in words.FUNCTIONS else ""
 
     # Fonts
 

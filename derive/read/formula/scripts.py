@@ -116,7 +116,9 @@ def _labelled(parser: Cursor, base: Syntax, script: Slice) -> tuple[Syntax, int]
     if text == "*" or (text in "+-" and rest in ("", *_TRANSPOSES)):
         is_label = text == "*" or parser.habits.signs_label or (text == "-" and not rest)
         return (_renamed(base, _raised(label)), cut) if is_label else None
-    is_upright = text in words.TEXTS and cut == end and len(whole) > 1 and whole[0].isalpha()
+    is_upright = (
+        text in words.TEXTS and cut == end and len(whole) > 1 and whole.strip("(")[:1].isalpha()
+    )
     is_spelled = whole in words.LABELS or (
         re.fullmatch("[a-z]{4,}", whole) and re.search("[aeou]", whole)
     )
@@ -167,11 +169,18 @@ def subscript(parser: Cursor, start: int, base: Syntax, script: Slice) -> Syntax
         return parser.node("sub", start, label, base)
     is_several = inner.kind == "mul" or (inner.kind == "list" and set(inner.text) == {","})
     indices = inner.args if is_several else (inner,)
-    if inner.kind == "mul" and indices[0].kind == "number" and indices[0].text != "1":
+    if inner.kind == "mul" and indices[0].kind == "number" and _may_multiply(parser, *script):
         both = Syntax("list", "," * (len(indices) - 1), indices, inner.start, inner.end)
         why = f"`{label}` may be one index or two"
         indices = (Syntax("loose", why, (inner, both), inner.start, inner.end),)
     return parser.node("sub", start, label, base, *indices)
+
+
+def _may_multiply(parser: Cursor, first: int, end: int) -> bool:
+    """`x_{2t}` may be one index, but not `x_{0t}`, nor beside an `x_{1t}`."""
+    twin = "_{1" + "".join(parser.texts[first + 1 : end]) + "}"
+    nearby = "".join(parser.texts[max(first - 200, 0) : end + 200])
+    return parser.spelling(first, first + 1) not in ("0", "1") and twin not in nearby
 
 
 def superscript(

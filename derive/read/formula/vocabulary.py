@@ -209,6 +209,8 @@ FUNCTIONS = {
     }.items()
     for spelling in spellings.split()
 }
+# `\vec` is an accent, whatever `vec` is.
+FUNCTION_COMMANDS = frozenset(f"\\{name}" for name in FUNCTIONS) - ACCENTS
 OPTIMA = frozenset({"min", "max", "argmin", "argmax", "sup", "inf"})
 UNKNOWN_OPERATORS = _commands(
     "arcsin arccos arctan cot sec csc coth dim ker deg gcd lg Re Im arg hom"
