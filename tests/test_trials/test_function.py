@@ -156,6 +156,7 @@ def test_a_singular_inverse_is_named(digits):
         (r"\|x\|", {"x": [1, 1], "digits": "exact"}, "not known to be rational"),
         (r"\log t", {"t": -1}, "logarithm needs a positive number"),
         (r"\nabla_x \|x\|", {"x": [0, 0]}, "not differentiable"),
+        (r"\exp(A)", {"A": A}, "exp needs a square matrix"),
         (r"\exp(t)", {"t": 1000}, "too large for float64"),
     ],
 )

@@ -60,8 +60,10 @@ def entrywise_sizes(x: Value) -> Matrix:
 
 def _matrix_function(name: str, x: Value) -> Value:
     """exp, or the principal log or sqrt. On a vector they go entry by entry, as on a scalar."""
-    if x.nrows() != x.ncols() or x.nrows() == 1:
+    if 1 in (x.nrows(), x.ncols()):
         return _call(name, x)
+    if x.nrows() != x.ncols():
+        raise Undefined(f"{name} needs a square matrix, not a {x.nrows()} × {x.ncols()} one")
     if type(x) is Dual:  # f([[A, E], [0, A]]) has the derivative along E in its corner
         size, nothing = x.nrows(), zeros(x.nrows(), x.ncols())
         whole = _matrix_function(name, duals.block([[x.value, x.slope], [nothing, x.value]]))
