@@ -18,6 +18,8 @@ if TYPE_CHECKING:
         parse,
         prove,
         show,
+        simplify,
+        solve,
     )
     from derive.generate.derivation import Derivation
     from derive.judge.verdict import Verdict
@@ -35,6 +37,8 @@ __all__ = [
     "parse",
     "prove",
     "show",
+    "simplify",
+    "solve",
 ]
 
 

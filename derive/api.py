@@ -109,16 +109,16 @@ def function(expr: Mathematics, given: Several = ()) -> Callable[..., Any]:
 
 
 def grad(
-    expr: Mathematics, wrt: Mathematics, given: Several = (), *, hessian: bool = False
+    expr: Mathematics, wrt: Several, given: Several = (), *, hessian: bool = False
 ) -> Derivation:
-    """Derive the gradient of a scalar, or its Hessian, with every step checked."""
+    """Derive a gradient, a Jacobian or a Hessian, with every step checked."""
     from derive.generate import gradient
 
     return gradient.grad(expr, wrt, _listed(given), hessian=hessian)
 
 
 def minimize(
-    expr: Mathematics, wrt: Mathematics, subject_to: Several = (), given: Several = ()
+    expr: Mathematics, wrt: Several, subject_to: Several = (), given: Several = ()
 ) -> Derivation:
     """Derive the minimiser of a scalar, with every step checked."""
     from derive.generate import optimum
@@ -127,12 +127,26 @@ def minimize(
 
 
 def maximize(
-    expr: Mathematics, wrt: Mathematics, subject_to: Several = (), given: Several = ()
+    expr: Mathematics, wrt: Several, subject_to: Several = (), given: Several = ()
 ) -> Derivation:
     """Derive the maximiser of a scalar, with every step checked."""
     from derive.generate import optimum
 
     return optimum.maximize(expr, wrt, _listed(subject_to), _listed(given))
+
+
+def solve(equations: Several, unknown: Several, given: Several = ()) -> Derivation:
+    """Solve some equations for some unknowns, with every step checked."""
+    from derive.generate import solving
+
+    return solving.solve(equations, unknown, _listed(given))
+
+
+def simplify(expr: Mathematics, given: Several = ()) -> Derivation:
+    """Find a shorter form of an expression, and prove it equal."""
+    from derive.generate import simplifying
+
+    return simplifying.simplify(expr, _listed(given))
 
 
 def show(name: str) -> Derivation:

@@ -176,6 +176,13 @@ class FittedAdd(sp.MatAdd):  # type: ignore[misc]
         return sp.MatAdd(*terms).doit(**hints)
 
 
+class FittedMul(sp.MatMul):  # type: ignore[misc]
+    """A product with an `I` or a matrix of ones, whose size `lambdify` must find elsewhere."""
+
+    def doit(self, **hints: Any) -> Any:
+        return sp.MatMul(*self.args).doit(**hints)
+
+
 def _resized(matrix: Any, shape: tuple[int, int]) -> Any:
     sizes = zip(map(sp.S, matrix.shape), shape, strict=True)
     return matrix.subs({size: value for size, value in sizes if not size.is_Integer})

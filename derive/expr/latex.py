@@ -1,16 +1,29 @@
-"""LaTeX for a formula: as a book would set it, with just the brackets that keep its tree."""
+"""A formula as a book would set it, with just the brackets that keep its tree."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
 from derive.expr import nodes as n
+from derive.expr.layout import (
+    Box,
+    Fenced,
+    Grid,
+    Joint,
+    Mark,
+    Name,
+    Quotient,
+    Root,
+    Row,
+    Script,
+    joined,
+)
 from derive.expr.nodes import Expr
-from derive.expr.sizes import ONE
-from derive.expr.statements import ForAll, Pattern, Relation, Statement
+from derive.expr.sizes import ONE, Size
+from derive.expr.statements import ForAll, Pattern, Relation, Sign, Statement
 from derive.expr.walk import substitute, walk
 
 
@@ -27,80 +40,126 @@ class _Binding(IntEnum):
 
 
 class _Text(NamedTuple):
-    latex: str
+    box: Box
     binding: _Binding
+    negated: Box | None = None  # what follows its minus sign
 
 
-_OPERATORS: dict[type[Expr], str] = {
-    n.Trace: r"\operatorname{tr}",
-    n.Det: r"\det",
-    n.Rank: r"\operatorname{rank}",
-    n.Diag: r"\operatorname{diag}",
-    n.Diagonal: r"\operatorname{diag}",
-    n.Vec: r"\operatorname{vec}",
+def _word(name: str) -> Mark:
+    return Mark(rf"\operatorname{{{name}}}", name)
+
+
+SIGNS = {sign: Joint(sign, plain, True) for sign, plain in zip(Sign, "=≠<≤>≥≺⪯≻⪰", strict=True)}
+DOT = Joint(r"\cdot", "·")
+_PLUS, _MINUS, _BESIDE = Joint("+", of_terms=True), Joint("-", of_terms=True), Joint()
+_SPACE, _COMMA, _NEGATIVE, _TIMES = Mark(" "), Mark(", "), Mark("-"), Mark(r" \times ", "×")
+_PARTIAL = Mark(r"\partial", "∂")
+_OPERATORS: dict[type[Expr], Mark] = {
+    n.Trace: _word("tr"),
+    n.Det: Mark(r"\det", "det"),
+    n.Rank: _word("rank"),
+    n.Diag: _word("diag"),
+    n.Diagonal: _word("diag"),
+    n.Vec: _word("vec"),
 }
-_SUPERSCRIPTS: dict[type[Expr], str] = {n.Transpose: r"\top", n.Inverse: "-1", n.PseudoInverse: "+"}
-_NORMS = {"F": "_F", "1": "_1", "2": "_2", "inf": r"_\infty", "nuclear": "_*"}
+_SUPERSCRIPTS: dict[type[Expr], Mark] = {
+    n.Transpose: Mark(r"\top", "T"),
+    n.Inverse: Mark("-1"),
+    n.PseudoInverse: Mark("+"),
+}
+_NORMS = {"inf": Mark(r"\infty", "∞"), "nuclear": Mark("*")}
 _PATTERNS = {"diagonal": "diagonal", "upper": "upper triangular", "lower": "lower triangular"}
-_TALL = re.compile(r"\\(frac|sum|prod|begin)(?![a-zA-Z])")
-_ONE_TOKEN = re.compile(r"[^\\]|\\[a-zA-Z]+")
 _INDEX_NAME = re.compile(r"([^\\]|\\[a-zA-Z]+)('*|\^\*)")
 _GROUP = re.compile(r"\{[^{}]*\}")
 
 
 def latex(node: Expr | Statement) -> str:
     """LaTeX that needs only amsmath and amssymb."""
-    match node:
-        case Expr():
-            return _show(node).latex
-        case Relation(sign, left, right):
-            sized = not _has_shaped_symbol(node)
-            return f"{_show(left, sized).latex} {sign} {_show(right, sized).latex}"
-        case Pattern(matrix, kind):
-            return rf"{latex(matrix)} \text{{ is {_PATTERNS[kind]}}}"
-        case ForAll(body, index, Expr() as lower, Expr() as upper):
-            span = rf"{latex(lower)}, \dots, {latex(upper)}"
-            return rf"{latex(body)} \text{{ for }} {index.name} = {span}"
-        case ForAll(body, index):
-            return rf"{latex(body)} \text{{ for all }} {index.name}"
-    raise TypeError(f"not a formula: {node!r}")
+    return laid_out(node).latex
 
 
 def space(symbol: Expr) -> str:
     """The set that a symbol belongs to, as a declaration names it."""
+    return _space(symbol).latex
+
+
+def declaration(symbol: Expr) -> Box:
+    return Row(laid_out(symbol), Mark(r" \in ", " ∈ "), _space(symbol))
+
+
+def span(index: Expr, lower: Expr, upper: Expr) -> Box:
+    ends = laid_out(lower), Mark(r", \dots, ", ", …, "), laid_out(upper)
+    return Row(laid_out(index), SIGNS[Sign.EQ], *ends)
+
+
+def laid_out(node: Expr | Statement) -> Box:
+    match node:
+        case Expr():
+            return _show(node).box
+        case Relation(sign, left, right):
+            sized = not _has_shaped_symbol(node)
+            return Row(_show(left, sized).box, SIGNS[sign], _show(right, sized).box)
+        case Pattern(matrix, kind):
+            return Row(laid_out(matrix), _prose(f" is {_PATTERNS[kind]}"))
+        case ForAll(body, index, Expr() as lower, Expr() as upper):
+            return Row(laid_out(body), _prose(" for "), span(index, lower, upper))
+        case ForAll(body, index):
+            return Row(laid_out(body), _prose(" for all "), laid_out(index))
+    raise TypeError(f"not a formula: {node!r}")
+
+
+def _prose(words: str) -> Mark:
+    return Mark(rf" \text{{{words}}}" + " " * words.endswith(" "), words)
+
+
+def _space(symbol: Expr) -> Box:
     rows, columns = symbol.shape
     if isinstance(symbol, n.Var | n.Member) and symbol.domain is not n.Domain.REAL:
-        return r"\mathbb{N}" if symbol.domain is n.Domain.SIZE else r"\mathbb{Z}"
+        is_size = symbol.domain is n.Domain.SIZE
+        return Mark(r"\mathbb{N}", "ℕ") if is_size else Mark(r"\mathbb{Z}", "ℤ")
+    reals = Mark(r"\mathbb{R}", "ℝ")
     if columns is ONE:
-        return r"\mathbb{R}" + ("" if rows is ONE else _script("^", str(rows)))
-    sides = (f"({size})" if len(size.terms) > 1 else str(size) for size in symbol.shape)
-    return r"\mathbb{R}" + _script("^", r" \times ".join(sides))
+        return reals if rows is ONE else Row(reals, Script("^", _size(rows)))
+    sides = [Fenced(_size(size)) if len(size.terms) > 1 else _size(size) for size in symbol.shape]
+    return Row(reals, Script("^", joined(_TIMES, sides)))
+
+
+def _size(size: Size) -> Name:
+    return Name(str(size))
 
 
 def _show(expr: Expr, sized: bool = False) -> _Text:
     """`sized` says that no symbol nearby fixes the size of an `I` or a `\\mathbf{1}`."""
+    key = "_shown_with_sizes" if sized else "_shown"
+    known: _Text | None = expr.__dict__.get(key)
+    if known is None:
+        known = expr.__dict__[key] = _compose(expr, sized)
+    return known
+
+
+def _compose(expr: Expr, sized: bool) -> _Text:
     match expr:
         case n.Number(value):
-            size = abs(value)
-            whole = size.denominator == 1
-            text = str(size) if whole else rf"\frac{{{size.numerator}}}{{{size.denominator}}}"
+            above, below = Name(str(abs(value.numerator))), Name(str(value.denominator))
+            whole = value.denominator == 1
+            box = above if whole else Quotient(above, below)
             if value < 0:
-                return _Text("-" + text, _Binding.SUM)
-            return _Text(text, _Binding.BASE if whole else _Binding.FACTOR)
+                return _negated(box)
+            return _Text(box, _Binding.BASE if whole else _Binding.FACTOR)
         case n.Constant(name):
-            return _Text(r"\pi" if name == "pi" else "e", _Binding.ATOM)
+            return _name(r"\pi" if name == "pi" else "e")
         case n.Var(name) | n.Apply(name, ()):
             return _name(name)
         case n.Member(name, indices):
             return _subscripted(_name(name), indices)
         case n.Identity(size):
-            return _name("I" + _script("_", str(size)) if sized else "I")
+            return _sized("I", _size(size)) if sized else _name("I")
         case n.Zero():
-            return _Text("0", _Binding.BASE)
+            return _Text(Name("0"), _Binding.BASE)
         case n.Ones((rows, columns)):
             if columns is ONE:
-                return _name(r"\mathbf{1}" + (_script("_", str(rows)) if sized else ""))
-            return _name(rf"\mathbf{{1}}_{{{rows} \times {columns}}}")
+                return _sized(r"\mathbf{1}", _size(rows)) if sized else _name(r"\mathbf{1}")
+            return _sized(r"\mathbf{1}", Row(_size(rows), _TIMES, _size(columns)))
         case n.Basis(position):
             return _subscripted(_name("e"), (position,))
         case n.Delta(left, right):
@@ -108,12 +167,12 @@ def _show(expr: Expr, sized: bool = False) -> _Text:
         case n.Add(terms):
             return _sum(terms, sized)
         case n.Neg(operand):
-            return _Text("-" + _at_least(_Binding.INFIX, operand, sized), _Binding.SUM)
+            return _negated(_at_least(_Binding.INFIX, operand, sized))
         case n.Mul(factors):
             return _product(factors, sized or not _has_shaped_symbol(expr, or_wide=True))
         case n.Div(numerator, denominator):
-            above = _show(numerator, sized).latex
-            return _Text(rf"\frac{{{above}}}{{{latex(denominator)}}}", _Binding.FACTOR)
+            quotient = Quotient(_show(numerator, sized).box, laid_out(denominator))
+            return _Text(quotient, _Binding.FACTOR)
         case n.Power(base, exponent):
             return _raised(base, _exponent(exponent), sized)
         case n.Transpose(operand) | n.Inverse(operand) | n.PseudoInverse(operand):
@@ -121,34 +180,38 @@ def _show(expr: Expr, sized: bool = False) -> _Text:
         case n.Unary(operand):
             return _applied(_OPERATORS[type(expr)], (operand,))
         case n.Norm(operand, kind):
-            euclidean = kind == "F" and ONE in operand.shape
-            bars = _fenced(_enclosed(operand), r"\|", r"\|")
-            return _Text(bars + ("" if euclidean else _NORMS[kind]), _Binding.BASE)
+            bars: Box = Fenced(_enclosed(operand), r"\|", r"\|")
+            if not (kind == "F" and ONE in operand.shape):
+                bars = Row(bars, Script("_", _NORMS.get(kind) or Mark(kind)))
+            return _Text(bars, _Binding.BASE)
         case n.Call():
             return _call(expr)
         case n.Extreme(which, operands):
-            return _applied("\\" + which, operands)
+            return _applied(Mark("\\" + which, which), operands)
         case n.Hadamard(left, right):
-            sides = (_at_least(_Binding.FACTOR, side, sized) for side in (left, right))
-            return _Text(r" \odot ".join(sides), _Binding.INFIX)
+            sides = [_at_least(_Binding.FACTOR, side, sized) for side in (left, right)]
+            return _Text(joined(Joint(r"\odot", "⊙"), sides), _Binding.INFIX)
         case n.Kronecker(left, right):
-            sides = (_at_least(_Binding.FACTOR, side, True) for side in (left, right))
-            return _Text(r" \otimes ".join(sides), _Binding.INFIX)
+            sides = [_at_least(_Binding.FACTOR, side, True) for side in (left, right)]
+            return _Text(joined(Joint(r"\otimes", "⊗"), sides), _Binding.INFIX)
         case n.Entry():
             return _entry(expr)
         case n.Block(rows):
-            return _grid([_show(block, sized).latex for block in row] for row in rows)
+            grid = Grid([[_show(block, sized).box for block in row] for row in rows])
+            return _Text(grid, _Binding.ATOM)
         case n.Stack(body, index, height):
             first, last = (substitute(body, {index: n.size_expr(end)}) for end in (ONE, height))
-            return _grid([[latex(first)], [r"\vdots"], [latex(last)]])
+            grid = Grid([[laid_out(first)], [Mark(r"\vdots", "⋮")], [laid_out(last)]])
+            return _Text(grid, _Binding.ATOM)
         case n.Series(body, index, lower, upper):
-            sign = r"\sum" if isinstance(expr, n.Sum) else r"\prod"
-            bounds = f"_{{{index.name}={latex(lower)}}}{_script('^', latex(upper))}"
-            return _Text(f"{sign}{bounds} {_at_least(_Binding.OPEN, body, sized)}", _Binding.OPEN)
+            sign = (r"\sum", "∑") if isinstance(expr, n.Sum) else (r"\prod", "∏")
+            start = Script("_", Row(Name(index.name), Mark("="), laid_out(lower)))
+            head = Row(Mark(*sign, tall=True), start, Script("^", laid_out(upper)))
+            return _Text(Row(head, _SPACE, _at_least(_Binding.OPEN, body, sized)), _Binding.OPEN)
         case n.Derivative():
             return _derivative(expr)
         case n.Apply(name, arguments):
-            return _applied(name, arguments)
+            return _applied(Name(name), arguments)
     raise TypeError(f"not an expression: {expr!r}")
 
 
@@ -160,27 +223,21 @@ def _has_shaped_symbol(node: Expr | Statement, or_wide: bool = False) -> bool:
     return any(isinstance(part, symbols) and not part.is_scalar for part in walk(node))
 
 
-def _enclosed(expr: Expr) -> str:
+def _enclosed(expr: Expr) -> Box:
     """An operand whose shape nothing outside it constrains."""
-    return _show(expr, not _has_shaped_symbol(expr)).latex
+    return _show(expr, not _has_shaped_symbol(expr)).box
 
 
-def _fenced(text: str, opening: str = "(", closing: str = ")") -> str:
-    if _TALL.search(text) or (opening == closing and "|" in text):
-        return rf"\left{opening} {text} \right{closing}"
-    return opening + text + closing
+def _bracketed(binding: _Binding, text: _Text) -> Box:
+    return text.box if text.binding >= binding else Fenced(text.box)
 
 
-def _bracketed(binding: _Binding, text: _Text) -> str:
-    return text.latex if text.binding >= binding else _fenced(text.latex)
-
-
-def _at_least(binding: _Binding, expr: Expr, sized: bool = False) -> str:
+def _at_least(binding: _Binding, expr: Expr, sized: bool = False) -> Box:
     return _bracketed(binding, _show(expr, sized))
 
 
-def _script(mark: str, text: str) -> str:
-    return mark + (text if _ONE_TOKEN.fullmatch(text) else f"{{{text}}}")
+def _negated(box: Box) -> _Text:
+    return _Text(Row(_NEGATIVE, box), _Binding.SUM, box)
 
 
 def _name(name: str) -> _Text:
@@ -188,17 +245,22 @@ def _name(name: str) -> _Text:
     while groups:
         outer, groups = _GROUP.subn("", outer)
     if "^" in outer or "'" in outer:
-        return _Text(name, _Binding.FACTOR)
-    return _Text(name, _Binding.BASE if "_" in outer else _Binding.ATOM)
+        return _Text(Name(name), _Binding.FACTOR)
+    return _Text(Name(name), _Binding.BASE if "_" in outer else _Binding.ATOM)
+
+
+def _sized(name: str, size: Box) -> _Text:
+    return _Text(Row(Name(name), Script("_", size)), _Binding.BASE)
 
 
 def _subscripted(base: _Text, indices: Sequence[Expr]) -> _Text:
-    parts = [latex(each) for each in indices]
-    if all(_INDEX_NAME.fullmatch(part) for part in parts):
-        joined = "".join(part + " " if part.startswith("\\") else part for part in parts).strip()
-    else:
-        joined = ",".join(parts)
-    return _Text(_bracketed(_Binding.ATOM, base) + _script("_", joined), _Binding.BASE)
+    parts = [laid_out(each) for each in indices]
+    script = joined(Mark(","), parts)
+    if all(_INDEX_NAME.fullmatch(part.latex) for part in parts):
+        # A control word would run into the letter after it.
+        ends = [Mark(" " * part.latex.startswith("\\"), "") for part in parts]
+        script = Row(*[box for pair in zip(parts, ends, strict=True) for box in pair][:-1])
+    return _Text(Row(_bracketed(_Binding.ATOM, base), Script("_", script)), _Binding.BASE)
 
 
 def _entry(entry: n.Entry) -> _Text:
@@ -214,14 +276,14 @@ def _entry(entry: n.Entry) -> _Text:
 
 
 def _sum(terms: Sequence[Expr], sized: bool) -> _Text:
-    text = ""
+    parts: list[Box] = []
     for term in terms:
         shown = _show(term, sized)
-        if shown.binding is _Binding.SUM and not isinstance(term, n.Add):
-            text += " - " + shown.latex[1:] if text else shown.latex
+        if shown.negated:
+            parts += (_MINUS, shown.negated) if parts else (shown.box,)
         else:
-            text += (" + " if text else "") + _bracketed(_Binding.INFIX, shown)
-    return _Text(text, _Binding.SUM)
+            parts += (*[_PLUS] * bool(parts), _bracketed(_Binding.INFIX, shown))
+    return _Text(Row(*parts), _Binding.SUM)
 
 
 def _product(factors: Sequence[Expr], sized: bool) -> _Text:
@@ -229,69 +291,66 @@ def _product(factors: Sequence[Expr], sized: bool) -> _Text:
     ends_open = shown[-1].binding is _Binding.OPEN and not isinstance(factors[-1], n.Mul)
     parts = [_bracketed(_Binding.FACTOR, each) for each in shown]
     if ends_open:
-        parts[-1] = shown[-1].latex
-    text = parts[0]
+        parts[-1] = shown[-1].box
+    row = parts[:1]
     for before, part in zip(factors, parts[1:], strict=False):
         # Side by side, `2 3` reads as one number and `2 \frac{1}{2}` as a mixed fraction.
-        clash = part[0].isdigit() or (isinstance(before, n.Number) and part.startswith(r"\frac"))
-        text += (r" \cdot " if clash else " ") + part
-    return _Text(text, _Binding.OPEN if ends_open else _Binding.PRODUCT)
+        mixed = isinstance(before, n.Number) and part.latex.startswith(r"\frac")
+        row += (DOT if mixed or part.latex[0].isdigit() else _BESIDE, part)
+    return _Text(Row(*row), _Binding.OPEN if ends_open else _Binding.PRODUCT)
 
 
-def _exponent(exponent: Expr) -> str:
+def _exponent(exponent: Expr) -> Box:
     match exponent:
         case n.Number(value):
-            return str(value)
+            return Name(str(value))
         case n.Div(n.Number() | n.Var() as above, n.Number() | n.Var() as below):
-            return f"{_at_least(_Binding.BASE, above)}/{_at_least(_Binding.BASE, below)}"
+            return joined(Mark("/"), [_at_least(_Binding.BASE, side) for side in (above, below)])
         case n.Neg(n.Div() as fraction):
-            return "-" + _exponent(fraction)
-    text = latex(exponent)
-    return f"({text})" if text == "T" else text  # a bare T would read as a transpose
+            return Row(_NEGATIVE, _exponent(fraction))
+    box = laid_out(exponent)
+    return Fenced(box) if box.latex == "T" else box  # a bare T would read as a transpose
 
 
-def _raised(base: Expr, superscript: str, sized: bool) -> _Text:
-    text = _at_least(_Binding.BASE, base, sized) + _script("^", superscript)
-    return _Text(text, _Binding.FACTOR)
+def _raised(base: Expr, superscript: Box, sized: bool) -> _Text:
+    box = Row(_at_least(_Binding.BASE, base, sized), Script("^", superscript))
+    return _Text(box, _Binding.FACTOR)
 
 
-def _applied(name: str, arguments: Sequence[Expr]) -> _Text:
-    return _Text(name + _fenced(", ".join(map(_enclosed, arguments))), _Binding.FACTOR)
+def _applied(name: Box, arguments: Sequence[Expr]) -> _Text:
+    inside = joined(_COMMA, [_enclosed(each) for each in arguments])
+    return _Text(Row(name, Fenced(inside)), _Binding.FACTOR)
 
 
 def _call(call: n.Call) -> _Text:
+    name = Mark("\\" + call.function, call.function)
     match call.function, call.operand:
         case "sqrt", operand:
-            return _Text(rf"\sqrt{{{latex(operand)}}}", _Binding.FACTOR)
+            return _Text(Root(laid_out(operand)), _Binding.FACTOR)
         case "abs", operand if operand.is_scalar:  # bars around a matrix are its determinant
-            return _Text(_fenced(latex(operand), "|", "|"), _Binding.BASE)
+            return _Text(Fenced(laid_out(operand), "|", "|"), _Binding.BASE)
         case "abs" | "sign", operand:
-            return _applied(rf"\operatorname{{{call.function}}}", (operand,))
+            return _applied(_word(call.function), (operand,))
         case "log", n.Det() as determinant:
-            return _Text(rf"\log {latex(determinant)}", _Binding.OPEN)
-    return _applied("\\" + call.function, (call.operand,))
-
-
-def _grid(rows: Iterable[Iterable[str]]) -> _Text:
-    body = r" \\ ".join(" & ".join(row) for row in rows)
-    return _Text(rf"\begin{{bmatrix}} {body} \end{{bmatrix}}", _Binding.ATOM)
+            return _Text(Row(name, _SPACE, laid_out(determinant)), _Binding.OPEN)
+    return _applied(name, (call.operand,))
 
 
 def _derivative(derivative: n.Derivative) -> _Text:
     body, variable = derivative.body, derivative.variable
-    by = latex(variable)
+    by = laid_out(variable)
     twice = isinstance(body, n.Derivative) and body.variable == variable and body.body.is_scalar
     if twice and isinstance(body, n.Derivative):
         body = body.body
-    if body.is_scalar and not variable.is_scalar:
-        operator = r"\nabla" + _script("_", by) + ("^2" if twice else "")
-    else:
-        above = r"\partial^2" if twice else r"\partial"
-        below = r"\partial " + (_raised(variable, "2", False).latex if twice else by)
+    order = [Script("^", Name("2"))] * twice
+    operator: Box = Row(Mark(r"\nabla", "∇"), Script("_", by), *order)
+    if variable.is_scalar or not body.is_scalar:
+        above, tight = Row(_PARTIAL, *order), Mark(" ", "")
+        below = Row(_PARTIAL, tight, _raised(variable, Name("2"), False).box if twice else by)
         if isinstance(body, n.Var | n.Member | n.Entry):
-            return _Text(rf"\frac{{{above} {latex(body)}}}{{{below}}}", _Binding.FACTOR)
-        operator = rf"\frac{{{above}}}{{{below}}}"
+            return _Text(Quotient(Row(above, tight, laid_out(body)), below), _Binding.FACTOR)
+        operator = Quotient(above, below)
     shown = _show(body)
     reaches = shown.binding is _Binding.OPEN and not isinstance(body, n.Mul)
-    operand = shown.latex if reaches else _bracketed(_Binding.FACTOR, shown)
-    return _Text(f"{operator} {operand}", _Binding.OPEN)
+    operand = shown.box if reaches else _bracketed(_Binding.FACTOR, shown)
+    return _Text(Row(operator, _SPACE, operand), _Binding.OPEN)

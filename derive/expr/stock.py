@@ -8,6 +8,7 @@ from typing import Any
 import sympy as sp
 
 from derive.expr import nodes as n
+from derive.expr.conversion.lambdify import teach_numpy_printer
 from derive.expr.conversion.reader import Reader
 from derive.expr.conversion.spelling import (
     SIGNS,
@@ -23,6 +24,7 @@ def to_sympy(node: Expr | Statement, like: Iterable[Any] = ()) -> Any:
 
     The symbols of the SymPy expressions in `like` are reused, with their assumptions.
     """
+    teach_numpy_printer()
     return Writer(like).write(node)
 
 

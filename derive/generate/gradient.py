@@ -1,245 +1,203 @@
-"""Gradients and Hessians, a rule at a time."""
+"""`derive grad`: gradients, Jacobians and Hessians."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace as with_fields
 from typing import Any
 
 from derive.expr import nodes as n
-from derive.expr.nodes import Expr
+from derive.expr.nodes import Domain, Expr
 from derive.expr.sizes import ONE
-from derive.expr.walk import free_vars, walk
-from derive.generate.derivation import Derivation
-from derive.generate.errors import GenerationError
-from derive.generate.page import Page
-from derive.generate.request import open_request
-from derive.generate.symbolic.build import (
-    UNIT,
-    add,
-    depends,
-    inner,
-    mul,
-    neg,
-    replace,
-    summands,
-    zero,
+from derive.expr.statements import ForAll, Relation, Sign, Statement, equal
+from derive.expr.walk import walk
+from derive.generate.audit import admit_if_untested, audit, moved
+from derive.generate.derivation import Derivation, Result
+from derive.generate.derivative.conditions import write_conditions
+from derive.generate.derivative.jacobian import (
+    jacobian_of,
+    write_differential,
+    write_hessian,
+    write_hessian_map,
+    write_jacobian,
 )
-from derive.generate.symbolic.calculus import Differentiator, chain_rule, gradient_of
-from derive.generate.symbolic.indices import by_matrices, without_unit_vectors
-from derive.generate.symbolic.linear import NotLinear, coefficient, opened
-from derive.generate.symbolic.simplify import Simplifier
-from derive.generate.symbolic.terms import positive_first, written
-from derive.generate.symbolic.tidy import length, tidy
-
-_MAX_EXPANDED_TERMS = 5
-_MAX_LINES_OF_RULES = 5
-_MAX_GROWTH = 2  # past this, a line of half-done derivatives no longer helps a reader
+from derive.generate.derivative.slope import Slope
+from derive.generate.derivative.steps import neatest, write_gradient
+from derive.generate.engines import InputError
+from derive.generate.errors import GenerationError, quoted
+from derive.generate.request.opening import (
+    Request,
+    open_request,
+    require_dependence,
+    settled,
+    symbol_behind,
+)
+from derive.generate.request.reading import Reading, is_list, oddness, read, several
+from derive.generate.symbolic.build import T, add, depends, inner, mul, rewritten, symbols_of
+from derive.generate.symbolic.calculus import gradient_of
 
 
 def grad(expr: Any, wrt: Any, given: Sequence[Any] = (), hessian: bool = False) -> Derivation:
-    """The gradient of a scalar, which has the variable's shape; with `hessian`, its Hessian."""
-    request = open_request("Hessian" if hessian else "Gradient", expr, wrt, (), given)
-    page, objective, variable = request.page, request.objective, request.variable
-    if hessian and variable.shape.columns is not ONE:
-        raise GenerationError("a Hessian needs a scalar or a column vector as its variable")
-    f = name_objective(page, request.fresh("f", "g", "h", r"\phi"), variable, objective)
-    formulas = {"value": objective, "gradient": write_gradient(page, f, variable)}
-    if hessian:
-        formulas["hessian"] = write_hessian(page, f, variable, formulas["gradient"])
-    formulas = {name: page.unfold(formula) for name, formula in formulas.items()}
-    return Derivation(
-        page, formulas["hessian" if hessian else "gradient"], request.inputs, formulas
-    )
+    """The gradient of a scalar has its variable's shape; a Jacobian has a row for each entry."""
+    reading, stacked = _read(expr, several(wrt), several(given), hessian)
+    is_scalar = reading.subjects[0].is_scalar
+    title = "Hessian" if hessian else "Gradient" if is_scalar else "Jacobian"
+    request = open_request(title, reading)
+    page, (body,), variables = request.page, request.subjects, request.variables
+    f = page.function(page.fresh("f", "g", "h", r"\phi"), variables, body)
+    write_conditions(page, body, variables)
+    leads = ["Then", *["We also have"] * len(variables)]
+    slopes = [
+        _first(request, f, variable, lead) for variable, lead in zip(variables, leads, strict=False)
+    ]
+    tested = [_audit(request, slope) for slope in slopes]
+    second = _second(request, f, slopes, tested) if hessian else None
+    admit_if_untested(page, tested)
+
+    firsts = [request.as_asked(slope.formula) for slope in slopes]
+    result: Result | list[Result] = list(firsts) if is_list(wrt) else firsts[0]
+    if stacked:
+        result = n.Block(tuple((each,) for each in firsts) if is_scalar else (tuple(firsts),))
+    if second:
+        result = request.as_asked(second.formula)
+
+    def script() -> str:
+        from derive.generate.scripts.derivatives import derivative_script
+
+        return derivative_script(request, slopes, second)
+
+    def module() -> str:
+        from derive.generate.code.module import derivative_module
+
+        return derivative_module(request, slopes, second, stacked)
+
+    inputs = (expr, *several(wrt), *several(given))
+    return Derivation(page, result, inputs, script=script, module=module)
 
 
-def name_objective(page: Page, name: str, variable: Expr, body: Expr) -> Expr:
-    if isinstance(variable, n.Var):
-        return page.function(name, variable, body)
-    named: Expr = page.define(name, body)
-    return named
+def _read(expr: Any, wrt: list[Any], given: list[Any], hessian: bool) -> tuple[Reading, bool]:
+    reading = _likeliest(expr, wrt, given, hessian)
+    (body,) = reading.subjects
+    if not isinstance(body, Expr):
+        raise GenerationError(f"{quoted(body)} is a relation; write a scalar, a vector or a matrix")
+    if hessian and not body.is_scalar:
+        raise GenerationError(f"a Hessian needs a scalar, and {quoted(body)} is {body.shape}")
+    reading, stacked = settled(reading, wrt)
+    for variable in reading.variables if not stacked else ():
+        require_dependence(reading.subjects[0], [variable])
+    _refuse_ties(reading)
+    body = rewritten(reading.subjects[0], _as_smooth)
+    is_row = body.shape.rows is ONE and not all(each.is_scalar for each in reading.variables)
+    return with_fields(reading, subjects=(T(body) if is_row else body,)), stacked
 
 
-def write_gradient(page: Page, function: Expr, variable: Expr, lead: str = "Then") -> Expr:
-    """Differentiate a function that the page defines, step by step, and give the result."""
-    body = page.unfold(function, function)
-    start = n.Derivative(body, variable)
-    links = [link for link in _links(page, body, variable) if link[0] != start]
-    gradient = page.chain(lead, n.Derivative(function, variable), *links)
-    parts = walk(*(side for side, _ in links))
-    if (unit := next((part for part in parts if isinstance(part, n.Basis)), None)) is not None:
-        page.say("Here @ is column @ of the identity.", unit, unit.index)
-    return gradient
-
-
-def write_hessian(page: Page, function: Expr, variable: Expr, gradient: Expr) -> Expr:
-    simple, collected = hessian_of(gradient, variable, page.algebra())
-    return page.chain(
-        "Differentiating once more, the Hessian is",
-        n.Derivative(n.Derivative(function, variable), variable),
-        (n.Derivative(gradient, variable), "the gradient above"),
-        (simple, "differentiate each factor in turn"),
-        (collected, "collect factors"),
-    )
-
-
-def hessian_of(gradient: Expr, variable: Expr, algebra: Simplifier) -> tuple[Expr, Expr]:
-    """The Jacobian of a gradient, before and after its factors are collected."""
-    # The gradient of the slope in a general direction is the Hessian times that direction.
-    direction = n.Var("direction", variable.shape)
-    terms = opened(gradient_of(inner(direction, gradient), variable), direction, algebra)
-    shape = n.Derivative(gradient, variable).shape
+def _likeliest(expr: Any, wrt: list[Any], given: list[Any], scalar: bool) -> Reading:
+    """An expression may be read as a scalar or not. The letters of its symbols decide."""
     try:
-        found = coefficient(terms, direction, algebra) if terms else zero(shape)
-    except NotLinear:
-        raise GenerationError("this Hessian has no form in matrix notation that we know") from None
-    simple = written(positive_first(algebra.terms(found)), shape)
-    return simple, _shortest(simple, tidy(simple, algebra))
+        first = read([expr], wrt, (), given, scalar)
+    except InputError:
+        return read([expr], wrt, (), given, not scalar)
+    if not scalar and oddness(first):
+        with suppress(InputError):
+            return min(read([expr], wrt, (), given, True), first, key=oddness)
+    return first
 
 
-def _links(page: Page, body: Expr, variable: Expr) -> Iterator[tuple[Expr, str]]:
-    def pending(expr: Expr) -> list[n.Derivative]:
-        return [
-            part
-            for part in walk(expr)
-            if isinstance(part, n.Derivative) and part.variable == variable
-        ]
-
-    by_entry = any(isinstance(p, n.Entry) and depends(p.matrix, variable) for p in walk(body))
-    if by_entry and isinstance(variable, n.Var):
-        body = by_matrices(body)
-        yield n.Derivative(body, variable), "in matrix notation"
-    algebra = page.algebra()
-    algebra.simplify(body)  # so that the author's brackets are the first that it sees
-    direct = tidy(gradient_of(body, variable), algebra)
-
-    line: Expr = n.Derivative(body, variable)
-    if (expanded := _expanded(page, body, variable)) is not None:
-        line = n.Derivative(expanded, variable)
-        yield line, "multiply out"
-    else:
-        for written_lines in range(_MAX_LINES_OF_RULES):
-            rules: dict[str, None] = {}
-            further = _with_rules(line, variable, rules)
-            overgrown = length(further) > _MAX_GROWTH * max(length(body), 6)
-            if not rules or (written_lines and overgrown):
-                break
-            line = further
-            yield line, ", ".join(rules)
-
-    differentiator = Differentiator(variable)
-    values = {part: differentiator.gradient(part.body) for part in pending(line)}
-    plain = Simplifier()
-    plain.simplify(body)
-    line = replace(line, values)
-    rules = {rule: None for rule in differentiator.rules if not expanded}
-    if expanded:  # the expansion already took the hypotheses into account
-        plain = algebra
-    raw = plain.simplify(line)
-    routine = "differentiate term by term" if expanded else "gradient of a linear function"
-    yield raw, ", ".join(rules) or (routine if values else "simplify")
-    simple = algebra.simplify(raw)
-    if length(simple) < length(raw) or _transposes(simple) < _transposes(raw):
-        raw = simple
-        yield simple, "by symmetry"
-    final = _shortest(raw, direct, tidy(raw, algebra))
-    yield final, "collect factors"
-    if (columns := without_unit_vectors(final)) != final:
-        yield algebra.simplify(columns), "in matrix notation"
+def _as_smooth(node: Any) -> Any:
+    """An undefined function of some symbols, such as K(t), stands for any smooth one."""
+    if type(node) is not n.Apply or node.opacity is not n.Opacity.UNKNOWN:
+        return node
+    is_letter = len(node.name.partition("_")[0]) == 1 or node.name[1:].isalpha()
+    of_symbols = all(isinstance(each, n.Var) for each in node.arguments)
+    if is_letter and of_symbols:
+        return n.Apply(node.name, node.arguments, node.declared, n.Opacity.ARBITRARY)
+    return node
 
 
-def _shortest(*forms: Expr) -> Expr:
-    return min(forms, key=lambda form: (length(form), len(summands(form))))
+def _refuse_ties(reading: Reading) -> None:
+    """An equation that ties the variable to another symbol leaves open what is held fixed."""
+
+    def names(root: Expr | Statement) -> set[str]:
+        return {each.name for each in symbols_of(root) if each.domain is Domain.REAL}
+
+    equations = [fact for fact in reading.hypotheses if _is_tie(fact)]
+    for variable in map(symbol_behind, reading.variables):
+        own = names(variable)
+        direct = [fact for fact in equations if depends(fact, variable)]
+        tied = set().union(*map(names, direct))
+        for _ in equations:
+            tied = tied.union(*(names(fact) for fact in equations if names(fact) & tied))
+        if others := sorted((tied - own) & names(reading.subjects[0])):
+            raise GenerationError(
+                f"the given {quoted(direct[0])} ties `{others[0]}` to {quoted(variable)}: write "
+                f"`{others[0]} = ...` if it varies with {quoted(variable)}, or leave the given "
+                "out if it is held fixed"
+            )
 
 
-def _transposes(expr: Expr) -> int:
-    return sum(isinstance(part, n.Transpose) for part in walk(expr))
+def _is_tie(fact: Statement) -> bool:
+    if isinstance(fact, ForAll):
+        return _is_tie(fact.body)
+    is_equation = isinstance(fact, Relation) and fact.sign is Sign.EQ
+    return is_equation and not any(isinstance(part, n.Rank) for part in walk(fact))
 
 
-def _expanded(page: Page, body: Expr, variable: Expr) -> Expr | None:
-    """A short polynomial multiplied out, if it has brackets to open."""
-    polynomial = (n.Var, n.Add, n.Neg, n.Mul, n.Transpose, n.Trace)
-    varying = [part for part in walk(body) if depends(part, variable)]
-    brackets = [part for part in varying if isinstance(part, n.Add) and not part.is_scalar]
-    if not brackets or len(brackets) > 2 or any(isinstance(part, n.Series) for part in varying):
-        return None
-    # What is known of the variable holds at a point, and not under the derivative.
-    facts = [fact for fact in page.hypotheses if not depends(fact, variable)]
-    try:
-        terms = opened(body, variable, Simplifier(facts, page.definitions))
-    except GenerationError:
-        return None
-    expanded = written(terms, body.shape)
-    parts = (part for part in walk(expanded) if depends(part, variable))
-    fits = all(isinstance(part, (*polynomial, n.Div)) for part in parts)
-    fits &= not any(
-        isinstance(p, n.Div) and depends(p.denominator, variable) for p in walk(expanded)
-    )
-    return expanded if fits and len(terms) <= _MAX_EXPANDED_TERMS else None
+def _first(request: Request, f: Expr, variable: Expr, lead: str) -> Slope:
+    page = request.page
+    if f.is_scalar:
+        return Slope(variable, write_gradient(page, f, variable, lead))
+    if (jacobian := write_jacobian(page, f, variable, lead)) is not None:
+        return Slope(variable, jacobian)
+    return Slope(variable, *write_differential(page, f, variable))
 
 
-def _with_rules(line: Expr, variable: Expr, rules: dict[str, None]) -> Expr:
-    """Move each derivative one rule further in, noting the rules."""
-    if isinstance(line, n.Derivative) and line.variable == variable:
-        return _one_rule(line.body, variable, rules)
-    changed = line.map(lambda child: _with_rules(child, variable, rules))
-    match changed:
-        case _ if changed is line:
-            return line
-        case n.Mul(factors):
-            return mul(*factors)
-        case n.Add(terms):
-            return add(*terms)
-        case n.Neg(operand):
-            return neg(operand)
-    return changed
-
-
-def _one_rule(body: Expr, variable: Expr, rules: dict[str, None]) -> Expr:
-    def of(part: Expr) -> Expr:
-        return UNIT if part == variable else n.Derivative(part, variable)
-
-    linear = _by_linearity(body, variable)
-    if linear != n.Derivative(body, variable):
-        rules["linearity"] = None
-        return linear
-    if isinstance(body, n.Mul):
-        varying = [k for k, part in enumerate(body.factors) if depends(part, variable)]
-        if all(body.factors[k].is_scalar for k in varying):
-            rules["product rule"] = None
-            others = (mul(*body.factors[:k], *body.factors[k + 1 :]) for k in varying)
-            pairs = zip(others, varying, strict=True)
-            return add(*(mul(_weight(rest), of(body.factors[k])) for rest, k in pairs))
-    if slopes := chain_rule(body, variable):
-        rules["quotient rule" if isinstance(body, n.Div) and len(slopes) > 1 else "chain rule"] = (
-            None
+def _second(request: Request, f: Expr, slopes: Sequence[Slope], tested: list[bool]) -> Slope:
+    page, (asked,) = request.page, request.asked.subjects
+    variable, gradient = slopes[0].variable, slopes[0].formula
+    first = n.Derivative(asked, variable)
+    if len(slopes) > 1:
+        if any(slope.variable.shape.columns is not ONE for slope in slopes):
+            raise GenerationError("a Hessian by several variables needs scalars or vectors")
+        pairs = [[(row, column.variable) for column in slopes] for row in slopes]
+        second = Slope(
+            variable, n.Block(tuple(tuple(_block(request, *p) for p in r) for r in pairs))
         )
-        return add(*(mul(_weight(slope), _by_linearity(part, variable)) for slope, part in slopes))
-    return n.Derivative(body, variable)
+        page.define(page.fresh("H", "G", "M"), second.formula, "So the Hessian is")
+        blocks = ((_mixed(n.Derivative(asked, r.variable), by) for r, by in row) for row in pairs)
+        exact: Expr = n.Block(tuple(map(tuple, blocks)))
+    elif (matrix := write_hessian(page, f, variable, gradient)) is not None:
+        second, exact = Slope(variable, matrix), n.Derivative(first, variable)
+    else:
+        second = Slope(variable, *write_hessian_map(page, variable, gradient))
+        exact = n.Derivative(inner(second.direction or gradient, first), variable)
+    tested.append(audit(page, "it is not the Hessian", equal(exact, second.formula)))
+    return second
 
 
-def _weight(scalar: Expr) -> Expr:
-    return Simplifier().simplify(scalar)
+def _mixed(gradient: Expr, variable: Expr) -> Expr:
+    """A block of a Hessian, with a row for each entry of the gradient."""
+    derivative = n.Derivative(gradient, variable)
+    return T(derivative) if gradient.is_scalar else derivative
 
 
-def _by_linearity(body: Expr, variable: Expr) -> Expr:
-    def of(part: Expr) -> Expr:
-        return _by_linearity(part, variable)
+def _block(request: Request, slope: Slope, variable: Expr) -> Expr:
+    page, gradient = request.page, slope.formula
+    if gradient.is_scalar:
+        value = T(gradient_of(gradient, variable))
+    elif forms := jacobian_of(gradient, variable, page.algebra()):
+        value = forms[1]
+    else:
+        raise GenerationError("this Hessian has no form in matrix notation that we know")
+    claim = equal(_mixed(gradient, variable), neatest(value, page.algebra()))
+    return page.claim("We also have", claim).right
 
-    if not depends(body, variable):
-        return zero(variable.shape)
-    match body:
-        case _ if body == variable:
-            return UNIT
-        case n.Add():
-            return add(*map(of, summands(body)))
-        case n.Neg(operand):
-            return neg(of(operand))
-        case n.Div(above, below) if not depends(below, variable):
-            return mul(n.Div(UNIT, below), of(above))
-        case n.Sum(inside, index, lower, upper) if index not in free_vars(variable):
-            return n.Sum(of(inside), index, lower, upper)
-        case n.Mul(factors):
-            fixed = [each for each in factors if each.is_scalar and not depends(each, variable)]
-            if fixed:
-                return mul(*fixed, of(mul(*(each for each in factors if each not in fixed))))
-    return n.Derivative(body, variable)
+
+def _audit(request: Request, slope: Slope) -> bool:
+    (asked,), variable, formula = request.asked.subjects, slope.variable, slope.formula
+    if slope.direction is not None:
+        t = n.Var("t'")
+        along = {variable: add(variable, mul(t, slope.direction))}
+        asked, variable, formula = moved(asked, along), t, moved(formula, along)
+    goal = equal(n.Derivative(asked, variable), formula)
+    return audit(request.page, "it is not the derivative of the expression", goal)

@@ -1,122 +1,229 @@
-"""Minima and maxima: the Lagrangian, its stationary points, and what is known of them."""
+"""`derive minimize` and `derive maximize`."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from derive.expr import nodes as n
-from derive.expr.latex import latex
 from derive.expr.nodes import Expr
 from derive.expr.sizes import ONE
-from derive.expr.statements import Relation, equal
-from derive.generate.derivation import Derivation
-from derive.generate.errors import GenerationError
-from derive.generate.gradient import write_gradient
-from derive.generate.optimality import Candidate, write_optimality
-from derive.generate.page import Page
-from derive.generate.request import open_request
-from derive.generate.stationary import Constraint, write_eigenproblem, write_solution
+from derive.expr.statements import (
+    ForAll,
+    Relation,
+    Sign,
+    Statement,
+    definite,
+    equal,
+    positive,
+    zero_like,
+)
+from derive.expr.walk import walk
+from derive.generate.audit import admit_if_untested, audit, moved
+from derive.generate.derivation import Conditions, Derivation, Result, Solutions
+from derive.generate.derivative.conditions import kinks
+from derive.generate.errors import GenerationError, quoted
+from derive.generate.optima.feasibility import infeasible, pinned
+from derive.generate.optima.separable import by_entries
+from derive.generate.optima.spectral import of_low_rank, on_spheres
+from derive.generate.optima.stationary import by_stationarity
+from derive.generate.optima.task import Answer, Sought, Standing, Task
+from derive.generate.request.constraints import with_constraints_sorted
+from derive.generate.request.opening import (
+    Request,
+    open_request,
+    require_dependence,
+    settled,
+    symbol_behind,
+)
+from derive.generate.request.reading import is_list, read, several
 from derive.generate.symbolic.build import (
+    UNIT,
+    ZERO,
+    T,
     add,
     depends,
-    fresh_name,
-    inner,
+    in_context,
     is_zero,
     mul,
     neg,
     squared_norm,
-    sub,
-    zero,
 )
-from derive.generate.symbolic.calculus import gradient_of
+from derive.generate.symbolic.degree import degree
+from derive.generate.symbolic.indices import entry_of
+from derive.generate.symbolic.scalars import Scalars
 from derive.generate.symbolic.simplify import euclidean
+
+_NEARBY = n.Div(UNIT, n.number(100))
 
 
 def minimize(
     expr: Any, wrt: Any, subject_to: Sequence[Any] = (), given: Sequence[Any] = ()
 ) -> Derivation:
-    """`.result` is the stationary point if it can be solved for, and else its equation."""
-    return _optimize("minimum", expr, wrt, subject_to, given)
+    """`.result` is the point if it can be solved for, and else what it must satisfy."""
+    return _optimize(Sought.MINIMUM, expr, wrt, several(subject_to), several(given))
 
 
 def maximize(
     expr: Any, wrt: Any, subject_to: Sequence[Any] = (), given: Sequence[Any] = ()
 ) -> Derivation:
-    """`.result` is the stationary point if it can be solved for, and else its equation."""
-    return _optimize("maximum", expr, wrt, subject_to, given)
+    """`.result` is the point if it can be solved for, and else what it must satisfy."""
+    return _optimize(Sought.MAXIMUM, expr, wrt, several(subject_to), several(given))
 
 
 def _optimize(
-    sought: str, expr: Any, wrt: Any, subject_to: Sequence[Any], given: Sequence[Any]
+    sought: Sought, expr: Any, wrt: Any, subject_to: list[Any], given: list[Any]
 ) -> Derivation:
-    request = open_request(sought.capitalize(), expr, wrt, subject_to, given)
-    page, variable = request.page, request.variable
-    if not isinstance(variable, n.Var):
-        raise GenerationError(f"the variable must be a whole symbol, not `{latex(variable)}`")
-    f = page.function(request.fresh("f", "g", "h", r"\phi"), variable, request.objective)
-    result = write_optimum(page, sought, f, request.constraints)
-    return Derivation(page, page.unfold(result), request.inputs)
+    reading = read([expr], several(wrt), subject_to, given, scalar=True)
+    if not isinstance(reading.subjects[0], Expr) or not reading.subjects[0].is_scalar:
+        raise GenerationError(f"{quoted(reading.subjects[0])} must be a scalar expression")
+    reading, stacked = settled(reading, several(wrt))
+    require_dependence(reading.subjects[0], reading.variables)
+    for constraint in reading.constraints:
+        require_dependence(constraint, reading.variables)
+    for variable in reading.variables:
+        if not any(depends(each, symbol_behind(variable)) for each in reading.constraints):
+            require_dependence(reading.subjects[0], [variable])
+        if isinstance(variable, n.Entry):
+            raise GenerationError(f"the variable must be a whole symbol, not {quoted(variable)}")
+    reading, picks = with_constraints_sorted(reading)
+    request = open_request(str(sought).capitalize(), reading)
+    task = _task(request, sought)
+    answer = _answer(task)
+    admit_if_untested(task.page, list(_audit(request, task, answer)))
+
+    results = [_result(request, answer, each, picks.get(each)) for each in task.variables]
+    result: Result | list[Result] = results if is_list(wrt) else results[0]
+    if stacked:
+        cells = tuple((each,) for each in results if isinstance(each, Expr))
+        result = n.Block(cells) if len(cells) == len(results) else _result(request, answer, None)
+
+    def script() -> str:
+        from derive.generate.scripts.optima import optimum_script
+
+        return optimum_script(request, task, answer)
+
+    inputs = (expr, *several(wrt), *subject_to, *given)
+    return Derivation(task.page, result, inputs, script=script)
 
 
-def write_optimum(
-    page: Page, sought: str, objective: n.Apply, equations: Sequence[Relation] = ()
-) -> Expr | Relation:
-    """Seek the minimum or the maximum of a function that the page defines."""
-    variable: n.Var = objective.children[0]
-    function = objective
-    constraints: list[Constraint] = []
-    if equations:
-        function, constraints = _write_lagrangian(page, objective, variable, equations)
-    gradient = write_gradient(page, function, variable)
-    if is_zero(gradient):
-        page.say("So every point is stationary.")
-        return equal(gradient, gradient)
-    if not depends(gradient, variable) and not constraints:
-        text = f"This does not involve @, so there is no {sought} unless it is zero everywhere."
-        page.say(text, variable)
-        return equal(gradient, zero(gradient.shape))
-    stationary = page.set_to_zero(function, variable, gradient)
-    eigenproblem = write_eigenproblem(page, sought, objective, stationary, constraints)
-    if eigenproblem is not None:
-        return eigenproblem
-    result = write_solution(page, variable, stationary, constraints)
-    write_optimality(page, sought, Candidate(objective, function, stationary, constraints))
-    return result
+def _task(request: Request, sought: Sought) -> Task:
+    page, (body,), variables = request.page, request.subjects, request.variables
+    if (inside := euclidean(body)) is not None:
+        page.say("A norm is least or greatest where its square is, and that has no kink.")
+        body = squared_norm(inside)
+    f = page.function(page.fresh("f", "g", "h", r"\phi"), variables, body)
+    equations = tuple(each for each in request.constraints if _sign(each) is Sign.EQ)
+    inequalities = tuple(each for each in request.constraints if each not in equations)
+    task = Task(page, sought, f, variables, equations, inequalities)
+    return _within_its_domain(task)
 
 
-def _write_lagrangian(
-    page: Page, objective: n.Apply, variable: n.Var, equations: Sequence[Relation]
-) -> tuple[n.Apply, list[Constraint]]:
-    algebra = page.algebra()
-    body = page.unfold(objective, objective)
-    known: list[Any] = [*page.definitions, *page.definitions.values(), *page.hypotheses, *equations]
-    terms, constraints = [body], []
-    for equation in equations:
-        if not depends(equation.left, variable):
-            equation = equal(equation.right, equation.left)
-        equation = _without_root(equation)
-        gap = sub(equation.left, equation.right)
-        vector = [r"\nu", r"\eta", r"\xi"] if ONE in gap.shape else [r"\Lambda", r"\Gamma"]
-        names = [r"\lambda", r"\mu", r"\nu"] if gap.is_scalar else vector
-        multiplier = n.Var(fresh_name(names, *known), gap.shape)
-        known.append(multiplier)
-        page.let(multiplier, be="a Lagrange multiplier")
-        if not gap.is_scalar and algebra.is_symmetric(gap):
-            lead = "Its constraint is symmetric, so we may assume that"
-            page.suppose(equal(n.Transpose(multiplier), multiplier), lead=lead)
-        term = mul(multiplier, gap) if gap.is_scalar else inner(multiplier, gap)
-        is_linear = not depends(algebra.simplify(gradient_of(term, variable)), variable)
-        # The sign is free. This one makes the multiplier of a quadratic form an eigenvalue.
-        terms.append(term if is_linear or isinstance(body, n.Neg) else neg(term))
-        constraints.append(Constraint(equation, multiplier, is_linear))
-    name = fresh_name(["L", r"\mathcal{L}"], *known)
-    return page.function(name, variable, add(*terms), "Define the Lagrangian"), constraints
+def _sign(constraint: Statement) -> Sign | None:
+    relation = constraint.body if isinstance(constraint, ForAll) else constraint
+    return relation.sign if isinstance(relation, Relation) else None
 
 
-def _without_root(equation: Relation) -> Relation:
-    """A constraint on a norm is squared, so that its gradient is linear."""
-    inside, value = euclidean(equation.left), equation.right
-    if inside is None or not isinstance(value, n.Number):
-        return equation
-    return equal(squared_norm(inside), n.number(value.value**2))
+def _within_its_domain(task: Task) -> Task:
+    """Say where the objective exists. A bound that is only approached is then no constraint."""
+    page = task.page
+
+    def needs(part: Expr) -> Iterator[Statement]:
+        match part:
+            case n.Call("log", n.Det(matrix)) if matrix in task.variables:
+                yield definite(matrix)
+            case n.Call("log", inside) if degree(inside, task.variables) == 1:
+                yield positive(inside)
+
+    implied = [
+        fact for fact in dict.fromkeys(in_context(task.body, needs)) if not page.proves(fact)
+    ]
+    implied = [_for_the_vector(fact) for fact in implied]
+    if implied and page.allows(*implied):
+        page.suppose(*implied, because="The logarithm must exist.")
+    for variable in task.variables:
+        if _is_even_with_a_pole(task, variable):
+            page.suppose(
+                positive(variable), because="A sign does not matter here, and zero is a pole."
+            )
+    active = tuple(each for each in task.inequalities if not (task.domain and page.proves(each)))
+    return replace(task, inequalities=active)
+
+
+def _for_the_vector(fact: Statement) -> Statement:
+    match fact:
+        case ForAll(Relation(Sign.GT, n.Entry(x, row), n.Number(0)), index, n.Number(1), upper):
+            if row == index and x.shape.columns is ONE and upper == n.size_expr(x.shape.rows):
+                return positive(x)
+    return fact
+
+
+def _is_even_with_a_pole(task: Task, variable: Expr) -> bool:
+    if not variable.is_scalar or any(
+        depends(f, variable) for f in (*task.domain, *task.constraints)
+    ):
+        return False
+    below = (part.denominator for part in walk(task.body) if isinstance(part, n.Div))
+    zeros = (moved(part, {variable: ZERO}) for part in below if depends(part, variable))
+    if not any(is_zero(Scalars().changed(part, lambda value: value)) for part in zeros):
+        return False
+    return task.page.proves(equal(moved(task.body, {variable: neg(variable)}), task.body))
+
+
+def _answer(task: Task) -> Answer:
+    for method in (infeasible, pinned, of_low_rank):
+        if answer := method(task):
+            return answer
+    for constraint in task.constraints:
+        has_rank = any(isinstance(part, n.Rank) for part in walk(constraint))
+        if has_rank or _sign(constraint) not in (Sign.EQ, Sign.LE, Sign.GE):
+            raise GenerationError(
+                f"there is no method here for the constraint {quoted(constraint)}"
+            )
+    return on_spheres(task) or by_entries(task) or by_stationarity(task)
+
+
+def _audit(request: Request, task: Task, answer: Answer) -> Iterator[bool]:
+    """The point must be feasible, and no other may be better than one that is called the best."""
+    if answer.standing is Standing.NONE:
+        return
+    page, (objective,) = task.page, request.asked.subjects
+    is_explicit = len(answer.values) == len(task.variables)
+    point = answer.values if is_explicit else {}
+    has_own_symbols = not is_explicit or answer.spectrum or answer.polar is not None
+    premises = answer.conditions if has_own_symbols else ()
+    facts = [f for f in (*request.asked.constraints, *request.asked.hypotheses) if task.varies(f)]
+    for fact in facts if is_explicit and not answer.spectrum else ():
+        yield audit(page, f"it does not meet {quoted(fact)}", moved(fact, point), *premises)
+    if answer.standing is Standing.GLOBAL:
+        far: dict[Expr, Expr] = {
+            v: n.Var(f"z_{{{k}}}'", v.shape) for k, v in enumerate(task.variables)
+        }
+        near = {v: add(point.get(v, v), mul(_NEARBY, step)) for v, step in far.items()}
+        tested = []
+        for other in (far, near) if is_explicit else (far,):
+            goal = Relation(task.sought.rise, moved(objective, other), moved(objective, point))
+            allowed = dict.fromkeys(moved(fact, other) for fact in (*facts, *task.domain))
+            tested.append(audit(page, "another point does better", goal, *allowed, *premises))
+        yield any(tested)
+    elif is_explicit and not task.constraints and not kinks(task.body, task.variables):
+        at = [equal(variable, value) for variable, value in point.items()]
+        for variable in task.variables:
+            slope: Expr = n.Derivative(objective, variable)
+            if not variable.is_scalar and page.algebra().is_symmetric(variable):
+                slope = add(slope, T(slope))
+            yield audit(page, "it is not stationary", equal(slope, zero_like(slope)), *at)
+
+
+def _result(
+    request: Request, answer: Answer, variable: Expr | None, index: Expr | None = None
+) -> Result:
+    if answer.standing is Standing.NONE:
+        return Solutions()
+    if variable in answer.values:
+        value = answer.values[variable]
+        return request.as_asked(value if index is None else entry_of(value, index))
+    if variable in answer.equations:
+        return request.as_asked(answer.equations[variable])
+    return Conditions(tuple(map(request.as_asked, answer.conditions)))

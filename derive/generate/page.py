@@ -4,86 +4,118 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from derive.expr import nodes as n
 from derive.expr.base import Node
-from derive.expr.latex import latex, space
+from derive.expr.latex import SIGNS, declaration, laid_out, latex
+from derive.expr.layout import Box, Fenced, Mark, Row
 from derive.expr.nodes import Domain, Expr
-from derive.expr.statements import ForAll, Problem, Relation, Sign, Statement, equal, zero_like
-from derive.expr.walk import N, free_vars, substitute, symbol_names
-from derive.generate.errors import GenerationError
-from derive.generate.output.blocks import Block, Display, Paragraph, Row
-from derive.generate.symbolic.build import mul
+from derive.expr.statements import Problem, Relation, Sign, Statement, equal, zero_like
+from derive.expr.walk import N, free_vars, substitute, symbol_names, walk
+from derive.generate import engines
+from derive.generate.engines import Place, Step, Verdict
+from derive.generate.errors import GenerationError, quoted
+from derive.generate.output.blocks import Block, Display, Line, Paragraph, Words
+from derive.generate.symbolic import build
+from derive.generate.symbolic.build import UNIT, fresh_name, mul
+from derive.generate.symbolic.functions import Arc, Named, written_out
 from derive.generate.symbolic.simplify import Simplifier
-from derive.generate.wording import in_words, listed, math
-from derive.judge.decide import try_to_prove
-from derive.judge.steps import judge_problem
-from derive.judge.verdict import Place, Step, Verdict
+from derive.generate.wording import filled, in_words, listed
 
-# The next side of a chain, and why; the sign is `=` unless it is given first.
-Link = tuple[Expr, str] | tuple[Sign, Expr, str]
+
+class Move(NamedTuple):
+    """The next side of a chain, and why."""
+
+    sign: Sign
+    right: Expr
+    reason: str = ""
+    using: Sequence[Statement] = ()  # besides those of the whole chain
+    whatever: Sequence[Expr] = ()  # parts and defined names whose values do not matter to it
+
+
+# The sign is `=` unless it is given first.
+Link = tuple[Expr, str] | tuple[Sign, Expr, str] | Move
 
 
 class Page:
     """Text may hold `@`s, which stand for the formulas in `about`, in order."""
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, reserved: Iterable[Node] = ()) -> None:
         self.title = title
         self.blocks: list[Block] = []
         self.steps: list[Step] = []
         self.hypotheses: list[Statement] = []
         self.definitions: dict[Expr, Expr] = {}
-        self._sentences: list[str] = []
+        self._words: Words = ()
+        self._mentioned = list(reserved)
+        self._explained: set[type] = set()
 
-    def say(self, text: str, *about: Expr) -> None:
-        first, *rest = text.split("@")
-        filled = (math(formula) + after for formula, after in zip(about, rest, strict=True))
-        self._sentences.append(first + "".join(filled))
+    def fresh(self, *preferred: str) -> str:
+        """The first of these names that the page does not use, and from now on does."""
+        name = fresh_name(preferred, *self._mentioned)
+        self._mentioned.append(n.Var(name))
+        return name
+
+    def say(self, text: str, *about: Expr | Statement | Box) -> None:
+        self._add(filled(text, *about))
 
     def end_paragraph(self) -> None:
-        if self._sentences:
-            self.blocks.append(Paragraph(" ".join(self._sentences)))
-            self._sentences = []
+        if self._words:
+            self.blocks.append(Paragraph(self._words))
+            self._words = ()
 
-    def let(self, *symbols: Expr, be: str = "") -> None:
+    def let(self, *symbols: Expr, be: str = "", about: Sequence[Expr | Box] = ()) -> None:
         """Declare the shapes of some symbols. One that was defined is so no longer."""
         for symbol in symbols:
             self.definitions.pop(symbol, None)
-        spaces = [f"${latex(symbol)} \\in {space(symbol)}$" for symbol in symbols]
-        if spaces:
-            self._sentences.append(f"Let {listed(spaces)}{' be ' + be if be else ''}.")
+        self._mentioned += symbols
+        if symbols:
+            spaces = listed([(declaration(symbol),) for symbol in symbols])
+            self._add(("Let ", *spaces, *filled(f" be {be}." if be else ".", *about)))
 
-    def suppose(self, *facts: Statement, lead: str = "Suppose that") -> None:
-        self._state(lead, {fact: in_words(fact) for fact in facts}, "hypothesis")
+    def suppose(self, *facts: Statement, lead: str = "Suppose that", because: str = "") -> None:
+        new = [fact for fact in dict.fromkeys(facts) if fact not in self.hypotheses]
+        if new and because:
+            self.say(because)
+        self.grant(*new, lead=lead)
+        self.hypotheses += new
 
-    def cite(self, theorem: str, *facts: Statement) -> None:
+    def grant(self, *facts: Statement, lead: str = "Suppose that", why: str = "hypothesis") -> None:
+        """State facts that serve only the steps that name them in `using`."""
+        self._state(lead, {fact: in_words(fact) for fact in facts}, why)
+
+    def cite(self, theorem: str, *facts: Statement, lasting: bool = True) -> None:
         """Assume what a classical theorem provides."""
         lead = f"By {theorem}, which is cited here and not proved, we may assume that"
         stated = {fact: in_words(fact) for fact in facts}
-        if all(text != math(fact) for fact, text in stated.items()):  # it should show as a step
-            stated |= {fact: math(fact) for fact in facts if isinstance(fact, Relation)}
+        if not any(is_formula for _, is_formula in stated.values()):  # it should show as a step
+            stated |= {f: (filled("@", f), True) for f in facts if isinstance(f, Relation)}
         self._state(lead, stated, f"cited: {theorem}")
+        self.hypotheses += facts if lasting else ()
 
     def define(self, head: Expr | str, body: Expr, lead: str = "Define") -> Any:
         """Name `body`. The head may be a family's member or a function of some symbols."""
         name = n.Var(head, body.shape) if isinstance(head, str) else head
-        definition = Relation(Sign.EQ, name, body)
-        self._assume(definition, "definition")
-        self._display(lead, name, [Row(Sign.EQ, latex(body))])
+        self._lay_down(lead, equal(name, body), "definition")
         self.definitions[name] = body
         return name
 
-    def function(self, name: str, variable: n.Var, body: Expr, lead: str = "Define") -> n.Apply:
-        head: n.Apply = self.define(n.Apply(name, (variable,), body.shape), body, lead)
+    def function(
+        self, name: str, variables: Expr | Sequence[Expr], body: Expr, lead: str = "Define"
+    ) -> Expr:
+        """Name a function of some symbols. One of an entry or a member gets a plain name."""
+        arguments = (variables,) if isinstance(variables, Expr) else tuple(variables)
+        whole = all(isinstance(each, n.Var) for each in arguments)
+        head: Expr = self.define(
+            n.Apply(name, arguments, body.shape) if whole else name, body, lead
+        )
         return head
 
     def impose(self, lead: str, left: Expr, right: Expr) -> Relation:
         """An equation to be solved. It serves only the steps that name it in `using`."""
-        equation = Relation(Sign.EQ, left, right)
-        self._assume(equation, "imposed condition")
-        self._display(lead, left, [Row(Sign.EQ, latex(right))])
-        return equation
+        self._lay_down(lead, equal(left, right), "imposed condition")
+        return equal(left, right)
 
     def set_to_zero(self, function: Expr, variable: Expr, gradient: Expr) -> Relation:
         """The equation of a stationary point, given the gradient that was found."""
@@ -93,16 +125,17 @@ class Page:
 
     def chain(self, lead: str, first: Expr, *links: Link, using: Sequence[Statement] = ()) -> Expr:
         """Judge and print a chain of relations, and give its last side. Idle links are dropped."""
-        rows, left = [], first
-        for link in links:
-            sign, right, reason = link if len(link) == 3 else (Sign.EQ, *link)
+        moves = [Move(Sign.EQ, *link) if len(link) == 2 else Move(*link) for link in links]
+        self._explain(first, *(move.right for move in moves))
+        lines, left = [], first
+        for sign, right, reason, premises, whatever in moves:
             if latex(right) != latex(left):
-                step = self._judge(Relation(sign, left, right), using)
+                step = self._judge(Relation(sign, left, right), (*using, *premises), whatever)
                 doubt = "" if step.verdict is Verdict.PROVED else f"{step.verdict}, not proved"
-                rows.append(Row(sign, latex(right), "; ".join(filter(None, (reason, doubt)))))
+                lines.append(Line(sign, laid_out(right), "; ".join(filter(None, (reason, doubt)))))
             left = right
-        if rows:
-            self._display(lead, first, rows)
+        if lines:
+            self._display(lead, first, lines)
         return left
 
     def claim(self, lead: str, relation: Relation, *using: Statement, reason: str = "") -> Relation:
@@ -111,17 +144,48 @@ class Page:
             self.chain(lead, relation.left, (relation.sign, relation.right, reason), using=using)
         return relation
 
-    def proves(self, goal: Statement, using: Sequence[Statement] = ()) -> bool:
+    def proves(
+        self, goal: Statement, using: Sequence[Statement] = (), whatever: Sequence[Expr] = ()
+    ) -> bool:
         """Whether a step would be proved, without writing it."""
-        return try_to_prove(self._problem(goal, using)).verdict is Verdict.PROVED
+        return engines.is_provable(self.problem(goal, using, whatever))
+
+    def refutes(self, goal: Statement, using: Sequence[Statement] = ()) -> bool:
+        """Whether a few trials find that it fails."""
+        problem, efforts = self.problem(goal, using), (engines.Effort.GLANCE, engines.Effort.QUICK)
+        return any(engines.fails(engines.try_out(problem, effort)) for effort in efforts)
+
+    def allows(self, *facts: Statement) -> bool:
+        """Whether some values meet these facts along with the hypotheses."""
+        problem = self.problem(facts[0], facts)
+        return engines.fails(engines.sample(problem.hypotheses))
 
     def algebra(self, *rules: Relation) -> Simplifier:
         """A simplifier that knows what is symmetric on this page."""
         return Simplifier(self.hypotheses, self.definitions, rules)
 
     def unfold(self, root: N, *only: Expr) -> N:
-        """Write out the definitions of `only`, or else all of them, to any depth."""
-        heads = {_key(head): head for head in only or self.definitions}
+        """Write out the definitions of `only`, or else every name, to any depth."""
+        unfolded = self.unfolded(root, only or self.definitions)
+        return unfolded if only else written_out(unfolded)
+
+    def problem(
+        self, goal: Statement, using: Sequence[Statement] = (), whatever: Sequence[Expr] = ()
+    ) -> Problem:
+        heads = [head for head in self.definitions if head not in whatever]
+        # A statement is all the stronger with a free symbol in place of a part.
+        free = {e: n.Var(f"g_{{{k}}}'", e.shape) for k, e in enumerate(whatever) if e.children}
+
+        def plain(statement: Statement) -> Statement:
+            return written_out(self.unfolded(build.replace(statement, free), heads))
+
+        goal, *premises = map(plain, (goal, *using))
+        known = map(plain, self.hypotheses)
+        facts = _bearing_on([goal, *premises], known)
+        return Problem(goal, tuple(dict.fromkeys((*facts, *premises))))
+
+    def unfolded(self, root: N, names: Iterable[Expr]) -> N:
+        heads = {_key(head): head for head in names}
         done: dict[Node, Any] = {}
 
         def visit(node: Node) -> Any:
@@ -137,26 +201,56 @@ class Page:
         result: N = visit(root)
         return result
 
-    def _problem(self, goal: Statement, using: Sequence[Statement]) -> Problem:
-        goal, premises = self.unfold(goal), [self.unfold(each) for each in using]
-        facts = _bearing_on([goal, *premises], map(self.unfold, self.hypotheses))
-        return Problem(goal, (*facts, *premises))
-
-    def _judge(self, relation: Relation, using: Sequence[Statement]) -> Step:
-        step = judge_problem(self._problem(relation, using))
+    def _judge(
+        self, relation: Relation, using: Sequence[Statement], whatever: Sequence[Expr]
+    ) -> Step:
+        step = engines.judge_problem(self.problem(relation, using, whatever))
         if step.verdict.is_alarm:
-            raise GenerationError(f"the step `{latex(relation)}` failed its check: {step.message}")
+            raise GenerationError(f"the step {quoted(relation)} failed its check: {step.message}")
         self.steps.append(replace(step, latex=latex(relation), place=self._place()))
         return step
 
-    def _state(self, lead: str, facts: Mapping[Statement, str], why: str) -> None:
+    def _explain(self, *formulas: Node) -> None:
+        """Define any notation of ours that these formulas are the first to use."""
+        self._mentioned += formulas
+        for part in walk(*formulas):
+            if type(part) in self._explained or not isinstance(part, Named | n.Basis):
+                continue
+            self._explained.add(type(part))
+            if isinstance(part, Arc):
+                self.say("The checker does not know @, so it cannot check the steps with it.", part)
+            elif isinstance(part, Named):
+                # A definition for matrices also serves for scalars.
+                alike = [each for each in walk(*self._mentioned) if type(each) is type(part)]
+                widest = min(alike, key=lambda each: each.is_scalar)
+                head = part.of(n.Var(self.fresh("u", "v", "s", "r"), widest.shape))
+                self._lay_down(f"Define {part.in_words}", equal(head, head.meaning), "definition")
+            else:
+                first, last = (n.Basis(end, part.size) for end in (UNIT, n.size_expr(part.size)))
+                columns = Row(laid_out(first), Mark(r", \dots, ", ", …, "), laid_out(last))
+                identity = Row(Fenced(columns, "[", "]"), SIGNS[Sign.EQ], Mark("I"))
+                any_one = n.Basis(n.index("i"), part.size)
+                self.let(any_one, be="the unit vectors, so that @", about=[identity])
+                self.steps.append(
+                    Step(Verdict.ASSUMED, identity.latex, "definition", self._place())
+                )
+
+    def _lay_down(self, lead: str, equation: Relation, why: str) -> None:
+        self._explain(equation)
+        self._assume(equation, why)
+        self._display(lead, equation.left, [Line(Sign.EQ, laid_out(equation.right))])
+
+    def _state(self, lead: str, facts: Mapping[Statement, tuple[Words, bool]], why: str) -> None:
         """As when a document is checked, a hypothesis is a step only if it is a formula."""
+        self._explain(*facts)
         if facts:
-            self._sentences.append(f"{lead} {listed(list(facts.values()))}.")
-        for fact, text in facts.items():
-            self.hypotheses.append(fact)
-            if text.startswith(math(fact.body if isinstance(fact, ForAll) else fact)):
+            self._add((f"{lead} ", *listed([words for words, _ in facts.values()]), "."))
+        for fact, (_, is_formula) in facts.items():
+            if is_formula:
                 self._assume(fact, why)
+
+    def _add(self, sentence: Words) -> None:
+        self._words += (" ", *sentence) if self._words else sentence
 
     def _assume(self, fact: Statement, why: str) -> None:
         self.steps.append(Step(Verdict.ASSUMED, latex(fact), why, self._place()))
@@ -166,10 +260,10 @@ class Page:
         number = len(self.steps) + 1
         return Place("<derivation>", number, 1, number, 1)
 
-    def _display(self, lead: str, first: Expr, rows: Sequence[Row]) -> None:
-        self._sentences.append(lead)
+    def _display(self, lead: str, first: Expr, lines: Sequence[Line]) -> None:
+        self._add((lead,))
         self.end_paragraph()
-        self.blocks.append(Display(latex(first), tuple(rows)))
+        self.blocks.append(Display(laid_out(first), tuple(lines)))
 
 
 def _key(node: Node) -> tuple[type, str] | None:

@@ -6,33 +6,53 @@ from collections.abc import Sequence
 
 from derive.expr import nodes as n
 from derive.expr import statements as s
-from derive.expr.latex import latex
+from derive.expr.latex import laid_out, span
+from derive.expr.layout import Box, Fenced, Mark, joined
+from derive.generate.output.blocks import Words
 
 
-def math(formula: n.Expr | s.Statement) -> str:
-    return f"${latex(formula)}$"
+def filled(text: str, *about: n.Expr | s.Statement | Box) -> Words:
+    """The text, with a formula in place of each `@`."""
+    first, *rest = text.split("@")
+    words: list[str | Box] = [first]
+    for formula, after in zip(about, rest, strict=True):
+        words += (formula if isinstance(formula, Box) else laid_out(formula), after)
+    return tuple(filter(None, words))
 
 
-def listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
+def as_tuple(formulas: Sequence[n.Expr]) -> Box:
+    boxes = [laid_out(each) for each in formulas]
+    return Fenced(joined(Mark(", "), boxes)) if len(boxes) > 1 else boxes[0]
 
 
-def in_words(fact: s.Statement) -> str:
-    """A hypothesis as an author would state it: in words where there is a word for it."""
+def listed(items: Sequence[Words]) -> Words:
+    words: Words = ()
+    for place, item in enumerate(items):
+        joint = " and " if place == len(items) - 1 else ", "
+        words += (joint, *item) if place else item
+    return words
+
+
+def in_words(fact: s.Statement) -> tuple[Words, bool]:
+    """A hypothesis as an author would state it, and whether that is by its formula."""
     match fact:
         case s.Pattern(matrix, kind):
-            return f"{math(matrix)} is {kind}{'' if kind == 'diagonal' else ' triangular'}"
+            return filled(
+                f"@ is {kind}{'' if kind == 'diagonal' else ' triangular'}", matrix
+            ), False
         case s.ForAll(body, index, n.Expr() as lower, n.Expr() as upper):
-            return rf"{in_words(body)} for ${index.name} = {latex(lower)}, \dots, {latex(upper)}$"
+            words, is_formula = in_words(body)
+            return words + filled(" for @", span(index, lower, upper)), is_formula
         case s.ForAll(body, index):
-            return f"{in_words(body)} for all {math(index)}"
+            words, is_formula = in_words(body)
+            return words + filled(" for all @", index), is_formula
         case s.Relation(s.Sign.EQ, n.Rank(matrix)) if fact == s.full_column_rank(matrix):
             has = "is invertible" if matrix.shape.is_square else "has full column rank"
-            return f"{math(matrix)} {has}"
+            return filled(f"@ {has}", matrix), False
         case s.Relation(s.Sign.EQ, n.Rank(matrix)) if fact == s.full_row_rank(matrix):
-            return f"{math(matrix)} has full row rank"
+            return filled("@ has full row rank", matrix), False
         case s.Relation(s.Sign.EQ, left, right):
             for matrix in (left, right):
                 if {left, right} == {matrix, n.Transpose(matrix)}:
-                    return f"{math(matrix)} is symmetric"
-    return math(fact)
+                    return filled("@ is symmetric", matrix), False
+    return filled("@", fact), True

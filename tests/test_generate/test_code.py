@@ -99,3 +99,57 @@ def test_the_logistic_loss_in_both_notations():
         r"\mathbf{1}^T \log(\mathbf{1} + \exp(Xw)) - y^T X w",
     ):
         assert_consistent(load(grad(text, "w", hessian=True)), values, "w")
+
+
+EXTREMES = [
+    (r"\log(1 + \exp(-y w^T x))", "w", {"y": 1, "w": [-800], "x": [1]}, 800, [-1]),
+    (r"\log(1 + e^{-t})", "t", {"t": 40}, np.exp(-40), -np.exp(-40)),
+    (r"-\log(1 - \sigma(t))", "t", {"t": 800}, 800, 1),
+    (r"\log\sum_{k=1}^K \exp(z_k)", "z", {"z": [1000, 1000]}, 1000 + np.log(2), [0.5, 0.5]),
+    (r"\log\sum_{k=1}^K c_k \exp(t a_k)", "t", {"c": [3, -2], "a": [1, 1], "t": 900}, 900, 1),
+    (r"\log(e^s + e^t)", "t", {"s": -900, "t": -900}, np.log(2) - 900, 0.5),
+    (r"\log\cosh t", "t", {"t": 800}, 800 - np.log(2), 1),
+    (r"-y^T \log\operatorname{softmax}(z)", "z", {"y": [0, 1], "z": [900, 0]}, 900, [1, -1]),
+    (r"\|x\|", "x", {"x": [3e200, -4e200]}, 5e200, [0.6, -0.8]),
+    (r"\det X", "X", {"X": [[1, 2], [2, 4]]}, 0, [[4, -2], [-2, 1]]),
+    (r"\prod_i x_i", "x", {"x": [2, 0, 3]}, 0, [0, 6, 0]),
+]  # fmt: skip
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("text", "wrt", "values", "value", "gradient"), EXTREMES)
+def test_extreme_arguments(text, wrt, values, value, gradient):
+    module = load(grad(text, wrt))
+    np.testing.assert_allclose(module["value"](**values), value, rtol=1e-12)
+    np.testing.assert_allclose(module["gradient"](**values), gradient, rtol=1e-11, atol=1e-300)
+
+
+def test_a_family_has_every_member_that_a_sum_reads():
+    module = load(grad(r"\sum_{j=1}^m (u_j - c u_{j-1})^2", "c"))
+    assert "u has m + 1 members; the first is number 0" in module["__doc__"]
+    assert module["value"](u=[1, 2, 5], c=2) == 1
+
+
+def test_an_index_outside_its_array_is_an_error():
+    module = load(grad(r"\log\sum_{k=1}^K \exp(z_k) - z_c", "z"))
+    assert module["gradient"](z=[0, 0], c=2).tolist() == [0.5, -0.5]
+    for label in (0, 3):
+        with pytest.raises((IndexError, ValueError)):
+            module["gradient"](z=[0, 0], c=label)
+    with pytest.raises(ValueError, match="shape"):
+        load(grad(r"\sum_{i=1}^n (y_i - t x_i)^2", "t"))["value"](y=[1], t=1, x=[1, 2])
+
+
+def test_a_jacobian_has_a_row_for_each_entry():
+    module = load(grad(r"\operatorname{softmax}(\max(0, Wx))", "x"))
+    values = {"W": [[1, 2], [3, -4], [1, 1]], "x": [0.3, 0.1]}
+    expected = differences(module["value"], values, "x").T
+    np.testing.assert_allclose(module["gradient"](**values), expected, atol=1e-8)
+
+
+def test_labels_pick_members():
+    loss = r"\sum_{i=1}^n (\log\sum_{k=1}^K \exp(w_k^T x_i) - w_{y_i}^T x_i)"
+    module = load(grad(loss, "w_k"))
+    values = {"w": [[900.0], [900.0]], "x": [[1], [2]], "y": [2, 1], "k": 1}
+    assert module["value"](**values) == pytest.approx(2 * np.log(2))
+    assert module["gradient"](**values) == pytest.approx([-0.5])

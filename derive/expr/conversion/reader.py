@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
+from itertools import chain, count
 from typing import Any
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
+from sympy.core.symbol import Str
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
@@ -49,11 +51,14 @@ class Reader:
         self.index_symbols: set[Any] = set()
         self.symbols: dict[str, Any] = {}
         self.dummies: dict[Any, str] = {}
+        self.taken: set[str] = set()
         for expr in sympy_only(exprs):
             for part in sp.preorder_traversal(expr):
                 self.note_roles(part)
 
     def note_roles(self, part: Any) -> None:
+        if isinstance(part, sp.Symbol | Str) and not isinstance(part, sp.Dummy):
+            self.taken.add(part.name)
         if isinstance(part, sp.MatrixExpr):
             self.size_symbols.update(*(sp.S(size).free_symbols for size in part.shape))
         if isinstance(part, MatrixElement | sp.Indexed):
@@ -75,7 +80,10 @@ class Reader:
     def name(self, symbol: Any) -> str:
         name = latex_name(symbol.name)
         if isinstance(symbol, sp.Dummy):
-            return self.dummies.setdefault(symbol, rf"\iota_{{{len(self.dummies) + 1}}}")
+            # A plain letter, since a subscript with a subscript of its own would read as a name.
+            taken = self.taken | set(self.dummies.values())
+            spare = chain("ijklpqrs", (rf"\iota_{{{k}}}" for k in count(1)))
+            return self.dummies.setdefault(symbol, next(s for s in spare if s not in taken))
         if not symbol.name.startswith(BOUND) and self.symbols.setdefault(name, symbol) != symbol:
             raise ConversionError(f"two different SymPy symbols are both called {symbol.name}")
         return name

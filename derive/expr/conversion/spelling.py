@@ -14,6 +14,13 @@ from derive.expr import nodes as n
 from derive.expr.statements import Sign
 
 FUNCTIONS = {name: getattr(sp, "Abs" if name == "abs" else name) for name in get_args(n.Elementary)}
+# Functions that SymPy knows and we do not.
+FOREIGN = {
+    r"\arcsin": sp.asin,
+    r"\arccos": sp.acos,
+    r"\arctan": sp.atan,
+    r"\operatorname{LambertW}": sp.LambertW,
+}
 MATRIX_OPERATORS: dict[Any, Any] = {
     n.Transpose: sp.Transpose,
     n.Inverse: sp.Inverse,

@@ -14,6 +14,7 @@ from derive.expr import nodes as n
 from derive.expr import statements as s
 from derive.expr.conversion.spelling import (
     BOUND,
+    FOREIGN,
     FUNCTIONS,
     MATRIX_OPERATORS,
     PATTERNS,
@@ -49,7 +50,10 @@ def _times(*factors: Any) -> Any:
     parts = rest if coefficient == 1 else [coefficient, *rest]
     if len(parts) == 1:
         return parts[0]
-    return sp.MatMul(*parts) if parts[-1].is_Matrix else _kept(sp.Mul, *parts)
+    if not parts[-1].is_Matrix:
+        return _kept(sp.Mul, *parts)
+    unsized = any(part.has(sp.Identity, sp.OneMatrix, ext.Stack) for part in parts)
+    return (ext.FittedMul if unsized else sp.MatMul)(*parts)
 
 
 class Writer:
@@ -94,6 +98,8 @@ class Writer:
                 facts = {} if expr.domain is Domain.REAL else {"integer": True}
                 facts |= {"positive": True} if expr.domain is Domain.SIZE else {}
                 return sp.IndexedBase(sympy_name(name), **facts)[tuple(map(write, indices))]
+            case n.Apply(name, (operand,)) if name in FOREIGN:
+                return (_kept if expr.is_scalar else ext.entrywise)(FOREIGN[name], write(operand))
             case n.Apply(name, arguments) if expr.is_scalar:
                 return sp.Function(sympy_name(name))(*map(write, arguments))
             case n.Member(name, arguments) | n.Apply(name, arguments):
@@ -114,7 +120,7 @@ class Writer:
                 parts = list(map(write, terms))
                 if expr.is_scalar:
                     return _kept(sp.Add, *parts)
-                unsized = any(part.has(sp.Identity, sp.OneMatrix) for part in parts)
+                unsized = any(part.has(sp.Identity, sp.OneMatrix, ext.Stack) for part in parts)
                 return (ext.FittedAdd if unsized else sp.MatAdd)(*parts)
             case n.Mul(factors):
                 scalars = [write(factor) for factor in factors if factor.is_scalar]

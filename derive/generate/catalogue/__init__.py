@@ -1,5 +1,6 @@
 """The catalogue. Each public module here is one entry: its docstring is the title, and its
-`write(page)` writes the derivation and returns the final formula."""
+`write(page)` writes the derivation and returns the final formula. Its `SCRIPT` derives the same
+with SymPy, and compares that with a function `formula`, which is made from the final formula."""
 
 from __future__ import annotations
 
@@ -32,5 +33,16 @@ def show(name: str) -> Derivation:
     from derive.generate.page import Page
 
     page = Page(titles[name])
-    result = import_module(f"{__name__}.{name.replace('-', '_')}").write(page)
-    return Derivation(page, result)
+    entry = import_module(f"{__name__}.{name.replace('-', '_')}")
+    result = entry.write(page)
+
+    def script() -> str:
+        from derive.expr.latex import latex
+        from derive.generate.scripts.script import Script
+
+        written = Script(page.title)
+        written.function("formula", result)
+        written.add(entry.SCRIPT)
+        return written.source(latex(result))
+
+    return Derivation(page, result, script=script)

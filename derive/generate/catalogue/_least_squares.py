@@ -11,6 +11,24 @@ from derive.generate.symbolic.simplify import Simplifier
 b = matrix("b", "m")
 
 
+def least_norm_script(factors: str, method: str, full_rank: bool = False) -> str:
+    """A script in which SymPy's `method` gives the factors, whose names are `factors`."""
+    last = "[5, 1, -2, 0]" if full_rank else "[3, 3, 1, 1]"
+    arguments = ", ".join(f"{name}={name}" for name in factors)
+    return f"""
+A = sp.Matrix([[1, 2, 0, 1], [2, 1, 1, 0], {last}]).T
+x, b = matrix("x", 3), matrix("b", 4)
+
+# Of the points where the gradient vanishes, the shortest is orthogonal to the null space.
+gradient = derivative(sum(entry**2 for entry in A * x - b), x)
+derived = at(sp.solve([*gradient, *(v.dot(x) for v in A.nullspace())], list(x)), x)
+assert identical(derived, A.pinv() * b)
+
+# The factors give the same, for every b.
+{", ".join(factors)} = A.{method}()
+assert agree(derived.jacobian(b), formula({arguments}, b=b).jacobian(b))"""
+
+
 def write_least_norm_solution(page: Page, algebra: Simplifier, A: Expr, F: Expr, G: Expr) -> Expr:
     """`A` is defined as `F` times `G`, of full column and row rank. Gives the solution."""
     x = matrix("x", A.shape.columns)

@@ -8,6 +8,22 @@ from derive.generate.symbolic.build import HALF, add, form, inner, matrix, mul, 
 from derive.generate.symbolic.calculus import gradient_of
 from derive.generate.symbolic.tidy import tidy
 
+SCRIPT = """
+x, mu_0, mu_1, Sigma = matrix("x", 2), matrix("mu_0", 2), matrix("mu_1", 2), symmetric("Sigma", 2)
+p_0, p_1 = sp.symbols("p_0 p_1", positive=True)
+
+
+def log_joint(prior, mean):
+    exponent = -((x - mean).T * inverse(Sigma) * (x - mean))[0] / 2
+    return sp.log(prior) + exponent - sp.log(2 * sp.pi * sp.sqrt(Sigma.det()))
+
+
+# The log odds are linear, and their direction does not depend on the priors.
+derived = log_joint(p_1, mu_1) - log_joint(p_0, mu_0)
+assert identical(sp.hessian(derived, x), sp.zeros(2))
+assert not derivative(derived, x).has(p_0, p_1)
+assert identical(derived, formula(x=x, mu_0=mu_0, mu_1=mu_1, Sigma=Sigma, p_0=p_0, p_1=p_1))"""
+
 
 def write(page: Page) -> Expr:
     x, covariance = matrix("x", "n"), matrix(r"\Sigma", "n", "n")

@@ -3,7 +3,9 @@
 from derive.expr.nodes import Div, Expr, Inverse, Var
 from derive.expr.statements import Relation, Sign, definite, equal
 from derive.expr.walk import substitute
-from derive.generate.optimum import write_optimum
+from derive.generate.optima.lagrangian import write_gradients, write_stationarity
+from derive.generate.optima.spectral import write_eigenproblem
+from derive.generate.optima.task import Sought, Task
 from derive.generate.page import Page
 from derive.generate.symbolic.build import (
     UNIT,
@@ -16,6 +18,23 @@ from derive.generate.symbolic.build import (
     squared_norm,
     sub,
 )
+
+SCRIPT = """
+S_w, mu_0, mu_1 = symmetric("S_w", 2), matrix("mu_0", 2), matrix("mu_1", 2)
+w, lambda_ = matrix("w", 2), sp.Symbol("lambda", real=True)
+S_b = (mu_0 - mu_1) * (mu_0 - mu_1).T
+
+# The Lagrangian is stationary where S_b w = lambda S_w w.
+gradient = derivative((w.T * S_b * w)[0] - lambda_ * ((w.T * S_w * w)[0] - 1), w)
+assert identical(gradient, 2 * (S_b * w - lambda_ * S_w * w))
+
+# One eigenvalue is not zero, and its eigenvector is a multiple of our direction.
+pencil = gradient.jacobian(w)
+(eigenvalue,) = sp.solve(sp.cancel(pencil.det() / lambda_), lambda_, simplify=False)
+(ratio,) = sp.solve(gradient[0].subs({lambda_: eigenvalue, w[1]: 1}), w[0], simplify=False)
+derived = sp.Matrix([sp.cancel(ratio), 1])
+ours = formula(S_w=S_w, mu_0=mu_0, mu_1=mu_1)
+assert identical(derived * ours[1], ours)"""
 
 
 def write(page: Page) -> Expr:
@@ -54,8 +73,12 @@ def write(page: Page) -> Expr:
 
     page.say("To find it afresh, fix the denominator, since scale is free, and vary the rest.")
     f = page.function("f", w, form(S_b, w))
-    eigenproblem = write_optimum(page, "maximum", f, [equal(form(S_w, w), UNIT)])
-    assert isinstance(eigenproblem, Relation)
+    task = Task(page, Sought.MAXIMUM, f, (w,), (equal(form(S_w, w), UNIT),))
+    found = write_gradients(task)
+    write_stationarity(task, found)
+    answer = write_eigenproblem(task, found)
+    assert answer is not None
+    eigenproblem = answer.equations[w]
     eigenvalue = Var(r"\lambda")
     page.claim("Hence", equal(J, eigenvalue), eigenproblem)
     image = mul(Inverse(S_w), eigenproblem.left)

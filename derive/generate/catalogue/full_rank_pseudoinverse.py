@@ -2,9 +2,11 @@
 
 from derive.expr.nodes import Expr, Inverse
 from derive.expr.statements import definite, equal, full_column_rank, full_row_rank
-from derive.generate.catalogue._least_squares import b, write_least_norm_solution
+from derive.generate.catalogue._least_squares import b, least_norm_script, write_least_norm_solution
 from derive.generate.page import Page
 from derive.generate.symbolic.build import T, matrix, mul
+
+SCRIPT = least_norm_script("FG", "rank_decomposition")
 
 
 def write(page: Page) -> Expr:

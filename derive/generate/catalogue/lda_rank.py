@@ -6,6 +6,19 @@ from derive.expr.statements import Relation, Sign, equal, full_column_rank, posi
 from derive.generate.page import Page
 from derive.generate.symbolic.build import T, inner, matrix, mul, sub, zero
 
+SCRIPT = """
+N = 3
+M, m = matrix("M", 4, N), matrix("m", N)
+C = M - M * m / sum(m) * sp.ones(1, N)
+S_b = C * sp.diag(*m) * C.T
+
+# The centred means are dependent, so S_b has less rank than there are classes.
+assert identical(C * m, sp.zeros(4, 1))
+example = assign((M, "0 3 1  1 2 5  0 1 -2  4 0 1"), (m, "2 3 1"))
+derived = at(example, S_b).rank()
+directions, bound = formula(d=derived, N=N)
+assert directions == bound"""
+
 
 def write(page: Page) -> Relation:
     classes = Size.of("N")

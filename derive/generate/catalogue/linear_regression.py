@@ -4,7 +4,7 @@ from derive.expr.nodes import Block, Entry, Expr, Member, PseudoInverse, Stack, 
 from derive.expr.sizes import Shape, Size
 from derive.expr.statements import equal
 from derive.expr.walk import substitute
-from derive.generate.gradient import write_gradient
+from derive.generate.derivative.steps import write_gradient
 from derive.generate.page import Page
 from derive.generate.symbolic.build import (
     UNIT,
@@ -20,6 +20,17 @@ from derive.generate.symbolic.build import (
 )
 from derive.generate.symbolic.indices import by_matrices
 from derive.generate.symbolic.linear import linear_system
+
+SCRIPT = """
+X, y, w, b = matrix("x", 4, 2), matrix("y", 4), matrix("w", 2), sp.Symbol("b", real=True)
+example = assign((X, "2 1  1 -3  4 0  -1 2"), (y, "1 -2 3 5"))
+error = sum(((X[i, :] * w)[0] + b - y[i]) ** 2 for i in range(4))
+unknowns = [*w, b]
+derived = solve_linear([error.diff(each) for each in unknowns], unknowns, example)
+
+# It is what the pseudoinverse of the design matrix gives.
+design = at(example, X.row_join(sp.ones(4, 1)))
+assert at(example, derived) == formula(X_hat=design, y=at(example, y))"""
 
 
 def write(page: Page) -> Expr:

@@ -12,10 +12,27 @@ from derive.expr.statements import (
 )
 from derive.expr.stock import from_sympy, to_sympy
 from derive.expr.walk import substitute
-from derive.generate.gradient import write_gradient
+from derive.generate.derivative.steps import write_gradient
 from derive.generate.page import Page
 from derive.generate.symbolic.build import T, form, matrix, mul, sub, zero
 from derive.generate.symbolic.eigen import eigenproblem_in
+
+SCRIPT = """
+S_b, S_w, W = symmetric("S_b", 3), symmetric("S_w", 3), matrix("W", 3, 2)
+multipliers = symmetric("Lambda", 2)
+
+# The Lagrangian is stationary where S_b W = S_w W Lambda.
+lagrangian = (W.T * S_b * W - multipliers * (W.T * S_w * W - sp.eye(2))).trace()
+left, right = formula(S_b=S_b, V=W, S_w=S_w, Lambda=multipliers)
+assert identical(derivative(lagrangian, W), 2 * (left - right))
+
+# Its leading eigenvectors make the determinant ratio stationary, and not the trace ratio.
+example = assign((S_b, "5 2 1  2 4 -1  1 -1 3"), (S_w, "4 1 0  1 3 1  0 1 2"))
+derived = eigenvectors(*at(example, [S_b, S_w]), 2, largest=True)
+between, within = at(example, [W.T * S_b * W, W.T * S_w * W])
+point = dict(zip(W, derived))
+assert is_stationary(between.det(method="berkowitz") / within.det(method="berkowitz"), [], point)
+assert not is_stationary(between.trace() / within.trace(), [], point)"""
 
 
 def write(page: Page) -> Relation:

@@ -3,14 +3,25 @@
 from derive.expr.nodes import Derivative, Entry, PseudoInverse, index
 from derive.expr.statements import Relation, equal
 from derive.expr.walk import substitute
-from derive.generate.gradient import write_gradient
-from derive.generate.optimality import Candidate, write_comparison
+from derive.generate.derivative.steps import write_gradient
+from derive.generate.optima.optimality import Candidate, by_comparison
+from derive.generate.optima.task import Sought, Task
 from derive.generate.page import Page
 from derive.generate.symbolic.build import UNIT, matrix, mul, squared_norm, sub
 from derive.generate.symbolic.calculus import gradient_of
 from derive.generate.symbolic.indices import by_entries
 from derive.generate.symbolic.linear import linear_system
 from derive.generate.symbolic.tidy import tidy
+
+SCRIPT = """
+A, x, b = matrix("A", 3, 2), matrix("x", 2), matrix("b", 3)
+gradient = derivative(sum(entry**2 for entry in A * x - b), x)
+
+# The gradient vanishes just where the normal equations hold.
+left, right = formula(A=A, x=x, b=b)
+assert identical(gradient, 2 * (left - right))
+derived = at(sp.solve(list(gradient), list(x), simplify=False), x)
+assert identical(at(dict(zip(x, derived)), left), right)"""
 
 
 def write(page: Page) -> Relation:
@@ -35,7 +46,10 @@ def write(page: Page) -> Relation:
     stationary = page.set_to_zero(f, x, gradient)
     normal = page.claim("Hence", linear_system(gradient, x, algebra).equation, stationary)
     page.say("These are the normal equations. They are also sufficient.")
-    write_comparison(page, "minimum", Candidate(f, f, normal, ()))
+    task = Task(page, Sought.MINIMUM, f, (x,))
+    write_comparison = by_comparison(Candidate(task, {x: gradient}, [normal], task.rivals(), {}))
+    assert write_comparison is not None
+    write_comparison()
 
     page.say("A solution always exists. The Moore-Penrose theorem, which is cited here and not")
     page.say("proved, provides the pseudoinverse @.", PseudoInverse(A))

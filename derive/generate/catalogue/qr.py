@@ -2,9 +2,11 @@
 
 from derive.expr.nodes import Expr
 from derive.expr.statements import Pattern, full_column_rank, orthonormal_columns
-from derive.generate.catalogue._least_squares import b, write_least_norm_solution
+from derive.generate.catalogue._least_squares import b, least_norm_script, write_least_norm_solution
 from derive.generate.page import Page
 from derive.generate.symbolic.build import matrix, mul
+
+SCRIPT = least_norm_script("QR", "QRdecomposition", full_rank=True)
 
 
 def write(page: Page) -> Expr:

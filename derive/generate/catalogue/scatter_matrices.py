@@ -7,12 +7,32 @@ from derive.generate.page import Page
 from derive.generate.symbolic.build import UNIT, add, matrix, mul, outer, sub, total
 from derive.generate.symbolic.tidy import tidy
 
+SCRIPT = """
+m = {1: 2, 2: 3, 3: 1}
+x = {i: [matrix(f"x{i}{j}", 2) for j in range(m[i])] for i in m}
+samples = [sample for i in m for sample in x[i]]
+
+
+def mean(vectors):
+    return sum(vectors, sp.zeros(2, 1)) / len(vectors)
+
+
+def scatter(vectors):
+    return sum(((v - mean(vectors)) * (v - mean(vectors)).T for v in vectors), sp.zeros(2))
+
+
+S, S_w = scatter(samples), sum((scatter(x[i]) for i in m), sp.zeros(2))
+derived = (S - S_w).expand()
+mu = {i: mean(x[i]) for i in m}
+_, between = formula(S=S, S_w=S_w, m=m, mu=mu, x_bar=mean(samples), N=3, n=2)
+assert identical(derived, between)"""
+
 
 def write(page: Page) -> Relation:
     i, j, space = index("i"), index("j"), Shape.of("n")
     size, x = Member("m", (i,), SCALAR, Domain.SIZE), Member("x", (i, j), space)
-    page.let(size, be="the size of class $i$, which is one of $N$")
-    page.let(x, be="sample $j$ of that class")
+    page.let(size, be="the size of class @, which is one of @", about=[i, Var("N")])
+    page.let(x, be="sample @ of that class", about=[j])
     class_sum = total(x, j, size)
     mean = page.define(
         Member(r"\mu", (i,), space), mul(Div(UNIT, size), class_sum), "Define the class means"

@@ -2,9 +2,11 @@
 
 from derive.expr.nodes import Expr
 from derive.expr.statements import Pattern, definite, orthonormal_columns
-from derive.generate.catalogue._least_squares import b, write_least_norm_solution
+from derive.generate.catalogue._least_squares import b, least_norm_script, write_least_norm_solution
 from derive.generate.page import Page
 from derive.generate.symbolic.build import T, matrix, mul
+
+SCRIPT = least_norm_script("UDV", "singular_value_decomposition")
 
 
 def write(page: Page) -> Expr:

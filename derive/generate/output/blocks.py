@@ -4,23 +4,28 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from derive.expr.layout import Box
+from derive.expr.statements import Sign
+
+Words = tuple[str | Box, ...]  # our own words, and the formulas among them
+
 
 @dataclass(frozen=True)
 class Paragraph:
-    text: str  # our own words, with LaTeX between `$`
+    words: Words
 
 
 @dataclass(frozen=True)
-class Row:
-    sign: str
-    right: str
+class Line:
+    sign: Sign
+    right: Box
     reason: str = ""  # plain words
 
 
 @dataclass(frozen=True)
 class Display:
-    left: str
-    rows: tuple[Row, ...]
+    left: Box
+    lines: tuple[Line, ...]
 
 
 Block = Paragraph | Display

@@ -5,18 +5,22 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import cache
 from textwrap import fill
 
-from derive.generate.output.blocks import Block, Display
-from derive.generate.output.breaking import cells, group_end, tokens_of
+from derive.expr.latex import SIGNS
+from derive.expr.layout import Box, Fenced, Grid, Joint, Mark, Quotient, Root, Row, Script
+from derive.generate.output.blocks import Block, Display, Words
 
 _COLUMNS = 96
-_SYMBOLS = {"top": "T", "nabla": "∇", "partial": "∂", "sum": "∑", "prod": "∏", "|": "‖", "in": "∈"}
-_SYMBOLS |= {"le": "≤", "ge": "≥", "neq": "≠", "succ": "≻", "succeq": "⪰", "prec": "≺", "ell": "ℓ"}
-_SYMBOLS |= {"preceq": "⪯", "times": "×", "cdot": "·", "odot": "⊙", "otimes": "⊗", "infty": "∞"}
-_SYMBOLS |= {"dots": "…", "vdots": "⋮", "lambda": "λ", "Lambda": "Λ", "varepsilon": "ε"}
-_ACCENTS = {r"\hat": "\u0302", r"\bar": "\u0304", r"\tilde": "\u0303"}
-_FONTS = re.compile(r"\\(math[a-z]+|operatorname|text|boldsymbol|bm)")
+_LETTERS = {"ell": "ℓ", "lambda": "λ", "Lambda": "Λ", "top": "T", "star": "*", "ast": "*"}
+_ACCENTS = {"hat": "\u0302", "bar": "\u0304", "overline": "\u0304", "tilde": "\u0303"}
+_ACCENTS |= {"dot": "\u0307", "vec": "\u20d7"}
+_FONTS = re.compile(r"\\(math[a-z]+|operatorname|text|boldsymbol|bm)(?![a-z]) ?")
+_CONTROL_WORD = re.compile(r"\\([a-zA-Z]+)")
+_ARGUMENT = r" ?(?:\{([^{}]*)\}|([^{}]))"
+_ACCENTED = re.compile(rf"\\(?:wide)?({'|'.join(_ACCENTS)}){_ARGUMENT}")
+_SCRIPTED = re.compile(rf"([_^]){_ARGUMENT}")
 _SCRIPTS = {
     "^": dict(zip("0123456789+-Tijkmnd*N", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵀⁱʲᵏᵐⁿᵈ*ᴺ", strict=True)),
     "_": dict(zip("0123456789=ijkmnx", "₀₁₂₃₄₅₆₇₈₉₌ᵢⱼₖₘₙₓ", strict=True)),
@@ -26,36 +30,97 @@ _GLUE = "\u00a0"  # a space at which a line must not break
 
 def as_text(title: str, blocks: Sequence[Block]) -> str:
     parts = [
-        _display(block) if isinstance(block, Display) else _paragraph(block.text)
+        _display(block) if isinstance(block, Display) else _paragraph(block.words)
         for block in blocks
     ]
     return "\n\n".join([title, *parts]) + "\n"
 
 
-def plain(latex: str) -> str:
-    text = _converted(tokens_of(latex.replace(r"\mathbb{R}", "ℝ").replace(r"\mathbb{N}", "ℕ")))
-    return re.sub(r"(?<=\() | (?=\))", "", text)
+def plain(box: Box) -> str:
+    match box:
+        case Mark():
+            return box.plain
+        case Row():
+            parts = box.parts
+            return "".join(
+                f"({plain(part)})"
+                if _is_factor(part, parts[max(k - 1, 0) : k + 2])
+                else plain(part)
+                for k, part in enumerate(parts)
+            )
+        case Script():
+            return _script(box.mark, plain(box.inside))
+        case Quotient():
+            return f"{_grouped(box.above)}/{_grouped(box.below)}"
+        case Root():
+            return "√" + _grouped(box.inside)
+        case Fenced():
+            opening, closing = (side.replace(r"\|", "‖") for side in (box.opening, box.closing))
+            return opening + plain(box.inside) + closing
+        case Grid():
+            return "[" + "; ".join(", ".join(map(plain, row)) for row in box.rows) + "]"
+    return _name(box.latex)
 
 
-def _paragraph(text: str) -> str:
-    text = re.sub(r"\$(.+?)\$", lambda found: plain(found[1]).replace(" ", _GLUE), text)
+def _is_factor(box: Box, neighbours: Sequence[Box]) -> bool:
+    """Whether this is a fraction that something multiplies, or an operator before its operand."""
+    multiplied = any(isinstance(each, Joint) and not each.of_terms for each in neighbours)
+    return isinstance(box, Quotient) and (multiplied or neighbours[-1].latex == " ")
+
+
+def _grouped(box: Box) -> str:
+    def is_loose(part: Box) -> bool:
+        if isinstance(part, Row):
+            return any(map(is_loose, part.parts))
+        return isinstance(part, Quotient) or (isinstance(part, Mark) and " " in part.plain)
+
+    return f"({plain(box)})" if is_loose(box) else plain(box)
+
+
+def _script(mark: str, text: str) -> str:
+    if all(each in _SCRIPTS[mark] for each in text):
+        return "".join(map(_SCRIPTS[mark].__getitem__, text))
+    return mark + (text if len(text) == 1 else f"({text})")
+
+
+@cache
+def _name(name: str) -> str:
+    """A symbol that its author spelled in LaTeX."""
+    text = _CONTROL_WORD.sub(_letter, _FONTS.sub("", name))
+    text = re.sub(r"(?<![_^a-z])\{([^{}]*)\}", r"\1", text)
+    text = _ACCENTED.sub(lambda found: (found[2] or found[3]) + _ACCENTS[found[1]], text)
+    text = _SCRIPTED.sub(lambda found: _script(found[1], found[2] or found[3] or ""), text)
+    return re.sub(r"[{}\\]", "", text)
+
+
+def _letter(word: re.Match[str]) -> str:
+    name = word[1].removeprefix("var")
+    case = "CAPITAL" if name[:1].isupper() else "SMALL"
+    try:
+        return _LETTERS.get(name) or unicodedata.lookup(f"GREEK {case} LETTER {name}")
+    except KeyError:
+        return word[0]
+
+
+def _paragraph(words: Words) -> str:
+    text = "".join(w if isinstance(w, str) else plain(w).replace(" ", _GLUE) for w in words)
     return fill(text, _COLUMNS, break_long_words=False, break_on_hyphens=False).replace(_GLUE, " ")
 
 
 def _display(display: Display) -> str:
     left, lines = "    " + plain(display.left), []
-    sides = [f"{plain(row.sign)} {plain(row.right)}" for row in display.rows]
+    sides = [SIGNS[line.sign].plain.lstrip() + plain(line.right) for line in display.lines]
     widest = max(map(len, sides))
     if len(left) > _COLUMNS // 4 and len(left) + widest >= _COLUMNS:
         lines, left = [_wrapped(left.strip(), "    ")], "     "
     margin = " " * (len(left) + 1)
-    for row, side in zip(display.rows, sides, strict=True):
+    for line, side in zip(display.lines, sides, strict=True):
         lines.append(_wrapped(side, left + " "))
         left = margin[1:]
-        if row.reason and len(margin) + widest + len(row.reason) + 6 <= _COLUMNS:
-            lines[-1] += " " * (widest - len(side) + 4) + f"({row.reason})"
-        elif row.reason:
-            lines.append(_wrapped(f"({row.reason})", margin + "    "))
+        if line.reason and len(margin) + widest + len(line.reason) + 6 <= _COLUMNS:
+            lines[-1] += " " * (widest - len(side) + 4) + f"({line.reason})"
+        elif line.reason:
+            lines.append(_wrapped(f"({line.reason})", margin + "    "))
     return "\n".join(lines)
 
 
@@ -64,57 +129,3 @@ def _wrapped(text: str, start: str) -> str:
     return fill(
         text, _COLUMNS, initial_indent=start, subsequent_indent=hanging, break_on_hyphens=False
     )
-
-
-def _converted(tokens: list[str]) -> str:
-    text, at = "", 0
-    while at < len(tokens):
-        token, end = tokens[at], group_end(tokens, at)
-        if token == r"\frac":
-            middle = group_end(tokens, end)
-            above, end = _converted(tokens[end:middle]), group_end(tokens, middle)
-            quotient = f"{_grouped(above)}/{_grouped(_converted(tokens[middle:end]))}"
-            is_factor = end + 1 < len(tokens) and tokens[end + 1] not in ("+", "-", r"\right)")
-            text += f"({quotient})" if is_factor else quotient
-        elif token in (*_SCRIPTS, *_ACCENTS, r"\sqrt"):
-            start = end + (tokens[end : end + 1] == [" "])
-            end = group_end(tokens, start)
-            text += _marked(token, _converted(tokens[start:end]))
-        elif token.startswith(r"\begin"):
-            rows = ([_converted(cell).strip() for cell in row] for row in cells(tokens[at:end]))
-            text += "[" + "; ".join(", ".join(row) for row in rows) + "]"
-        elif token == "{":
-            text += _converted(tokens[at + 1 : end - 1])
-        else:
-            text += _symbol(token)
-        at = end
-    return text
-
-
-def _marked(mark: str, operand: str) -> str:
-    if mark in _ACCENTS:
-        return operand + _ACCENTS[mark]
-    if mark not in _SCRIPTS:
-        return "√" + _grouped(operand)
-    if all(each in _SCRIPTS[mark] for each in operand):
-        return "".join(map(_SCRIPTS[mark].__getitem__, operand))
-    return mark + (operand if len(operand) == 1 else f"({operand.replace(' × ', '×')})")
-
-
-def _grouped(text: str) -> str:
-    outside, found = text.replace("∂ ", "∂"), 1
-    while found:
-        outside, found = re.subn(r"\([^()]*\)|‖[^‖]*‖", "", outside)
-    return f"({text})" if " " in outside or "/" in outside else text.replace("∂ ", "∂")
-
-
-def _symbol(token: str) -> str:
-    name = re.sub(r"^\\(left|right)(?![a-z])", "", token)
-    if not name.startswith("\\") or _FONTS.fullmatch(name):
-        return "" if name.startswith("\\") else name
-    name = name[1:]
-    try:
-        case = "CAPITAL" if name[:1].isupper() else "SMALL"
-        return _SYMBOLS.get(name) or unicodedata.lookup(f"GREEK {case} LETTER {name}")
-    except KeyError:
-        return name

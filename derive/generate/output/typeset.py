@@ -31,13 +31,13 @@ def as_latex(title: str, blocks: Sequence[Block], standalone: bool) -> str:
         if isinstance(block, Display):
             text += f"\\begin{{align*}}\n{_aligned(block, room)}\n\\end{{align*}}\n"
         else:
-            text += "\n" * isinstance(before, Paragraph) + block.text + "\n"
+            text += "\n" * isinstance(before, Paragraph) + _prose(block) + "\n"
     return f"{_PREAMBLE}\\section*{{{title}}}\n{text}\\end{{document}}\n" if standalone else text
 
 
 def as_markdown(blocks: Sequence[Block]) -> str:
     parts = (
-        block.text
+        _prose(block)
         if isinstance(block, Paragraph)
         else f"$$\n\\begin{{aligned}}\n{_aligned(block, _STANDALONE_ROOM)}\n\\end{{aligned}}\n$$"
         for block in blocks
@@ -45,21 +45,25 @@ def as_markdown(blocks: Sequence[Block]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
+def _prose(paragraph: Paragraph) -> str:
+    return "".join(w if isinstance(w, str) else f"${w.latex}$" for w in paragraph.words)
+
+
 def _aligned(display: Display, room: float) -> str:
     """Reasons stand in a column of their own where they fit, and else under their rows."""
-    left, lines = display.left, []
-    widest = max(width(row.right) for row in display.rows)
-    if width(left) + widest + 2 > room and width(left) > room / 4:
-        first, *more = broken(left, room - 3)
+    left, lines, indent = display.left.latex, [], width(display.left)
+    widest = max(width(row.right) for row in display.lines)
+    if indent + widest + 2 > room and indent > room / 4:
+        first, *more = broken(display.left, room - 3)
         lines = [f"&{first}", *(rf"&\qquad {line}" for line in more)]
-        left = ""
-    room -= width(left) + 4
-    longest = max(len(row.reason) + 2 for row in display.rows) * _LETTER_WIDTH
-    for row in display.rows:
+        left, indent = "", 0
+    room -= indent + 4
+    longest = max(len(row.reason) + 2 for row in display.lines) * _LETTER_WIDTH
+    for row in display.lines:
         first, *more = broken(row.right, room)
         lines += [f"{left} &{row.sign} {first}".strip(), *(rf"&\qquad {line}" for line in more)]
         left = ""
-        if row is display.rows[-1]:
+        if row is display.lines[-1]:
             lines[-1] += "."
         if row.reason and widest + longest <= room:
             lines[-1] += rf" && \text{{({row.reason})}}"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from itertools import count
 from typing import Any
@@ -11,6 +11,7 @@ from derive.expr import nodes as n
 from derive.expr.base import Node
 from derive.expr.nodes import Expr
 from derive.expr.sizes import ONE, SCALAR, Shape, Size, SizeLike
+from derive.expr.statements import ForAll, Statement
 from derive.expr.walk import N, free_vars, size_names, walk
 
 ZERO, UNIT, TWO, HALF = n.number(0), n.number(1), n.number(2), n.number(Fraction(1, 2))
@@ -139,6 +140,57 @@ def replace(root: N, values: Mapping[Any, Expr]) -> N:
 
     result: N = visit(root)
     return result
+
+
+def rewritten(root: N, rule: Callable[[Any], Any]) -> N:
+    """Apply a rule to every node, innermost first."""
+    done: dict[Node, Any] = {}
+
+    def visit(node: Node) -> Any:
+        if node not in done:
+            done[node] = rule(node.map(visit))
+        return done[node]
+
+    result: N = visit(root)
+    return result
+
+
+def resized(root: N, sizes: Mapping[str, Size]) -> N:
+    """With other sizes in place of some named ones."""
+
+    def change(value: Any) -> Any:
+        match value:
+            case n.Var(name, _, n.Domain.SIZE) if name in sizes:
+                return n.size_expr(sizes[name])
+            case Node():
+                return type(value)(*(change(getattr(value, f)) for f in value.__match_args__))
+            case Size():
+                return value.substitute(sizes)
+            case Shape():
+                return Shape(*map(change, value))
+        return tuple(map(change, value)) if isinstance(value, tuple) else value
+
+    result: N = change(root) if sizes else root
+    return result
+
+
+def symbols_of(*roots: Node) -> list[n.Var | n.Member]:
+    """The free symbols, and one member of each family, in order of appearance."""
+    free = {var for root in roots for var in free_vars(root)}
+    symbols: dict[tuple[type, str], n.Var | n.Member] = {}
+    for part in walk(*roots):
+        if isinstance(part, n.Member) or (isinstance(part, n.Var) and part in free):
+            symbols.setdefault((type(part), part.name), part)
+    return list(symbols.values())
+
+
+def in_context(root: Expr, ask: Callable[[Expr], Iterable[Statement]]) -> Iterator[Statement]:
+    """What `ask` says of each part, for every index of the sums that the part stands in."""
+    yield from ask(root)
+    for child in root.children:
+        for fact in in_context(child, ask):
+            bound = isinstance(root, n.Series) and root.index in free_vars(fact)
+            yield ForAll(fact, *root.children[1:]) if bound else fact
 
 
 def fresh_name(preferred: Iterable[str], *beside: Node) -> str:

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from itertools import product
 
 from derive.expr import nodes as n
-from derive.expr.latex import latex
 from derive.expr.nodes import Expr
 from derive.expr.sizes import ONE, Shape, Size
 from derive.expr.walk import free_vars, substitute
-from derive.generate.errors import GenerationError
+from derive.generate.errors import GenerationError, quoted
 from derive.generate.symbolic.build import (
     HALF,
     TWO,
@@ -29,13 +28,24 @@ from derive.generate.symbolic.build import (
     unit_vector,
     zero,
 )
+from derive.generate.symbolic.functions import (
+    Named,
+    Sigmoid,
+    Softmax,
+    Step,
+    entrywise_product,
+    softmax_of,
+    softplus_of,
+)
 from derive.generate.symbolic.simplify import MAX_POWER, euclidean
 
 _NO_FORMULA: dict[type[Expr], str] = {
     n.Rank: "a rank is constant wherever it is differentiable",
     n.PseudoInverse: "a pseudoinverse jumps where the rank changes; write it with an inverse",
-    n.Apply: "the function is not defined; define it in a given",
+    n.Apply: "the function is not defined; define it in a given, such as `g(z) = \\tanh(z)`",
     n.Power: f"a matrix must be raised to a whole number up to {MAX_POWER}",
+    n.Vec: "a stacked matrix must stand in an inner product with another, or in a norm",
+    n.Kronecker: "a Kronecker product must stand in a trace, determinant or norm, or before `vec`",
     n.Norm: "of the norms, only Euclidean, Frobenius and a vector's 1-norm are supported",
 }
 
@@ -44,11 +54,20 @@ def gradient_of(scalar: Expr, variable: Expr) -> Expr:
     return Differentiator(variable).gradient(scalar)
 
 
+def differential(expr: Expr, variable: Expr, direction: Expr) -> Expr:
+    """The change of `expr`, to first order, as the variable changes by `direction`."""
+    # A gradient is the transpose of the differential, so a second one transposes it back.
+    weight = n.Var(r"\omega'", expr.shape)
+    return gradient_of(inner(direction, Differentiator(variable).pull(expr, weight)), weight)
+
+
 def chain_rule(scalar: Expr, variable: Expr) -> list[tuple[Expr, Expr]] | None:
     """If `scalar` is a function of other scalars: each of them, after the slope in it."""
     match scalar:
-        case n.Call("log", n.Det()):
+        case n.Call("log", inside) if isinstance(inside, n.Det) or softmax_of(inside) is not None:
             return None
+        case _ if (known := _entrywise_slope(scalar)) is not None:
+            slopes = [known]
         case n.Power(base, exponent) if euclidean(base) is not None and literal(exponent) == 2:
             return None
         case n.Call(_, operand):
@@ -65,24 +84,45 @@ def chain_rule(scalar: Expr, variable: Expr) -> list[tuple[Expr, Expr]] | None:
                 lower = mul(exponent, n.Power(base, n.number(k - 1)))
             slopes = [(lower, base), (mul(scalar, n.Call("log", base)), exponent)]
         case n.Extreme(which, (first, second)):
-            side = n.Call("sign", sub(first, second) if which == "max" else sub(second, first))
-            slopes = [(mul(HALF, add(UNIT, side)), first), (mul(HALF, sub(UNIT, side)), second)]
+            lead = sub(first, second) if which == "max" else sub(second, first)
+            slopes = [(Step.of(lead), first), (Step.of(neg(lead)), second)]
         case _:
             return None
     return [(slope, inside) for slope, inside in slopes if depends(inside, variable)]
 
 
+def _entrywise_slope(expr: Expr) -> tuple[Expr, Expr] | None:
+    """The slope and the argument of a named function, or of a logarithm that has one as slope."""
+    unit = ones(expr.shape)
+    match expr:
+        case Named() if not isinstance(expr, Softmax):
+            return expr.slope, expr.operand
+        case n.Call("log", Sigmoid() as inside):
+            return sub(unit, inside), inside.operand
+        case n.Call("log", n.Add((one, n.Neg(Sigmoid() as inside)))) if one == unit:
+            return neg(inside), inside.operand
+        case n.Call("log", inside) if (u := softplus_of(inside)) is not None:
+            return Sigmoid.of(u), u
+    return None
+
+
+class Cofactors(n.Unary):
+    """det(X) times the transposed inverse of X, which exists even where X is singular."""
+
+
 class Differentiator:
-    def __init__(self, variable: Expr) -> None:
-        self.variable = variable
+    """With `everywhere`, no rule divides by what may be zero. The checker cannot read that form."""
+
+    def __init__(self, variable: Expr, everywhere: bool = False) -> None:
+        self.variable, self.everywhere = variable, everywhere
         self.rules: dict[str, None] = {}  # the names of those used, in order
 
     def gradient(self, scalar: Expr) -> Expr:
-        return self._pull(scalar, UNIT)
+        return self.pull(scalar, UNIT)
 
-    def _pull(self, expr: Expr, weight: Expr) -> Expr:
+    def pull(self, expr: Expr, weight: Expr) -> Expr:
         """The gradient of the inner product of `expr` with a constant `weight` of its shape."""
-        variable, pull = self.variable, self._pull
+        variable, pull = self.variable, self.pull
         if expr == variable:
             return weight
         if not depends(expr, variable):
@@ -90,9 +130,28 @@ class Differentiator:
         if expr.is_scalar and (slopes := chain_rule(expr, variable)) is not None:
             self._note("chain rule")
             return add(*(pull(inside, mul(weight, slope)) for slope, inside in slopes))
+        if (known := _entrywise_slope(expr)) is not None:
+            self._note("entrywise chain rule")
+            return pull(known[1], entrywise_product(weight, known[0]))
         match expr:
+            case Softmax():
+                self._note("derivative of the softmax")
+                spread = sub(n.Hadamard(expr, weight), mul(inner(expr, weight), expr))
+                return pull(expr.operand, spread)
+            case n.Call("log", Softmax() as shares):
+                self._note("derivative of the log of the softmax")
+                mass = inner(ones(expr.shape), weight)
+                return pull(shares.operand, sub(weight, mul(mass, shares)))
+            case n.Call("log", total_weight) if (u := softmax_of(total_weight)) is not None:
+                self._note("derivative of a log of a sum of exponentials")
+                return pull(u, mul(weight, Softmax.of(u)))
+            case n.Apply(_, arguments, _, n.Opacity.ARBITRARY) if variable in arguments:
+                if not any(depends(each, variable) for each in arguments if each != variable):
+                    return self._unknown(expr, weight)
+            case n.Derivative(n.Apply() | n.Derivative(n.Apply())):
+                return self._unknown(expr, weight)
             case n.Var() | n.Member() if isinstance(variable, n.Entry):
-                picked = Differentiator(variable.matrix)._pull(expr, weight)
+                picked = Differentiator(variable.matrix).pull(expr, weight)
                 return n.Entry(picked, variable.row, variable.column)
             case n.Member(_, indices) if isinstance(variable, n.Member):
                 return mul(*_deltas(indices, variable.indices), weight)
@@ -129,6 +188,8 @@ class Differentiator:
                 return pull(operand, mul(weight, T(n.Inverse(operand))))
             case n.Det(operand):
                 self._note("Jacobi's formula")
+                if self.everywhere and not operand.is_scalar:
+                    return pull(operand, mul(weight, Cofactors(operand)))
                 return pull(operand, mul(weight, expr, T(n.Inverse(operand))))
             case n.Norm(operand) if euclidean(expr) is not None:
                 self._note("gradient of a norm")
@@ -156,7 +217,22 @@ class Differentiator:
             case n.Derivative(body, by) if body.is_scalar:
                 return pull(gradient_of(body, by), weight)
         reason = _NO_FORMULA.get(type(expr), "there is no rule for it")
-        raise GenerationError(f"cannot differentiate `{latex(expr)}`: {reason}")
+        raise GenerationError(f"cannot differentiate {quoted(expr)}: {reason}")
+
+    def _unknown(self, function: Expr, weight: Expr) -> Expr:
+        """The derivative of a function that is not defined can only be left as it is."""
+        variable = self.variable
+        if function.is_scalar:
+            return mul(weight, n.Derivative(function, variable))
+        if variable.is_scalar:
+            return inner(weight, n.Derivative(function, variable))
+        if variable.shape.columns is not ONE:
+            raise GenerationError(f"cannot differentiate {quoted(function)}: define it in a given")
+        if function.shape.columns is ONE:
+            return mul(T(n.Derivative(function, variable)), weight)
+        j, size = n.index(fresh_name("jklpq", function, weight)), variable.shape.rows
+        slope = inner(weight, n.Derivative(function, n.Entry(variable, j, UNIT)))
+        return total(mul(slope, n.Basis(j, size)), j, size)
 
     def _note(self, rule: str) -> None:
         self.rules[rule] = None
@@ -177,7 +253,7 @@ class Differentiator:
                     for side in (before, after)
                 )
                 share = mul(*scalars, left, weight, right)
-            parts.append(self._pull(factors[k], share))
+            parts.append(self.pull(factors[k], share))
         return add(*parts)
 
     def _series(self, series: n.Series, weight: Expr) -> Expr:
@@ -187,17 +263,21 @@ class Differentiator:
             body = substitute(body, {series.index: index})
         if isinstance(series, n.Product):
             self._note("product rule")
-            weight = mul(weight, n.Div(series, body))
-        return n.Sum(self._pull(body, weight), index, series.lower, series.upper)
+            others: Expr = n.Div(series, body)
+            if self.everywhere:
+                j = n.index(fresh_name("jklpq", series, weight, index, self.variable))
+                each = substitute(series.body, {series.index: j})
+                before = n.Product(each, j, series.lower, sub(index, UNIT))
+                others = mul(before, n.Product(each, j, add(index, UNIT), series.upper))
+            weight = mul(weight, others)
+        return n.Sum(self.pull(body, weight), index, series.lower, series.upper)
 
     def _blocks(self, rows: Sequence[Sequence[Expr]], weight: Expr) -> Expr:
         heights = [row[0].shape.rows for row in rows]
         widths = [block.shape.columns for block in rows[0]]
         return add(
             *(
-                self._pull(
-                    rows[r][c], mul(T(_embedding(heights, r)), weight, _embedding(widths, c))
-                )
+                self.pull(rows[r][c], mul(T(_embedding(heights, r)), weight, _embedding(widths, c)))
                 for r, c in product(range(len(heights)), range(len(widths)))
             )
         )
@@ -239,9 +319,9 @@ def _through(call: n.Call, weight: Expr) -> Expr:
         case "cos":
             slope = neg(n.Call("sin", u))
         case "tan":
-            slope = add(unit, _times(call, call))
+            slope = add(unit, entrywise_product(call, call))
         case "tanh":
-            slope = sub(unit, _times(call, call))
+            slope = sub(unit, entrywise_product(call, call))
         case "abs":
             slope = n.Call("sign", u)
         case "sin":
@@ -250,11 +330,7 @@ def _through(call: n.Call, weight: Expr) -> Expr:
             slope = n.Call("cosh", u)
         case "cosh":
             slope = n.Call("sinh", u)
-    return _times(weight, slope)
-
-
-def _times(left: Expr, right: Expr) -> Expr:
-    return mul(left, right) if left.is_scalar else n.Hadamard(left, right)
+    return entrywise_product(weight, slope)
 
 
 def _divided(above: Expr, below: Expr) -> Expr:

@@ -1,13 +1,18 @@
-"""Recognises an eigenproblem in the equation of a stationary point."""
+"""Recognises quadratic forms, and an eigenproblem in the equation of a stationary point."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 from derive.expr.nodes import Expr, Inverse, Var
+from derive.expr.sizes import ONE, Shape
 from derive.expr.statements import Relation, equal
 from derive.generate.symbolic.build import depends, mul
+from derive.generate.symbolic.calculus import gradient_of
+from derive.generate.symbolic.degree import degree
+from derive.generate.symbolic.linear import NotLinear, coefficient, opened
 from derive.generate.symbolic.simplify import Simplifier
 from derive.generate.symbolic.terms import Term, written, written_term
 from derive.generate.symbolic.tidy import tidy
@@ -58,3 +63,43 @@ def eigenproblem_in(
     value = written_term(ratio.scaled(-second.coefficient / first.coefficient))
     left, right = (written_term(side.scaled(1 / side.coefficient)) for side in (first, second))
     return Eigenproblem(left, value, right)
+
+
+@dataclass(frozen=True)
+class Quadratic:
+    """The scalar tr(W^T matrix W) + tr(slope^T W) + a constant, with a symmetric matrix."""
+
+    matrix: Expr
+    slope: Expr
+
+    def weighted(self, algebra: Simplifier) -> tuple[Fraction, Expr]:
+        """The matrix, as a number times what is left."""
+        term = algebra.single(self.matrix)
+        return term.coefficient, written_term(term.scaled(1 / term.coefficient))
+
+
+def quadratic_in(scalar: Expr, variable: Var, algebra: Simplifier) -> Quadratic | None:
+    if degree(scalar, [variable]) not in (1, 2):
+        return None
+    terms = opened(gradient_of(scalar, variable), variable, algebra)
+    varying = [
+        term.scaled(Fraction(1, 2)) for term in terms if depends(written_term(term), variable)
+    ]
+    fixed = [term for term in terms if not depends(written_term(term), variable)]
+    square = Shape(variable.shape.rows, variable.shape.rows)
+    matrix = written(
+        [
+            term.with_chain(term.chain[:-1], square)
+            for term in varying
+            if term.chain[-1:] == (variable,)
+        ],
+        square,
+    )
+    if variable.shape.columns is ONE and varying:
+        try:
+            matrix = coefficient(varying, variable, algebra)
+        except NotLinear:
+            return None
+    elif any(term.chain[-1:] != (variable,) for term in varying) or depends(matrix, variable):
+        return None
+    return Quadratic(tidy(matrix, algebra), tidy(written(fixed, variable.shape), algebra))

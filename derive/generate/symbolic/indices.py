@@ -9,11 +9,12 @@ from functools import reduce
 from derive.expr import nodes as n
 from derive.expr.nodes import Expr
 from derive.expr.sizes import ONE, Shape, Size
-from derive.expr.walk import walk
+from derive.expr.walk import substitute, walk
 from derive.generate.errors import GenerationError
 from derive.generate.symbolic.build import (
     TWO,
     UNIT,
+    ZERO,
     T,
     add,
     depends,
@@ -25,7 +26,9 @@ from derive.generate.symbolic.build import (
     total,
     unit_vector,
 )
-from derive.generate.symbolic.simplify import euclidean
+from derive.generate.symbolic.functions import Named, Relu, Softmax, exponent_of, positive_part
+from derive.generate.symbolic.simplify import Simplifier, euclidean
+from derive.generate.symbolic.terms import written_term
 
 
 class _NoMatrixForm(Exception):
@@ -62,8 +65,13 @@ def by_matrices(expr: Expr, stacking: bool = False) -> Expr:
         return expr
     shapes = (part.shape for part in walk(expr.body) if isinstance(part, Expr))
     sizes = [size for shape in shapes for size in shape if n.size_expr(size) == expr.upper]
+    if not sizes:
+        return expr
+    columns = _Columns(expr.index, sizes[0], stacking)
     try:
-        return _Columns(expr.index, sizes[0], stacking).summed(expr.body) if sizes else expr
+        if (exponent := exponent_of(expr.body)) is not None:  # as under the bar of a softmax
+            return mul(T(ones(Shape(sizes[0], ONE))), n.Call("exp", columns.of(exponent)))
+        return columns.summed(expr.body)
     except _NoMatrixForm:
         return expr
 
@@ -87,6 +95,65 @@ def without_unit_vectors(expr: Expr) -> Expr:
     return expr
 
 
+def as_one_block(expr: Expr, algebra: Simplifier) -> Expr:
+    """Multiples of small matrices that are written out, such as unit vectors, added up."""
+    rows, columns = (size.literal for size in expr.shape)
+    if expr.is_scalar or rows is None or columns is None:
+        return expr
+    cells: list[list[list[Expr]]] = [[[ZERO] for _ in range(columns)] for _ in range(rows)]
+    for term in algebra.terms(expr, lambda part: not part.is_scalar):
+        grids = [_grid(atom) for atom in term.chain]
+        if not grids or not all(grids):
+            return expr
+        for r, row in enumerate(reduce(_grid_product, grids)):
+            for c, cell in enumerate(row):
+                cells[r][c].append(mul(written_term(term.weight), cell))
+    return n.Block(tuple(tuple(algebra.simplify(add(*cell)) for cell in row) for row in cells))
+
+
+def _grid(atom: Expr) -> list[list[Expr]]:
+    match atom:
+        case n.Block(rows) if all(cell.is_scalar for row in rows for cell in row):
+            return [list(row) for row in rows]
+        case n.Basis(n.Number(place), size) if size.literal:
+            return [[n.number(k == place)] for k in range(1, size.literal + 1)]
+        case n.Transpose(operand):
+            return [list(column) for column in zip(*_grid(operand), strict=True)]
+    return []
+
+
+def _grid_product(left: list[list[Expr]], right: list[list[Expr]]) -> list[list[Expr]]:
+    return [[add(*map(mul, row, column)) for column in zip(*right, strict=True)] for row in left]
+
+
+def entry_of(column: Expr, index: Expr) -> Expr:
+    """One entry of a column, with the subscript moved as far in as it goes."""
+
+    def of(part: Expr) -> Expr:
+        return part if part.is_scalar else entry_of(part, index)
+
+    match column:
+        case n.Filled():
+            return UNIT if isinstance(column, n.Ones) else ZERO
+        case n.Add() | n.Neg() | n.Call() | n.Div():
+            return column.map(of)
+        case Relu():
+            return positive_part(of(column.operand))
+        case Named() if not isinstance(column, Softmax):
+            return column.at(of(column.operand))
+        case n.Hadamard(left, right):
+            return mul(of(left), of(right))
+        case n.Stack(body, bound):
+            return substitute(body, {bound: index})
+        case n.Mul((first, *rest)) if first.is_scalar:
+            return mul(first, of(mul(*rest)))
+        case n.Mul((n.Diag(weights), *rest)):
+            return mul(of(weights), of(mul(*rest)))
+        case n.Mul((n.Inverse(n.Diag(weights)), *rest)):
+            return n.Div(of(mul(*rest)), of(weights))
+    return n.Entry(column, index, UNIT)
+
+
 class _Columns:
     """Turns a scalar that depends on an index into the column of its values."""
 
@@ -98,6 +165,9 @@ class _Columns:
 
     def summed(self, scalar: Expr) -> Expr:
         match scalar:
+            case n.Mul(factors) if 0 < sum(f.is_scalar for f in factors) < len(factors):
+                product = n.Mul(tuple(f for f in factors if not f.is_scalar))
+                return self.summed(n.Mul((*(f for f in factors if f.is_scalar), product)))
             case n.Power(base, exponent) if literal(exponent) == 2:
                 return squared_norm(self.of(base))
             case n.Entry(matrix, self.index, self.index) if matrix.shape.rows is self.size:
@@ -120,6 +190,14 @@ class _Columns:
                 return neg(self.of(operand))
             case n.Call(function, operand) if self.entrywise:
                 return n.Call(function, self.of(operand))
+            case Named() if self.entrywise and not isinstance(scalar, Softmax):
+                return scalar.at(self.of(scalar.operand))
+            case n.Div(above, below) if not depends(below, self.index):
+                return n.Div(self.of(above), below)
+            case n.Div(above, below) if self.entrywise:
+                return mul(n.Inverse(n.Diag(self.of(below))), self.of(above))
+            case n.Power(base, exponent) if self.entrywise and literal(exponent) in (2, 3, 4):
+                return reduce(n.Hadamard, [self.of(base)] * int(literal(exponent) or 0))
             case n.Entry(matrix, row, column):
                 down, across = map(unit_vector, (row, column), matrix.shape)
                 return self._chain([T(down), matrix, across])

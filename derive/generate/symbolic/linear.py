@@ -11,11 +11,11 @@ from derive.expr.nodes import Expr
 from derive.expr.sizes import ONE, Shape
 from derive.expr.statements import Relation, equal
 from derive.generate.errors import GenerationError
-from derive.generate.symbolic.build import UNIT, T, add, depends, identity, mul, zero
+from derive.generate.symbolic.build import UNIT, T, add, depends, identity, mul, replace, zero
 from derive.generate.symbolic.calculus import gradient_of
 from derive.generate.symbolic.simplify import Simplifier
 from derive.generate.symbolic.terms import Term, written, written_term
-from derive.generate.symbolic.tidy import tidy
+from derive.generate.symbolic.tidy import plus_first, tidy
 
 
 class NotLinear(GenerationError):
@@ -84,7 +84,58 @@ class System:
 
     def solution(self, algebra: Simplifier) -> Expr:
         left, right = (UNIT if s == UNIT else n.Inverse(s) for s in (self.left, self.right))
+        return plus_first(tidy(mul(left, self.constant, right), algebra))
+
+    def least_norm_solution(self, algebra: Simplifier) -> Expr:
+        left, right = (UNIT if s == UNIT else n.PseudoInverse(s) for s in (self.left, self.right))
+        # The normal equations of a least-squares problem give the pseudoinverse of its matrix.
+        gram, moment = algebra.single(self.left), algebra.single(self.constant)
+        half = gram.chain[: len(gram.chain) // 2]
+        if half and moment.chain[: len(half)] == half:
+            factor = algebra.simplify(T(mul(*half)))
+            if algebra.single(mul(*half, factor)).chain == gram.chain:
+                rest = mul(
+                    written_term(moment.weight.over(gram.weight)), *moment.chain[len(half) :]
+                )
+                return algebra.simplify(mul(n.PseudoInverse(factor), rest, right))
         return tidy(mul(left, self.constant, right), algebra)
+
+
+def as_linear(residual: Expr, unknown: n.Var, algebra: Simplifier) -> System | None:
+    """The equation as it is, or as one in the inverse, or else cleared of denominators."""
+    term = algebra.single(residual)
+    if term.chain and any(exponent < 0 for _, exponent in term.scalars):
+        above = tuple(power for power in term.scalars if power[1] > 0)
+        residual = written_term(Term(term.shape, term.coefficient, above, term.chain))
+    inverse = n.Var("X'", unknown.shape)
+    attempts = [(residual, unknown)]
+    if unknown.shape.is_square and not unknown.is_scalar:
+        stand_in = replace(residual, {n.Inverse(unknown): inverse})
+        attempts += [] if depends(stand_in, unknown) else [(stand_in, inverse)]
+    attempts.append((cleared(residual, unknown, algebra), unknown))
+    for equation, sought in attempts:
+        try:
+            system = linear_system(equation, sought, algebra)
+        except NotLinear:
+            continue
+        if sought is inverse:
+            return System(system.left, n.Inverse(unknown), system.right, system.constant)
+        return system
+    return None
+
+
+def stacked_system(residual: Expr, unknown: Expr, algebra: Simplifier) -> System:
+    """The equation in the stacked columns of a matrix, where A X B becomes (B^T ⊗ A) vec(X)."""
+    terms = opened(residual, unknown, algebra)
+    varying = [term for term in terms if depends(written_term(term), unknown)]
+    maps = [
+        mul(weight, n.Kronecker(algebra.simplify(T(after)), before))
+        for weight, before, after in _factors_around(varying, unknown)
+    ]
+    if not maps:
+        raise NotLinear(f"the equation does not fix `{latex(unknown)}`")
+    constant = written([term.scaled(-1) for term in terms if term not in varying], residual.shape)
+    return System(add(*maps), n.Vec(unknown), UNIT, n.Vec(tidy(constant, algebra)))
 
 
 def linear_system(residual: Expr, unknown: Expr, algebra: Simplifier) -> System:
@@ -106,7 +157,8 @@ def linear_system(residual: Expr, unknown: Expr, algebra: Simplifier) -> System:
     constant = [term.scaled(-1 / scale) for term in terms if term not in varying]
     sides = (written_term(side.scaled(1 / side.coefficient)) for side in (left, right))
     first, last = (_without_identity(side) for side in sides)
-    return System(first, unknown, last, tidy(written(constant, residual.shape), algebra))
+    right_side = plus_first(tidy(written(constant, residual.shape), algebra))
+    return System(plus_first(first), unknown, plus_first(last), right_side)
 
 
 def _without_identity(matrix: Expr) -> Expr:
@@ -114,8 +166,8 @@ def _without_identity(matrix: Expr) -> Expr:
     return mul(*(factor for factor in factors if not isinstance(factor, n.Identity)))
 
 
-def _both_sides(terms: Sequence[Term], unknown: Expr) -> tuple[Expr, Expr]:
-    """L and R for which the terms add up to L X R."""
+def _factors_around(terms: Sequence[Term], unknown: Expr) -> list[tuple[Expr, Expr, Expr]]:
+    """Each term's weight, and what stands before and after the unknown in it."""
     pairs = []
     for term in terms:
         place = term.chain.index(unknown) if unknown in term.chain else None
@@ -127,6 +179,12 @@ def _both_sides(terms: Sequence[Term], unknown: Expr) -> tuple[Expr, Expr]:
             Shape(unknown.shape.columns, term.shape.columns), chain=term.chain[place + 1 :]
         )
         pairs.append((written_term(term.weight), written_term(before), written_term(after)))
+    return pairs
+
+
+def _both_sides(terms: Sequence[Term], unknown: Expr) -> tuple[Expr, Expr]:
+    """L and R for which the terms add up to L X R."""
+    pairs = _factors_around(terms, unknown)
     if len({after for _, _, after in pairs}) == 1:
         return add(*(mul(weight, before) for weight, before, _ in pairs)), pairs[0][2]
     if len({before for _, before, _ in pairs}) == 1:

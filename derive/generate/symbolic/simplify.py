@@ -20,6 +20,7 @@ from derive.expr.statements import SEMIDEFINITE_ORDERS, Pattern, Relation, Sign,
 from derive.expr.walk import substitute
 from derive.generate.errors import GenerationError
 from derive.generate.symbolic.build import UNIT, T, depends, inner, is_zero, literal, mul, sub
+from derive.generate.symbolic.functions import Relu, positive_part
 from derive.generate.symbolic.terms import (
     Chain,
     Term,
@@ -162,12 +163,30 @@ class Simplifier:
             case n.Sum(body):
                 pieces = self.terms(body, opens) if opens(expr) else [self.single(body)]
                 return [each for part in pieces for each in self._summed(part, expr, opens)]
+            case n.Hadamard(left, right) if opens(expr):
+                sides = (
+                    self.terms(s, opens) if opens(s) else [self.single(s)] for s in (left, right)
+                )
+                pairs = product(*sides)
+                return [self._entrywise(*pair) for pair in pairs]
+            case n.Diag(operand) if opens(expr) and not expr.is_scalar:
+                return [self._diag(term, expr.shape) for term in self.terms(operand, opens)]
             case n.Hadamard(left, right):
                 return [self._entrywise(self.single(left), self.single(right))]
             case n.Diagonal(operand):
                 return [self._diagonal(term) for term in self.terms(operand, opens)]
             case n.Entry(n.Identity(), row, column):
                 return [Term.of(n.Delta(row, column))]
+            case n.Entry(matrix, row, column) if (term := self.single(matrix)).weight != Term():
+                bare = written_term(Term(term.shape, chain=term.chain))
+                return [self.times(term.weight, self.single(n.Entry(bare, row, column)))]
+            case Relu(_, (operand,)) | n.Extreme("max", (n.Number(0), operand)):
+                term = self.single(operand)
+                size = abs(term.coefficient) or Fraction(1)
+                inside = self.simplify(written_term(term.scaled(1 / size)))
+                return [Term.of(positive_part(inside)).scaled(size)]
+            case n.Delta(left, right) if left == right:
+                return [Term()]
             case n.Derivative() | n.Var():  # facts at a point do not hold under a derivative
                 return [Term.of(expr)]
         return [Term.of(expr.map(self.simplify))]
@@ -291,6 +310,11 @@ class Simplifier:
         before, after = (map(Term.of, part) for part in (term.chain[:start], term.chain[stop:]))
         result = self.times(outside, *before, core, *after)
         return [result.with_chain(result.chain, term.shape)]
+
+    def _diag(self, term: Term, shape: Shape) -> Term:
+        if term.chain == (n.Ones(term.shape),):
+            return term.with_chain((), shape)
+        return term.with_chain([n.Diag(written_term(Term(term.shape, chain=term.chain)))], shape)
 
     def _diagonal(self, term: Term) -> Term:
         """The diagonal of a column times a row is their entrywise product."""

@@ -12,7 +12,7 @@ from derive.expr import nodes as n
 from derive.expr.base import Node
 from derive.expr.nodes import Expr
 from derive.expr.sizes import SCALAR, Shape
-from derive.generate.symbolic.build import add, depends, mul
+from derive.generate.symbolic.build import add, depends, mul, rewritten
 from derive.generate.symbolic.simplify import Simplifier
 from derive.generate.symbolic.terms import (
     Chain,
@@ -40,6 +40,17 @@ def length(node: Node) -> int:
 def tidy(expr: Expr, algebra: Simplifier) -> Expr:
     """Like terms added and common factors taken out, at every depth."""
     return written(_factored(algebra.terms(_inside(expr, algebra)), algebra), expr.shape)
+
+
+def plus_first(expr: Expr) -> Expr:
+    """With D - C for -C + D, at every depth."""
+
+    def rule(node: Any) -> Any:
+        terms = list(node.terms) if isinstance(node, n.Add) else []
+        first = next((k for k, term in enumerate(terms) if not isinstance(term, n.Neg)), 0)
+        return n.Add((terms.pop(first), *terms)) if first else node
+
+    return rewritten(expr, rule)
 
 
 def _inside(expr: Expr, algebra: Simplifier) -> Expr:

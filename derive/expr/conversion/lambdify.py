@@ -1,0 +1,96 @@
+"""Lets `sympy.lambdify` print our results for NumPy, where a vector is an array of one column."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import sympy as sp
+
+from derive.expr import extensions as ext
+
+_Method = Callable[[Any, Any], str]
+_CALLS: dict[type, tuple[str, str]] = {
+    sp.Trace: ("trace", ""),
+    sp.Determinant: ("linalg.det", ""),
+    ext.Rank: ("linalg.matrix_rank", ""),
+    ext.PseudoInverse: ("linalg.pinv", ""),
+    ext.Diag: ("diagflat", ""),
+    ext.Diagonal: ("diagonal", "[:, None]"),
+    ext.Vec: ("transpose", ".reshape(-1, 1)"),
+    ext.Scalar: ("asarray", ".item()"),
+}
+_ORDERS = {"F": "None", "1": "1", "2": "2", "inf": "float('inf')", "nuclear": "'nuc'"}
+
+
+def _numpy(printer: Any, name: str, *arguments: Any) -> str:
+    texts = (each if isinstance(each, str) else printer._print(each) for each in arguments)
+    return f"{printer._module_format('numpy.' + name)}({', '.join(texts)})"
+
+
+def _call(printer: Any, expr: Any) -> str:
+    name, after = _CALLS[type(expr)]
+    return _numpy(printer, name, expr.args[0]) + after
+
+
+def _loop(printer: Any, body: Any, index: Any, lower: Any, upper: Any) -> str:
+    body, index, lower, upper = map(printer._print, (body, index, lower, upper))
+    return f"[{body} for {index} in range({lower}, {upper} + 1)]"
+
+
+def _product(printer: Any, product: Any) -> str:
+    *inner, limits = product.limits
+    body = product.func(product.function, *inner) if inner else product.function
+    return _numpy(printer, "prod", _loop(printer, body, *limits))
+
+
+def _entrywise(printer: Any, expr: Any) -> str:
+    matrix, function = expr.args
+    (entry,) = function.variables
+    return f"(lambda {entry}: {printer._print(function.expr)})({printer._print(matrix)})"
+
+
+def _member(printer: Any, member: Any) -> str:
+    return f"{member.args[0]}[{', '.join(map(printer._print, member.args[1]))}]"
+
+
+def _fitted(printer: Any, expr: Any) -> str:
+    """A size that is no argument of the function is read off a matrix that is."""
+    lengths = {}
+    for matrix in sp.ordered(expr.atoms(sp.MatrixSymbol)):
+        for axis, size in enumerate(matrix.shape):
+            if size.is_Symbol:
+                lengths[size] = f"{_numpy(printer, 'shape', matrix)}[{axis}]"
+    stock = next(kind for kind in type(expr).__mro__ if kind.__module__.startswith("sympy."))
+    text = printer._print(stock(*expr.args))
+    names = ", ".join(map(printer._print, lengths))
+    return f"(lambda {names}: {text})({', '.join(lengths.values())})"
+
+
+_METHODS: dict[type, _Method] = {
+    **dict.fromkeys(_CALLS, _call),
+    sp.Product: _product,
+    sp.Identity: lambda p, e: _numpy(p, "eye", e.rows),
+    ext.Norm: lambda p, e: _numpy(p, "linalg.norm", e.args[0], _ORDERS[e.args[1].name]),
+    ext.Entrywise: _entrywise,
+    ext.MatrixMember: _member,
+    ext.MatrixSum: lambda p, e: _numpy(p, "sum", _loop(p, *e.args), "axis=0"),
+    ext.Stack: lambda p, e: _numpy(
+        p, "vstack", _loop(p, e.args[0], e.args[1], sp.S.One, e.args[2])
+    ),
+    ext.FittedAdd: _fitted,
+    ext.FittedMul: _fitted,
+}
+
+
+@cache
+def teach_numpy_printer() -> None:
+    """Of SymPy's own classes, this touches only what it refuses to print."""
+    from sympy.printing.numpy import NumPyPrinter
+
+    for kind, method in _METHODS.items():
+        if kind.__module__ == ext.__name__:
+            kind._numpycode = lambda expr, printer, method=method: method(printer, expr)  # type: ignore[attr-defined]
+        elif kind is sp.Identity or f"_print_{kind.__name__}" not in vars(NumPyPrinter):
+            setattr(NumPyPrinter, f"_print_{kind.__name__}", method)

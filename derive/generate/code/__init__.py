@@ -1,0 +1,1 @@
+"""A derivative as a NumPy module."""

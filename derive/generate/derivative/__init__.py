@@ -1,0 +1,1 @@
+"""Derivatives, written a rule at a time."""

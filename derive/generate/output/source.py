@@ -1,0 +1,74 @@
+"""What the writers of Python source share."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import re
+from collections.abc import Iterable
+from enum import IntEnum
+from importlib.resources import files
+from typing import NamedTuple
+
+from derive.expr.names import python_name
+
+
+class Binding(IntEnum):
+    SUM = 0
+    PRODUCT = 1
+    POWER = 2
+    ATOM = 3
+
+
+class Code(NamedTuple):
+    text: str
+    binding: Binding = Binding.ATOM
+
+    def at(self, binding: Binding) -> str:
+        return self.text if self.binding >= binding else f"({self.text})"
+
+
+class Names:
+    """An identifier for each symbol. No text of the user's reaches the source in another form."""
+
+    def __init__(self, reserved: Iterable[str]) -> None:
+        self._taken = {*reserved, *vars(builtins)}
+        self._names: dict[object, str] = {}
+
+    def of(self, key: object, latex_name: str) -> str:
+        if key not in self._names:
+            name = python_name(latex_name)
+            while name in self._taken:
+                name += "_"
+            self._taken.add(name)
+            self._names[key] = name
+        return self._names[key]
+
+
+class Helpers:
+    """The functions of a module of ours, to be copied into source that calls them."""
+
+    def __init__(self, package: str) -> None:
+        text = files(package).joinpath("helpers.py").read_text(encoding="utf-8")
+        lines = text.splitlines()
+        self.sources = {
+            node.name: _without_annotations(lines[node.lineno - 1 : node.end_lineno], node)
+            for node in ast.parse(text).body
+            if isinstance(node, ast.FunctionDef)
+        }
+
+    def needed_by(self, source: str) -> list[str]:
+        names: set[str] = set()
+        while more := {
+            n for n in self.sources.keys() - names if re.search(rf"(?<![\w.]){n}\(", source)
+        }:
+            names |= more
+            source += "".join(self.sources[name] for name in more)
+        return [text for name, text in self.sources.items() if name in names]
+
+
+def _without_annotations(lines: list[str], function: ast.FunctionDef) -> str:
+    for argument in (*function.args.args, *filter(None, [function.args.vararg])):
+        argument.annotation = None
+    body = lines[function.body[0].lineno - function.lineno :]
+    return "\n".join([f"def {function.name}({ast.unparse(function.args)}):", *body])

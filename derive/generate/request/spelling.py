@@ -1,0 +1,181 @@
+"""Notation that a request may use without defining it, put in terms that the reader knows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from derive.expr import nodes as n
+from derive.expr.walk import N
+from derive.generate.symbolic.build import rewritten
+from derive.generate.symbolic.functions import (
+    Arc,
+    Magnitude,
+    Sigmoid,
+    Softmax,
+    positive_part,
+    reciprocal,
+)
+
+# The reader needs only to know that these keep a shape. So it is given, for each, a formula that
+# does and that nobody would write, from which `restored` knows the function again.
+_KEEPING_SHAPE: dict[str, Callable[[n.Expr], n.Expr]] = {
+    "softmax": Softmax.of,
+    "sigmoid": Sigmoid.of,
+    "relu": positive_part,
+    "abs": lambda u: n.Call("abs", u) if u.is_scalar else Magnitude.of(u),
+    "recip": reciprocal,
+    **{name: partial(Arc.called, "\\" + name) for name in ("arcsin", "arccos", "arctan")},
+}
+_BY_TAG = dict(enumerate(_KEEPING_SHAPE, 7001))
+_DEFINITIONS = {
+    **{name: rf"\operatorname{{sign}}(\frac{{\zeta}}{{{tag}}})" for tag, name in _BY_TAG.items()},
+    "softplus": r"\log(\mathbf{1} + \exp(\zeta))",
+    "logsumexp": r"\log(\mathbf{1}^\top \exp(\zeta))",
+    "sum": r"\mathbf{1}^\top \zeta",
+}
+_SYNONYMS = {"lse": "logsumexp", "logistic": "sigmoid"}
+_CALL = r"(?=\s*(?:\\left|\\[bB]igg?l?)?\s*\()"
+_WORDS = "|".join(word for word in (*_DEFINITIONS, *_SYNONYMS) if word != "sum")
+_FUNCTION = re.compile(
+    rf"(?:\\(?:operatorname|mathrm|text|textrm)\s*\{{({_WORDS}|sum)\}}|(?:\\|(?<![a-z\\]))({_WORDS})){_CALL}",
+    re.IGNORECASE,
+)
+_SIGMA = re.compile(r"\\sigma(?![a-zA-Z])")
+_NAMES_THE_SIGMOID = re.compile(r"[^$]*\$\\sigma[^$]*\$[^$]*(sigmoid|logistic)[^$]*", re.IGNORECASE)
+_MAXIMUM = re.compile(r"\\max\s*(?:\\left\s*)?(?=\(|\\\{)")
+_ZERO = r"\s*(?:0|\\mathbf\s*\{?0\}?)\s*"
+_SYMBOL = r"(?:\\[a-zA-Z]+(?:\{[^{}]*\})?|[a-zA-Z])(?:_(?:\w|\{[^{}]*\}))?"
+_ENTRYWISE_POWER = re.compile(r"\^\{\s*\\(?:circ|odot)\s*([^{}]+)\}")
+_ORDER = re.compile(r"(\\[lg]eq?(?![a-zA-Z])|[<>])")
+_MAX_REPEATS = 6
+_OURS = "standard"  # before a name, so that it is not one that the reader knows already
+
+
+def respelled(formulas: Sequence[Any], given: Sequence[Any]) -> tuple[list[Any], list[Any]]:
+    """The formulas and the givens, with a definition of each function that they leave undefined."""
+    given = [g for g in given if not (isinstance(g, str) and _NAMES_THE_SIGMOID.fullmatch(g))]
+    text = "\n".join(each for each in (*formulas, *given) if isinstance(each, str))
+    own = {_word(found) for g in given if isinstance(g, str) if (found := _defined_by(g))}
+    always_applied = len(_SIGMA.findall(text)) == len(re.findall(_SIGMA.pattern + _CALL, text))
+    sigma_is_defined = any(isinstance(g, str) and _SIGMA.match(g.lstrip("$ ")) for g in given)
+    used: dict[str, None] = {}
+
+    def function(found: re.Match[str]) -> str:
+        if (word := _word(found)) in own:
+            return found[0]
+        used[word] = None
+        return rf"\operatorname{{{_OURS}{word}}}"
+
+    def respell(each: Any) -> Any:
+        if not isinstance(each, str):
+            return each
+        if always_applied and not sigma_is_defined:
+            each = _SIGMA.sub(r"\\operatorname{sigmoid}", each)
+        return _FUNCTION.sub(function, _entrywise(_positive_parts(each)))
+
+    formulas, given = list(map(respell, formulas)), list(map(respell, given))
+    definitions = (rf"\operatorname{{{_OURS}{w}}}(\zeta) = {_DEFINITIONS[w]}" for w in used)
+    return formulas, [*definitions, *given]
+
+
+def as_typed(message: str) -> str:
+    return message.replace(rf"\operatorname{{{_OURS}", r"\operatorname{")
+
+
+def restored(root: N) -> N:
+    """What the reader made of `respelled` text, with the functions that were meant."""
+
+    def rule(node: Any) -> Any:
+        match node:
+            case n.Call("sign", n.Div(operand, n.Number(tag))) if tag in _BY_TAG:
+                return _KEEPING_SHAPE[_BY_TAG[int(tag)]](operand)
+        return node
+
+    return rewritten(root, rule)
+
+
+def unchained(constraint: Any) -> list[Any]:
+    r"""`0 \le x \le 1` as two constraints."""
+    parts = _ORDER.split(constraint) if isinstance(constraint, str) else []
+    return ["".join(parts[:3]), "".join(parts[2:])] if len(parts) == 5 else [constraint]
+
+
+def with_bound_for_each_entry(constraint: Any) -> Any:
+    r"""`x \le 1` as `x \le \mathbf{1}`, where one side is a number."""
+    parts = _ORDER.split(constraint) if isinstance(constraint, str) else []
+    if len(parts) != 3:
+        return constraint
+    for side in (0, 2):
+        if re.fullmatch(r"\s*-?[\d.]*[1-9][\d.]*\s*", parts[side]):
+            parts[side] = re.sub(r"(?<![\d.])1\s*$", "", parts[side]) + r" \mathbf{1} "
+    return "".join(parts)
+
+
+def evident_vectors(text: str) -> list[str]:
+    """The small letters that a softmax, a sum of entries or an entrywise product is taken of."""
+    letter = r"(?<![a-zA-Z\\_^])([a-z])(?![a-zA-Z_^(])"
+    places = (
+        rf"\{{{_OURS}(?:softmax|logsumexp|sum)\}}\s*(?:\\left)?\(\s*{letter}\s*[)/\\]",
+        rf"{letter}\s*\\odot",
+        rf"\\odot\s*{letter}",
+    )
+    return list(dict.fromkeys(name for place in places for name in re.findall(place, text)))
+
+
+def _word(found: re.Match[str]) -> str:
+    word = (found[1] or found[2]).lower()
+    return _SYNONYMS.get(word, word)
+
+
+def _defined_by(given: str) -> re.Match[str] | None:
+    return _FUNCTION.match(given.lstrip("$ ")) if "=" in given else None
+
+
+def _positive_parts(text: str) -> str:
+    """The reader takes a maximum only of scalars."""
+    for found in reversed(list(_MAXIMUM.finditer(text))):
+        start = found.end() + (text[found.end()] == "\\")
+        end = _matching(text, start, 1)
+        inside = re.sub(r"(\\right\s*)?\\?$", "", text[start + 1 : end])
+        if other := re.fullmatch(f"{_ZERO},([^,]*)|([^,]*),{_ZERO}", inside):
+            call = rf"\operatorname{{relu}}({other[1] or other[2]})"
+            text = text[: found.start()] + call + text[end + 1 :]
+    return text
+
+
+def _entrywise(text: str) -> str:
+    r"""`x^{\circ 2}` and `x \oslash y`."""
+    while found := _ENTRYWISE_POWER.search(text):
+        before, power = text[: found.start()].rstrip(), found[1].strip()
+        symbol = re.search(_SYMBOL + "$", before)
+        if not (symbol or before.endswith(")")):
+            break
+        start = symbol.start() if symbol else _matching(before, len(before) - 1, -1)
+        if not symbol and (name := re.search(r"\\[a-zA-Z]+(\{\w+\})?$", before[:start])):
+            start = name.start()
+        base = before[start:]
+        raised = rf"\exp(({power}) \log({base}))"
+        if re.fullmatch(r"-?[1-9]", power) and abs(int(power)) <= _MAX_REPEATS:
+            product = r" \odot ".join([base] * abs(int(power)))
+            raised = r"\operatorname{recip}" * power.startswith("-") + f"({product})"
+        text = before[:start] + raised + text[found.end() :]
+    while found := re.search(rf"\\oslash\s*((?:{_SYMBOL})?)", text):
+        end = found.end()
+        end = _matching(text, end, 1) + 1 if text[end : end + 1] == "(" else end
+        below = text[found.start(1) : end]
+        text = text[: found.start()] + rf"\odot \operatorname{{recip}}({below})" + text[end:]
+    return text
+
+
+def _matching(text: str, at: int, step: int) -> int:
+    """The place of the bracket that pairs with this one, or else the end of the text."""
+    depth = 0
+    while 0 <= at < len(text):
+        depth += (text[at] in "([{") - (text[at] in ")]}")
+        if depth == 0:
+            break
+        at += step
+    return max(at, 0)

@@ -1,0 +1,1 @@
+"""Scripts that derive a result again, with nothing but stock SymPy."""

@@ -1,0 +1,194 @@
+"""A script in the making: small matrices of symbols, an example, and our formula to compare."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+
+from derive.expr import nodes as n
+from derive.expr.base import Node
+from derive.expr.conversion.spelling import FOREIGN
+from derive.expr.latex import latex
+from derive.expr.nodes import Domain, Expr
+from derive.expr.sizes import ONE, SCALAR
+from derive.expr.statements import Relation, Sign, Statement, equal
+from derive.expr.walk import size_names, walk
+from derive.generate.engines import Counterexample, sample
+from derive.generate.errors import GenerationError
+from derive.generate.output.source import Helpers, Names
+from derive.generate.page import Page
+from derive.generate.scripts.spelling import Speller
+from derive.generate.symbolic.build import depends, replace, sub, symbols_of
+
+_HELPERS = Helpers("derive.generate.scripts")
+_OWN_NAMES = """sp combinations example formula ours derived objective unknowns equations
+    inequalities system multipliers points point best value gradient entry data lagrangian key
+    left right margins hessian""".split()
+_MAX_CHOICES_OF_SIZES = 32
+Shown = str | list[list[str]]
+
+
+class Script:
+    def __init__(self, title: str) -> None:
+        self.title = title
+        self.speller = Speller(Names([*_OWN_NAMES, *_HELPERS.sources]))
+        self.text = self.speller.text
+        self.lines: list[str] = []
+        self._functions: list[str] = []
+
+    def add(self, *lines: str, comment: str = "") -> None:
+        self.lines += ("", f"# {comment}", *lines) if comment else lines
+
+    def function(self, name: str, *formulas: Expr | Statement, point: str = "example") -> str:
+        """Define a function that gives these formulas, or their sides. Gives a call at a point."""
+        sides = [s for f in formulas for s in (f.children if isinstance(f, Relation) else (f,))]
+        sizes = (n.Var(size) for size in size_names(*(p for p in walk(*sides) if _needs_size(p))))
+        names = ", ".join(dict.fromkeys(map(self.speller.name, (*symbols_of(*sides), *sizes))))
+        value = self.speller.listed(sides)
+        self._functions.append(f"def {name}({names}):\n    return {value}")
+        return f"{name}(*at({point}, [{names}]))" if point else f"{name}({names})"
+
+    def declare(
+        self, page: Page, formulas: Sequence[Expr], variables: Sequence[Expr], free: bool = False
+    ) -> None:
+        """The symbols of the formulas, and values at which they exist and the hypotheses hold.
+
+        With `free`, the entries of a symmetric variable are symbols of their own.
+        """
+        unknown = [p for p in walk(*formulas) if isinstance(p, n.Apply) and p.name not in FOREIGN]
+        plain = [_evaluable(each) for each in formulas]
+        facts = page.problem(equal(n.Add(tuple(map(n.Norm, plain))), n.number(0))).hypotheses
+        sizes, values = _small_example(
+            [f for f in facts if not f.has(n.Apply)], [*plain, *variables], variables
+        )
+        name, algebra, pairs = self.speller.name, page.algebra(), []
+        self.add(comment="The problem, over small matrices of symbols.")
+        self.add(
+            *(
+                f"{name(n.Var(s))} = sp.Integer({k})"
+                for s, k in sizes.items()
+                if "_{" not in s or s in size_names(*formulas)
+            )
+        )
+        for symbol in symbols_of(*formulas, *variables):
+            is_symmetric = algebra.is_symmetric(symbol) and not (free and symbol in variables)
+            if isinstance(symbol, n.Member):
+                pairs += self._family(symbol, {**values, **{s: str(k) for s, k in sizes.items()}})
+            elif symbol.domain is Domain.INDEX:
+                self.add(f"{name(symbol)} = sp.Integer({values[symbol.name]})")
+            elif symbol.domain is Domain.REAL:
+                self.add(
+                    f"{name(symbol)} = {self._symbols(repr(name(symbol)), symbol, is_symmetric)}"
+                )
+                pairs.append((name(symbol), values[symbol.name]))
+        self._functions_of(unknown)
+        self._example(pairs)
+
+    def _functions_of(self, unknown: Sequence[n.Apply]) -> None:
+        name = self.speller.name
+        for function in unknown:
+            arguments = f"*entries({self.speller.listed(function.arguments)})"
+            made = self._symbols(repr(name(function)), function)
+            call = f"lambda entry: sp.Function(entry.name)({arguments})"
+            self.add(
+                f"{name(function)} = "
+                + (f"({call})({made})" if function.is_scalar else f"{made}.applyfunc({call})")
+            )
+
+    def _example(self, pairs: Sequence[tuple[str, Shown]]) -> None:
+        self.add("example = assign(", comment="Values that meet the hypotheses.")
+        for symbol_name, value in pairs:
+            numbers = value if isinstance(value, str) else "  ".join(map(" ".join, value))
+            numbers = numbers.replace("~", "")
+            self.add(f'    ({symbol_name}, "{numbers}"),')
+        self.add(")")
+
+    def _symbols(self, name: str, symbol: Expr, is_symmetric: bool = False) -> str:
+        name = name.replace("'", '"')
+        if symbol.is_scalar:
+            return f"sp.Symbol({name}, real=True)"
+        sizes = symbol.shape[: 1 if is_symmetric or symbol.shape.columns is ONE else 2]
+        kind = "symmetric" if is_symmetric else "matrix"
+        return f"{kind}({name}, {', '.join(map(self.speller.size, sizes))})"
+
+    def _family(self, member: n.Member, values: dict[str, Shown]) -> list[tuple[str, Shown]]:
+        name, stem = (
+            self.speller.name(member),
+            f"{{{member.name}}}" if "_" in member.name else member.name,
+        )
+        found = (re.fullmatch(re.escape(stem) + r"_\{(-?\d+(?:,-?\d+)*)\}", key) for key in values)
+        own = {each[1].replace(",", ", "): values[each[0]] for each in found if each}
+        keys = [f"({key})" if "," in key else key for key in own]
+        if member.domain is not Domain.REAL:
+            items = (
+                f"{key}: sp.Integer({value})" for key, value in zip(keys, own.values(), strict=True)
+            )
+            self.add(f"{name} = {{{', '.join(items)}}}")
+            return []
+        symbols = self._symbols("f" + repr(name + "{key}"), member)
+        self.add(f"{name} = {{key: {symbols} for key in [{', '.join(keys)}]}}")
+        return [(f"{name}[{key}]", value) for key, value in own.items()]
+
+    def margins(self, page: Page, variables: Sequence[Expr]) -> str:
+        """A list of what the hypotheses on the variables make positive."""
+        facts = (f.oriented for f in page.hypotheses if isinstance(f, Relation))
+        strict = (f for f in facts if f.sign is Sign.GT and any(depends(f, v) for v in variables))
+        return (
+            f"entries({self.speller.listed([page.unfold(sub(f.left, f.right)) for f in strict])})"
+        )
+
+    def source(self, result: str) -> str:
+        body = "\n".join([*self.lines, f"print({result!r})"]).strip()
+        helpers = _HELPERS.needed_by(body + "".join(self._functions))
+        imports = "from itertools import combinations\n\n" * ("combinations" in "".join(helpers))
+        title = f'"""{self.title}, derived again with SymPy. Written by derive."""'
+        head = f"{title}\n\n{imports}import sympy as sp"
+        return "\n\n\n".join([head, *helpers, *self._functions, body]) + "\n"
+
+
+def equation_of(name: Expr, value: Expr) -> str:
+    return f"{latex(name)} = {latex(value)}"
+
+
+def _needs_size(part: Node) -> bool:
+    return isinstance(part, n.Identity | n.Filled | n.Basis | n.Stack) or (
+        isinstance(part, n.Sum) and not part.is_scalar
+    )
+
+
+def _evaluable(formula: Expr) -> Expr:
+    """With something that has the same domain for each function that trials cannot evaluate."""
+    values: dict[Expr, Expr] = {}
+    for part in walk(formula):
+        match part:
+            case n.Apply(r"\arcsin" | r"\arccos", (u,)):
+                values[part] = n.Call("log", sub(n.Ones(u.shape), n.Hadamard(u, u)))
+            case n.Apply(name, (u,)) if name in FOREIGN:
+                values[part] = u if name == r"\arctan" else n.Call("sqrt", u)
+            case n.Apply() | n.Derivative():
+                values[part] = n.Var(f"u_{{{len(values)}}}'", part.shape)
+    return replace(formula, values)
+
+
+def _small_example(
+    facts: Sequence[Statement], formulas: Sequence[Expr], variables: Sequence[Expr]
+) -> tuple[dict[str, int], dict[str, Shown]]:
+    counts = (
+        s.name for s in symbols_of(*formulas) if isinstance(s, n.Var) and s.domain is Domain.SIZE
+    )
+    names = list(dict.fromkeys((*size_names(*formulas), *counts)))
+    for sizes in islice(_choices(names, variables), _MAX_CHOICES_OF_SIZES):
+        fixed = [equal(n.Var(name, SCALAR, Domain.SIZE), n.number(k)) for name, k in sizes.items()]
+        found = sample([*fixed, *facts], formulas)
+        if isinstance(found, Counterexample):
+            return found.sizes | sizes, found.values
+    raise GenerationError("no small example meets the hypotheses, so there is no script")
+
+
+def _choices(names: Sequence[str], variables: Sequence[Expr]) -> Iterator[dict[str, int]]:
+    """Sizes of 2 and 3, first with few unknowns and with tall matrices."""
+    few = {v.shape[v.shape.columns is not ONE].name for v in variables[-1:]}
+    options = [(2, 3) if name in few else (3, 2) for name in names]
+    yield from (dict(zip(names, sizes, strict=True)) for sizes in product(*options))
+    yield {name: 2 if name in few else 4 for name in names}

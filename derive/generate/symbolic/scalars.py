@@ -1,0 +1,196 @@
+"""Scalar algebra, which is SymPy's job. Whatever it finds is only a guess until it is judged."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from typing import Any
+
+import sympy as sp
+
+from derive.expr import nodes as n
+from derive.expr.conversion.spelling import FOREIGN, FUNCTIONS
+from derive.expr.nodes import Expr
+from derive.generate.symbolic.build import add, depends, is_inner_product, mul, neg
+from derive.generate.symbolic.functions import Arc, Named
+
+# SymPy has no limit of its own. Counting calls stops it at the same place on every machine.
+_MAX_CALLS = 3_000_000
+_NAME_OF = {stock: name for name, stock in FUNCTIONS.items()}
+_FOREIGN = {stock: name for name, stock in FOREIGN.items()}
+
+
+class NoScalarForm(Exception):
+    """SymPy cannot be asked, gave up, or gave an answer that we cannot write."""
+
+
+class _OutOfCalls(BaseException):  # so that SymPy does not catch it
+    pass
+
+
+@contextmanager
+def _bounded() -> Iterator[None]:
+    left, earlier = _MAX_CALLS, sys.gettrace()
+
+    def count(*_: object) -> None:
+        nonlocal left
+        left -= 1
+        if left < 0:
+            raise _OutOfCalls
+
+    sys.settrace(count)
+    try:
+        yield
+    except (_OutOfCalls, NotImplementedError, sp.PolynomialError, RecursionError):
+        raise NoScalarForm from None
+    finally:
+        sys.settrace(earlier)
+
+
+class Scalars:
+    """Each part that is no elementary function of scalars becomes one symbol."""
+
+    def __init__(
+        self, unknowns: Sequence[Expr] = (), is_positive: Callable[[Expr], bool] = lambda _: False
+    ) -> None:
+        self._unknowns, self._is_positive = unknowns, is_positive
+        self.atoms: dict[Expr, Any] = {}
+
+    def symbol(self, atom: Expr) -> Any:
+        if atom not in self.atoms:
+            known = {"positive": True} if self._is_positive(atom) else {"real": True}
+            self.atoms[atom] = sp.Symbol(f"t{len(self.atoms):03}", **known)
+        return self.atoms[atom]
+
+    def of(self, expr: Expr) -> Any:
+        of = self.of
+        match expr:
+            case _ if expr in self._unknowns:
+                return self.symbol(expr)
+            case n.Number(value):
+                return sp.Rational(value.numerator, value.denominator)
+            case n.Constant(name):
+                return sp.pi if name == "pi" else sp.E
+            case n.Add(terms):
+                return sp.Add(*map(of, terms))
+            case n.Mul(factors) if not is_inner_product(expr):
+                return sp.Mul(*map(of, factors))
+            case n.Mul(factors) if scalars := [each for each in factors if each.is_scalar]:
+                return sp.Mul(*map(of, scalars), of(mul(*(f for f in factors if not f.is_scalar))))
+            case n.Neg(operand):
+                return -of(operand)
+            case n.Div(above, below):
+                return of(above) / of(below)
+            case n.Inverse(operand):
+                return 1 / of(operand)
+            case n.Power(base, exponent) if not isinstance(base, n.Norm):
+                return of(base) ** of(exponent)
+            case n.Call(function, operand):
+                return FUNCTIONS[function](of(operand))
+            case Arc(name, (operand,)):
+                return FOREIGN[name](of(operand))
+            case Named():
+                return of(expr.meaning)
+        if not isinstance(expr, n.Entry | n.Member) and any(
+            depends(expr, u) for u in self._unknowns
+        ):
+            raise NoScalarForm
+        return self.symbol(expr)
+
+    def tree(self, value: Any) -> Expr:
+        tree = self.tree
+        if value.is_Symbol:
+            return next(atom for atom, symbol in self.atoms.items() if symbol == value)
+        if value in (sp.pi, sp.E):
+            return n.Constant("pi") if value == sp.pi else n.Call("exp", n.number(1))
+        if value.is_Add:
+            terms = sorted(map(tree, value.as_ordered_terms()), key=lambda t: isinstance(t, n.Neg))
+            return add(*terms)
+        factors = sp.Mul.make_args(value)
+        if value.as_coeff_Mul()[0] < 0:
+            mixed = (
+                f
+                for f in factors
+                if f.is_Add and len({t.could_extract_minus_sign() for t in f.args}) > 1
+            )
+            if (bracket := next(mixed, None)) is None:
+                return neg(tree(-value))
+            above, below = sp.fraction(-value / bracket)
+            product = mul(tree(above), tree(-bracket))
+            return product if below == 1 else n.Div(product, tree(below))
+        roots = [f for f in factors if f.is_Pow and abs(f.exp) == sp.S.Half and not f.is_number]
+        if len(roots) > 1:
+            square = sp.Mul(*(root.base ** (2 * root.exp) for root in roots))
+            return mul(
+                tree(sp.Mul(*(f for f in factors if f not in roots))), n.Call("sqrt", tree(square))
+            )
+        if value.is_Integer:
+            return n.number(Fraction(int(value)))
+        above, below = sp.fraction(value, exact=False) if not isinstance(value, sp.exp) else (0, 1)
+        if below != 1:
+            return n.Div(tree(above), tree(below))
+        if value.is_Mul:
+            return mul(*map(tree, value.as_ordered_factors()))
+        if value.is_Pow:
+            base = tree(value.base)
+            return (
+                n.Call("sqrt", base) if value.exp == sp.S.Half else n.Power(base, tree(value.exp))
+            )
+        if type(value) in _FOREIGN and len(value.args) == 1:
+            return Arc.called(_FOREIGN[type(value)], tree(value.args[0]))
+        if type(value) in _NAME_OF and len(value.args) == 1:
+            return n.Call(_NAME_OF[type(value)], tree(value.args[0]))
+        raise NoScalarForm
+
+    def changed(self, expr: Expr, change: Callable[[Any], Any]) -> Expr:
+        """The expression after one of SymPy's functions, or as it was if that fails."""
+        try:
+            value = self.of(expr)
+            with _bounded():
+                value = change(value)
+            return self.tree(value)
+        except NoScalarForm:
+            return expr
+
+    def roots(self, residuals: Sequence[Expr]) -> list[dict[Expr, Expr]]:
+        """The real points at which all vanish, as far as SymPy finds them."""
+        equations = [self.of(each) for each in residuals]
+        symbols = [self.symbol(each) for each in self._unknowns]
+        with _bounded():
+            found = sp.solve(equations if len(equations) > 1 else equations[0], symbols, dict=True)
+            real = [root for root in found if not any(map(_is_complex, root.values()))]
+            if any(len(root) < len(symbols) for root in real):
+                raise NoScalarForm  # a whole curve of solutions
+            real = [{symbol: _neat(root[symbol]) for symbol in symbols} for root in real]
+        return [
+            dict(zip(self._unknowns, map(self.tree, root.values()), strict=True)) for root in real
+        ]
+
+    def linear_solution(self, residuals: Sequence[Expr]) -> tuple[Expr, list[Expr]]:
+        """The determinant of a square linear system, and its solution by Cramer's rule."""
+        equations = [sp.expand(self.of(each)) for each in residuals]
+        try:
+            matrix, constant = sp.linear_eq_to_matrix(
+                equations, [*map(self.symbol, self._unknowns)]
+            )
+        except ValueError:
+            raise NoScalarForm from None
+        with _bounded():
+            if not matrix.is_square or (determinant := sp.factor(matrix.det("berkowitz"))) == 0:
+                raise NoScalarForm
+            values = [sp.factor(each / determinant) for each in matrix.adjugate() * constant]
+        essential = sp.fraction(determinant)[0].as_content_primitive()[1]
+        return self.tree(essential), list(map(self.tree, values))
+
+
+def _is_complex(value: Any) -> bool:
+    """The roots of a cubic may be real though they are written with i. We cannot write those."""
+    if value.has(sp.I) and value.is_number and abs(sp.im(value.evalf(30))) < 1e-20:
+        raise NoScalarForm
+    return bool(value.has(sp.I)) or value.is_real is False
+
+
+def _neat(value: Any) -> Any:
+    return min(value, sp.factor(value), key=sp.count_ops)
