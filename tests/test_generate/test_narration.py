@@ -1,0 +1,46 @@
+"""Proofs read like a book's."""
+
+import pytest
+
+import derive
+
+WOODBURY = "(P + F G)^{-1} = P^{-1} - P^{-1} F (I + G P^{-1} F)^{-1} G P^{-1}"
+
+
+def lines_of(claim, *given):
+    return [(line.latex, line.reason) for line in derive.prove(claim, given).proof.lines]
+
+
+def test_an_inverse_is_shown_by_multiplying_out():
+    (_, conditions), *chain, (last, _) = lines_of(WOODBURY)
+    assert conditions.endswith("are invertible")
+    assert chain[0][0].startswith("(P + F G) (P^{-1} - ")
+    assert [reason for _, reason in chain] == [
+        "multiply out",
+        "since $P P^{-1} = I$",
+        "collect factors",
+        "since $(I + G P^{-1} F) (I + G P^{-1} F)^{-1} = I$",
+    ]
+    assert chain[-1][0] == "= I"
+    assert last == WOODBURY
+
+
+def test_a_chain_uses_the_authors_names_and_quotes_hypotheses():
+    assert lines_of(r"\|y\|^2 = x^T x", "y = Qx", "Q^T Q = I") == [
+        (r"\|y\|^2 = x^\top Q^\top Q x", "multiply out"),
+        (r"= x^\top x", r"since $Q^\top Q = I$"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [WOODBURY, "(I + F G)^{-1} F = F (I + G F)^{-1}", "(P^{-1} + Q^{-1})^{-1} = P (P + Q)^{-1} Q"],
+)
+def test_every_link_of_a_chain_is_true(claim):
+    left, links = "", 0
+    for formula, _ in lines_of(claim):
+        if " = " in f" {formula}":
+            step = derive.prove(left + formula if formula.startswith("=") else formula)
+            assert step.verdict == "proved", step.latex
+            left, links = formula.rpartition("= ")[2], links + 1
+    assert 4 <= links <= 9
