@@ -114,7 +114,7 @@ a + \underbrace{b - c}_{=0} + \cancelto{1}{d} ⟹ add(a, noted(add(b, neg(c)), 0
 [x]_a^b ⟹ opaque:|_^([x), a, b)
 \frac{\partial^3 f}{\partial x^2 \partial y} ⟹ derivative:\partial(f, x, x, y)
 \frac{d(x, y)}{d(y, z)} ⟹ frac(<d (list:,(x, y))>, <d (list:,(y, z))>)
-x_{1t} x_{2t} x^{\text{(new)}} ⟹ <x_[1 t] x_[2 t] x^{\mathrm{(new)}}>
+x_{0t} x^{\text{(new)}} ⟹ <x_[0 t] x^{\mathrm{(new)}}>
 a/2b ⟹ loose(frac(a, <2 b>) | <frac(a, 2) b>)
 \log xy ⟹ loose(function:log(<x y>) | <function:log(x) y>)
 \log p(x) + \log 2\pi ⟹ add(function:log(<p (x)>), function:log(<2 \pi>))
@@ -130,6 +130,14 @@ a_i = b \quad (i = 1, \dots, n) ⟹ a_i=b‖for‖i=1,\dots,n
 a = f(x) \ (x > 0) ⟹ a=f(x)‖for‖x>0
 a = P (x > 0) ⟹ a=P(x>0)
 a &= \vec{b} \\ c &= d ⟹ a=\vec{b}‖c=d
+a &= b && \text{since } x = y \\ &= c ⟹ a=b=c‖since‖x=y
+a_i &= b, \quad i > 0 \\ &= c ⟹ a_i=b=c‖i>0
+a &= b \\ & \quad \text{(since } x = y) \\ &= c ⟹ a=b=c‖(since‖x=y)
+a &= b \\ & x \text{ is a row of } X \\ &= c ⟹ a=b=c‖x‖is a row of‖X
+a &= b \quad \text{(first part)} \\ &+ c ⟹ a=b+c‖(first part)
+a = b \Rightarrow c = d \\ = e ⟹ a=b‖\Rightarrow‖c=d=e
+a = b \\ \text{and } c &= d \\ &= e ⟹ a=b‖and‖c=d=e
+a = b, \quad c &= d \\ &= e ⟹ a=b‖c=d=e
 a = b \qquad (3) ⟹ a=b‖(3)
 a = b \ where\ b = c ⟹ a=b‖where‖b=c
 a &= (b + c \\ &= d ⟹ a=(b+c=d

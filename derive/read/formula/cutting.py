@@ -6,6 +6,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from derive.read.document import Token
@@ -37,6 +38,13 @@ class Said(NamedTuple):
 
     text: str
     at: int
+    breaks: Sequence[Token] = ()  # those before it, which it shares with a run that follows it
+
+    @property
+    def is_aside(self) -> bool:
+        """Whether a row that begins with it is a remark."""
+        is_indented = bool(self.breaks) and self.breaks[-1].text in _WIDE
+        return is_indented or self.text.strip().lower().startswith(("(", "since", "because", "by "))
 
 
 @dataclass
@@ -64,7 +72,11 @@ Piece = Run | Arrow | Said
 
 
 def pieces_of(tokens: Sequence[Token], *, in_multline: bool) -> list[Piece]:
-    return _join_lists(_join_rows(list(_Cutter(tokens).cut()), in_multline))
+    rows = _Rows(in_multline)
+    for piece, following in pairwise([*_Cutter(tokens).cut(), None]):
+        if piece is not None:
+            rows.add(piece, following)
+    return _join_lists(rows.joined)
 
 
 def is_unfinished(tokens: Sequence[Token]) -> bool:
@@ -93,15 +105,17 @@ class _Cutter:
                 if run.tokens:
                     yield run
                     run = Run([])
+                elif text == ROW:  # words before it belong to the row above
+                    run = Run(run.breaks[-8:])
                 run.breaks.append(token)
             elif separator := self._separator(at, run):
                 if run.tokens:
                     yield run
                 clause, end = separator
-                yield clause
                 run = Run([] if run.tokens else run.breaks)
+                yield clause._replace(breaks=run.breaks) if isinstance(clause, Said) else clause
                 if text == r"\intertext":
-                    run.breaks.append(token._replace(text=ROW))
+                    run = Run([*run.breaks, token._replace(text=ROW)])
             elif at not in self._dropped:
                 if text in words.SIGNS:
                     run.signs.append(len(run.tokens))
@@ -253,6 +267,7 @@ class _Cutter:
                 run.last_unit in ("(", r"\frac", r"\lVert", r"\rVert") or run.last_unit.isdigit()
             )
             is_range = has_sign and (words.DOTS in texts or texts[0] in _SAID) and bool(run.signs)
+            is_range &= self.texts[at] == "(" and words.BARS.keys().isdisjoint(texts)
             is_range = (
                 is_range and (self.tokens[at].spaced or texts[0] in _SAID) and texts.count("=") < 2
             )
@@ -289,25 +304,53 @@ class _Cutter:
         return ROW in texts and texts[texts.index(ROW) :].count("&") < 2
 
 
-def _join_rows(pieces: list[Piece], in_multline: bool) -> list[Piece]:
-    joined: list[Piece] = []
-    for at, piece in enumerate(pieces):
-        last = joined[-1] if joined else None
-        following = pieces[at + 1] if at + 1 < len(pieces) else None
-        if not (
-            isinstance(piece, Run)
-            and isinstance(last, Run)
-            and _continues(last, piece, following, in_multline)
-        ):
-            joined.append(piece)
-            continue
-        repeated = piece.tokens[0].text == last.tokens[-1].text
-        if repeated and is_unfinished(last.tokens) and piece.after(ROW):
+class _Rows:
+    """Joins the runs of each chain. A row goes on from the main chain of the row above, and not
+    from a range or a reason at that row's end."""
+
+    def __init__(self, in_multline: bool) -> None:
+        self.joined: list[Piece] = []
+        self.in_multline = in_multline
+        self.main: Run | None = None
+        self.rank = 0  # of this row's claim to hold it: 1 for its first chain, 2 if aligned at `&`
+        self.has_other_runs = False  # after the main chain
+
+    def add(self, piece: Piece, following: Piece | None) -> None:
+        last = self.joined[-1] if self.joined else None
+        if not isinstance(piece, Run):
+            self.joined.append(piece)
+            if isinstance(piece, Arrow):
+                self.main, self.rank = None, 0
+            return
+        leading_words = last if isinstance(last, Said) and last.breaks is piece.breaks else None
+        if piece.after(ROW):
+            self.rank = int(leading_words is not None and leading_words.is_aside)
+            if self.main and not leading_words and self._returns_to_main(piece, last):
+                last = self.main
+        if isinstance(last, Run) and _continues(last, piece, following, self.in_multline):
+            is_aligned = piece.after("&") and bool(piece.signs[:1] == [0] or last.signs)
+            self._absorb(last, piece)
+        else:
+            last, is_aligned = piece, False
+            self.joined.append(piece)
+        if last.signs and self.rank < 1 + is_aligned:
+            self.main, self.rank = last, 1 + is_aligned
+        self.has_other_runs = last is not self.main
+
+    def _returns_to_main(self, run: Run, last: Piece | None) -> bool:
+        first = run.tokens[0].text
+        if isinstance(last, Run) and (is_unfinished(last.tokens) or (last.after(ROW) and not last.signs)):
+            return False
+        return first in words.OPERATORS or (first in words.SIGNS and self.has_other_runs)
+
+    @staticmethod
+    def _absorb(last: Run, run: Run) -> None:
+        repeated = run.tokens[0].text == last.tokens[-1].text
+        if repeated and is_unfinished(last.tokens) and run.after(ROW):
             last.signs = [sign for sign in last.signs if sign < len(last.tokens) - 1]
             last.tokens.pop()
-        last.stands_above |= not last.signs and piece.signs[:1] == [0] and piece.after(ROW)
-        last.absorb(piece)
-    return joined
+        last.stands_above |= not last.signs and run.signs[:1] == [0] and run.after(ROW)
+        last.absorb(run)
 
 
 def _continues(last: Run, run: Run, following: Piece | None, in_multline: bool) -> bool:
@@ -344,6 +387,8 @@ def _continues(last: Run, run: Run, following: Piece | None, in_multline: bool) 
     # A product that goes on in the next row, unless that row is the left side of another chain.
     if run.signs or not last.signs or (len(run.tokens) == 1 and first == words.DOTS):
         return False
+    if isinstance(following, Said) and len(run.tokens) < 12 and following.text.strip(" ."):
+        return False  # a remark on a symbol
     if isinstance(following, Run) and following.tokens[0].text in words.SIGNS:
         is_left = last.stands_above or not following.after(ROW) or len(run.tokens) < 12
         return not is_left or (run.after(r"\quad") and following.after(ROW))
