@@ -138,6 +138,14 @@ a &= b \quad \text{(first part)} \\ &+ c ⟹ a=b+c‖(first part)
 a = b \Rightarrow c = d \\ = e ⟹ a=b‖\Rightarrow‖c=d=e
 a = b \\ \text{and } c &= d \\ &= e ⟹ a=b‖and‖c=d=e
 a = b, \quad c &= d \\ &= e ⟹ a=b‖c=d=e
+a = b, \quad c = dx \\ + e ⟹ a=b‖c=dx+e
+& a = b \\ & -c = d ⟹ a=b‖-c=d
+a &= b \\ & -c = d ⟹ a=b-c=d
+a &= b & x = y \\ &= c \\ &= d ⟹ a=b=c=d‖x=y
+a &= b \\ & x > 0 \\ &= c ⟹ a=b=c‖x>0
+& a = b \\ &= c \\ & d = e \\ &= f ⟹ a=b=c‖d=e=f
+a &= b && \text{as } x = y \implies y = x \\ &= c ⟹ a=b=c‖as‖x=y‖\Rightarrow‖y=x
+a &= b \\ & \text{for small } t \\ &< c ⟹ a=b<c‖for small‖t
 a = b \qquad (3) ⟹ a=b‖(3)
 a = b \ where\ b = c ⟹ a=b‖where‖b=c
 a &= (b + c \\ &= d ⟹ a=(b+c=d

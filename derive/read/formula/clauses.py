@@ -11,7 +11,8 @@ from dataclasses import dataclass, replace
 from derive.read.document import Formula, Source, Span, Token
 from derive.read.formula import vocabulary as words
 from derive.read.formula.clean import GAP, Note, cited_in, clean
-from derive.read.formula.cutting import ROW, Arrow, Piece, Run, Said, is_unfinished, pieces_of
+from derive.read.formula.cutting import ROW, Arrow, Piece, Run, Said, is_unfinished
+from derive.read.formula.joining import pieces_of
 from derive.read.formula.parser import Habits, parse, unread
 from derive.read.formula.printed import as_printed, without_unseen
 from derive.read.formula.syntax import BrokenOff, Syntax, Unparsed, spell

@@ -1,12 +1,10 @@
-"""Cuts the tokens of a formula at its rows, commas, wide spaces, arrows and words, and joins again
-the runs that are one chain."""
+"""Cuts the tokens of a formula at its rows, commas, wide spaces, arrows and words."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import NamedTuple
 
 from derive.read.document import Token
@@ -23,7 +21,7 @@ _JOINERS = words.SIGNS | words.OPERATORS
 _SAID = {r"\forall": "for all", r"\exists": "for some", r"\because": "because"}
 _LOGICAL = {r"\land": "and", r"\wedge": "and", r"\lor": "or", r"\vee": "or"}
 _BETWEEN_EQUATIONS = {r"\to": r"\Rightarrow", r"\leftrightarrow": r"\iff"}
-_AWAITS_OPERAND = words.PREFIXES | words.FUNCTION_COMMANDS | {f"\\{e}" for e in words.OPTIMA}
+AWAITS_OPERAND = words.PREFIXES | words.FUNCTION_COMMANDS | {f"\\{e}" for e in words.OPTIMA}
 _OPERATOR_NAMES = {*words.FUNCTIONS, *words.OPTIMA, *words.NAMED, "arg", "minimize", "maximize"}
 _COMPARES = words.COMPARISONS | words.DEFINING_SIGNS | words.INEXACT_SIGNS
 
@@ -56,6 +54,7 @@ class Run:
     signs: list[int] = field(default_factory=list)
     last_unit: str = ""  # the first token of its last unit that is not a script
 
+    is_aligned: bool = False  # an `&` stands at one of its signs
     stands_above: bool = False  # its first side has a row to itself
 
     def after(self, *texts: str) -> bool:
@@ -71,21 +70,13 @@ class Run:
 Piece = Run | Arrow | Said
 
 
-def pieces_of(tokens: Sequence[Token], *, in_multline: bool) -> list[Piece]:
-    rows = _Rows(in_multline)
-    for piece, following in pairwise([*_Cutter(tokens).cut(), None]):
-        if piece is not None:
-            rows.add(piece, following)
-    return _join_lists(rows.joined)
-
-
 def is_unfinished(tokens: Sequence[Token]) -> bool:
     """Whether it ends in a sign or an operator, and not in a script such as that of `A^+`."""
     texts = ["", "", *(token.text for token in tokens[-2:])]
     return texts[-1] in _JOINERS and texts[-2] not in ("^", "_")
 
 
-class _Cutter:
+class Cutter:
     def __init__(self, tokens: Sequence[Token]) -> None:
         self.tokens = list(tokens)
         self.texts = [token.text for token in tokens]
@@ -217,7 +208,7 @@ class _Cutter:
         after = next((each for each in self.texts[end : end + 3] if each not in _WIDE), "")
         if not run.tokens and run.after(*_WIDE) and after in ("", ROW):
             return said
-        if command != r"\text" or run.last_unit in _AWAITS_OPERAND:
+        if command != r"\text" or run.last_unit in AWAITS_OPERAND:
             return None
         edges = (inner[0], inner[-1], self.tokens[end - 1])
         is_padded = inner[0].spaced or edges[2].spaced or any(t.text in words.SPACES for t in edges)
@@ -302,131 +293,3 @@ class _Cutter:
         """Whether only the alignment's own `&` stands before it in its row."""
         texts = [each.text for each in run.breaks]
         return ROW in texts and texts[texts.index(ROW) :].count("&") < 2
-
-
-class _Rows:
-    """Joins the runs of each chain. A row goes on from the main chain of the row above, and not
-    from a range or a reason at that row's end."""
-
-    def __init__(self, in_multline: bool) -> None:
-        self.joined: list[Piece] = []
-        self.in_multline = in_multline
-        self.main: Run | None = None
-        self.rank = 0  # of this row's claim to hold it: 1 for its first chain, 2 if aligned at `&`
-        self.has_other_runs = False  # after the main chain
-
-    def add(self, piece: Piece, following: Piece | None) -> None:
-        last = self.joined[-1] if self.joined else None
-        if not isinstance(piece, Run):
-            self.joined.append(piece)
-            if isinstance(piece, Arrow):
-                self.main, self.rank = None, 0
-            return
-        leading_words = last if isinstance(last, Said) and last.breaks is piece.breaks else None
-        if piece.after(ROW):
-            self.rank = int(leading_words is not None and leading_words.is_aside)
-            if self.main and not leading_words and self._returns_to_main(piece, last):
-                last = self.main
-        if isinstance(last, Run) and _continues(last, piece, following, self.in_multline):
-            is_aligned = piece.after("&") and bool(piece.signs[:1] == [0] or last.signs)
-            self._absorb(last, piece)
-        else:
-            last, is_aligned = piece, False
-            self.joined.append(piece)
-        if last.signs and self.rank < 1 + is_aligned:
-            self.main, self.rank = last, 1 + is_aligned
-        self.has_other_runs = last is not self.main
-
-    def _returns_to_main(self, run: Run, last: Piece | None) -> bool:
-        first = run.tokens[0].text
-        if isinstance(last, Run) and (is_unfinished(last.tokens) or (last.after(ROW) and not last.signs)):
-            return False
-        return first in words.OPERATORS or (first in words.SIGNS and self.has_other_runs)
-
-    @staticmethod
-    def _absorb(last: Run, run: Run) -> None:
-        repeated = run.tokens[0].text == last.tokens[-1].text
-        if repeated and is_unfinished(last.tokens) and run.after(ROW):
-            last.signs = [sign for sign in last.signs if sign < len(last.tokens) - 1]
-            last.tokens.pop()
-        last.stands_above |= not last.signs and run.signs[:1] == [0] and run.after(ROW)
-        last.absorb(run)
-
-
-def _continues(last: Run, run: Run, following: Piece | None, in_multline: bool) -> bool:
-    """Whether a break of row or column falls inside one chain."""
-    first = run.tokens[0].text
-    if is_unfinished(last.tokens) or first in words.SIGNS:
-        return True
-    if run.after(",", ";"):
-        return first in words.OPERATORS and not run.signs and run.after(ROW)
-    if first in words.OPERATORS:
-        if (
-            first != "-"
-            or not run.signs
-            or (not last.signs and (in_multline or not run.after(ROW)))
-        ):
-            return True
-        if run.after(ROW):  # in an alignment, `&` comes after the left side of a new equation
-            return run.after("&", r"\quad")
-        return False
-    if first == words.DOTS and not run.signs and "+" in (each.text for each in run.tokens[1:2]):
-        return True
-    if last.last_unit in _AWAITS_OPERAND or first in (words.DIFFERENTIAL, *words.CLOSERS):
-        return True
-    if not run.after(ROW):
-        is_narrow = not run.after(r"\quad", "&")
-        is_list = isinstance(following, Run) and following.after(",") and bool(last.signs)
-        if is_narrow:
-            return not (last.signs and (run.signs or is_list))
-        return (first in words.PREFIXES and not run.signs) or (
-            first == "d" and r"\int" in (t.text for t in last.tokens)
-        )
-    if in_multline:
-        return not (last.signs and run.signs)
-    # A product that goes on in the next row, unless that row is the left side of another chain.
-    if run.signs or not last.signs or (len(run.tokens) == 1 and first == words.DOTS):
-        return False
-    if isinstance(following, Said) and len(run.tokens) < 12 and following.text.strip(" ."):
-        return False  # a remark on a symbol
-    if isinstance(following, Run) and following.tokens[0].text in words.SIGNS:
-        is_left = last.stands_above or not following.after(ROW) or len(run.tokens) < 12
-        return not is_left or (run.after(r"\quad") and following.after(ROW))
-    return run.after("&", r"\quad") or first in ("(", "[") or first in _AWAITS_OPERAND
-
-
-def _join_lists(pieces: list[Piece]) -> list[Piece]:
-    joined: list[Piece] = []
-    for at, piece in enumerate(pieces):
-        last = joined[-1] if joined else None
-        after_comma = isinstance(piece, Run) and piece.after(",") and not piece.after(ROW)
-        if (
-            after_comma
-            and isinstance(piece, Run)
-            and isinstance(last, Run)
-            and _in_list(last, pieces, at)
-        ):
-            last.absorb(piece, next(token for token in piece.breaks if token.text == ","))
-        else:
-            joined.append(piece)
-    return joined
-
-
-def _in_list(last: Run, pieces: list[Piece], at: int) -> bool:
-    """Whether a comma is inside `x, y \\in R` or `i = 1, \\dots, n`, and not between clauses."""
-    if not last.signs:
-        return True
-    if last.tokens[-1].text == words.DOTS and len(last.tokens) > 1:
-        return True
-    listed: list[Run] = []
-    for piece in pieces[at : at + 12]:
-        if not isinstance(piece, Run) or not piece.after(",") or piece.after(ROW):
-            break
-        if piece.signs:
-            return any(each.tokens[-1].text == words.DOTS for each in listed[:-1])
-        listed.append(piece)
-    first = listed[0]
-    is_stray = len(listed) == len(first.tokens) == 1 and words.is_unknown_macro(
-        first.tokens[0].text
-    )
-    return not is_stray and not (len(listed) == 1 and first.after(r"\quad", "&"))

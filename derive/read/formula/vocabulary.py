@@ -225,7 +225,7 @@ LABELS = frozenset("new old opt max min est ref obs out MAP MLE ML LS OLS".split
 # Words that join clauses even when they are written alone in `\text`.
 CONNECTIVES = frozenset(
     """and or where with for if when then so thus hence since otherwise else while iff gives
-    s.t. s.t i.e. e.g.""".split()
+    because given s.t. s.t i.e. e.g.""".split()
 )
 
 _OTHERS = _commands(
