@@ -146,6 +146,7 @@ a &= b \\ & x > 0 \\ &= c ⟹ a=b=c‖x>0
 & a = b \\ &= c \\ & d = e \\ &= f ⟹ a=b=c‖d=e=f
 a &= b && \text{as } x = y \implies y = x \\ &= c ⟹ a=b=c‖as‖x=y‖\Rightarrow‖y=x
 a &= b \\ & \text{for small } t \\ &< c ⟹ a=b<c‖for small‖t
+a &= b \\ & y = Qx \\ &= c ⟹ a=b=c‖y=Qx
 a = b \qquad (3) ⟹ a=b‖(3)
 a = b \ where\ b = c ⟹ a=b‖where‖b=c
 a &= (b + c \\ &= d ⟹ a=(b+c=d

@@ -19,6 +19,9 @@ _NAMED_FONTS = words.FONTS - {r"\vec"}
 
 def atom(parser: Cursor) -> Syntax:
     start, text = parser.at, parser.peek()
+    if len(text) == 1 and text.isalpha() and not parser.peek(1).isalpha():  # most atoms are
+        parser.at += 1
+        return Syntax("name", text, (), start, start + 1)
     if not text:
         last = parser.texts[start - 1]
         is_script = start > 1 and parser.texts[start - 2] in ("^", "_")

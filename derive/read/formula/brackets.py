@@ -31,6 +31,8 @@ def pair_brackets(
     for at, text in enumerate(texts):
         if scopes and at == scopes[-1][0]:
             opened = scopes.pop()[1]
+        elif text.isalnum():
+            continue
         elif ends[at] > at + 1 and (text == "{" or text.startswith(r"\begin{")):
             partner[at] = ends[at] - 1
             scopes.append((ends[at] - 1, opened))

@@ -60,7 +60,7 @@ class _Rows:
             self._absorb(last, piece)
             last.is_aligned |= is_aligned
         else:
-            if last is self.main and self.rank == 1 and _is_equation(piece):
+            if last is self.main and self.rank == 1 and not self.in_remark and _is_equation(piece):
                 self.rank = 0  # the next of a list of equations
             last, is_aligned = piece, piece.after("&") and piece.signs[:1] == [0]
             piece.is_aligned = is_aligned

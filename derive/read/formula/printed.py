@@ -71,6 +71,10 @@ class _Printer:
         at, outer, lead = start, font, ""  # `lead` begins the unit before, not counting scripts
         while at < end:
             token, text, after = self.tokens[at], self.texts[at], min(self.ends[at], end)
+            if not font and len(text) == 1 and text not in "{^_&":
+                out.append(token)
+                at, lead = after, text
+                continue
             if text in words.OLD_FONTS:
                 if text == r"\bf":
                     font, at = r"\mathbf", after

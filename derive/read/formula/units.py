@@ -26,6 +26,8 @@ def unit_ends(texts: Sequence[str]) -> list[int]:
     closers: list[int] = []
     for at in range(len(texts) - 1, -1, -1):
         text = texts[at]
+        if len(text) == 1 and text not in "{}^_":
+            continue
         if text == "}" or text.startswith(r"\end{"):
             closers.append(at)
         elif text == "{" or text.startswith(r"\begin{"):
