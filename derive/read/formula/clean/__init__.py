@@ -48,8 +48,9 @@ _ALIGNMENT_EDGES = frozenset(
     for name in words.ALIGNMENTS
     for star in ("", "*")
 )
-# Most tokens are letters and digits, which need no rule. These letters may begin a word.
+# Most tokens are letters and digits, which need no rule. Those that may begin a word are left out.
 _PLAIN = frozenset("bcdghjklmnpqruvxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789(){}[],|") | words.GREEK
+_PLAIN -= _RULES.keys()
 
 
 class Cleaned(NamedTuple):
