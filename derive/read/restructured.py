@@ -30,7 +30,7 @@ _BAR = re.compile(r"((?<!\S)\.\. +|^ *+(?=\| .*[^| ] *$))\|", re.MULTILINE)
 _HIDDEN_DIRECTIVE = re.compile(r"([\w.+:-]+) ?;;(.*)")
 _OPTION = re.compile(r"\s*:([\w-]+):(?:\s+(.*)|$)")
 _CODE = re.compile(
-    r"code.*|sourcecode|raw|.*include|test.*|doctest|plot|ipython.*|jupyter.*|toctree|auto.*"
+    r"code.*|sourcecode|raw|.*include|test.*|doctest|plot|ipython.*|jupyter.*|toctree|autosummary"
     r"|graphviz|digraph|tikz|image|highlight|parsed-literal|index|bibliography|meta|mermaid"
 )
 _INLINE = re.compile(
@@ -39,6 +39,7 @@ _INLINE = re.compile(
       | (?P<dollars>(?<!\\)\$\$?)""",
     re.VERBOSE | re.DOTALL,
 )
+_QUOTES = re.compile(r"""([rRuU]?)("{3}|'{3}|"|')""")
 _MARKUP = re.compile(r"(?<!\w)\*{1,2}(?=\S)|(?<=\S)\*{1,2}(?!\w)|\[[\w#*-]+\]_|\\(?= )")
 
 
@@ -104,16 +105,22 @@ def _docstrings(source: Source) -> Iterator[tuple[str, int, int, bool]]:
         return source.offset(line, 1) + len(source.line(line).encode()[:byte].decode())
 
     kinds = ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
-    owners = [
-        each for each in ast.walk(module) if isinstance(each, kinds) and ast.get_docstring(each)
-    ]
-    for owner in sorted(owners, key=lambda each: each.body[0].lineno):
-        node = owner.body[0]
-        start = offset(node.lineno, node.col_offset)
-        end = offset(node.end_lineno or node.lineno, node.end_col_offset or 0)
-        if quotes := re.compile(r"""([rRuU]?)("{3}|'{3}|"|')""").match(source.text, start):
-            name = getattr(owner, "name", "")
-            yield name, quotes.end(), end - len(quotes[2]), quotes[1] in ("r", "R")
+    owners: dict[ast.AST, str] = {}
+    strings = []
+    for node in ast.walk(module):
+        if isinstance(node, kinds) and node.body and isinstance(node.body[0], ast.Expr):
+            owners[node.body[0].value] = getattr(node, "name", "")
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            strings.append((node.lineno, node.col_offset, node, node.value))
+    done = 0
+    for line, column, node, text in sorted(strings, key=lambda each: each[:2]):
+        # Libraries also attach long strings to attributes and to compiled functions.
+        if node not in owners and not ("\n" in text and re.search(r":math:`|\.\. math::", text)):
+            continue
+        start, end = offset(line, column), offset(node.end_lineno or line, node.end_col_offset or 0)
+        if start >= done and (quotes := _QUOTES.match(source.text, start)):
+            done = end
+            yield owners.get(node, ""), quotes.end(), end - len(quotes[2]), quotes[1] in ("r", "R")
 
 
 class _Reader:

@@ -148,6 +148,10 @@ def g():
     ]
 
 
+def test_a_docstring_may_be_attached_from_outside(read):
+    assert formulas(read('document(f, """\n    Then :math:`a`.\n    """)', ".py")) == "⟨a⟩"
+
+
 def test_the_physics_package_changes_its_functions(read):
     text = r"$\sin[2](a) \exp{b} \log[c]$"
     assert read(text, ".tex") == r"⟨\sin[2](a)\exp{b}\log[c]⟩"
