@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+import sympy as sp
+
 from derive.expr import nodes as n
 from derive.expr.nodes import Expr
 from derive.expr.sizes import ONE
@@ -155,6 +157,8 @@ class _Solver:
         solution = system.solution(self.algebra)
         if system.unknown != unknown:
             solution = tidy(n.Inverse(solution), self.algebra)
+        if isinstance(solution, n.Neg) and solution.is_scalar:  # the sign may go into a bracket
+            solution = min(solution, Scalars().changed(solution, sp.factor), key=_signs)
         if self.is_excluded({unknown: solution}):
             page.say("Its only root, @, is not allowed.", solution)
             self.solved.points = []
@@ -278,6 +282,10 @@ class _Solver:
             for root in roots
         ]
         return True
+
+
+def _signs(expr: Expr) -> int:
+    return sum(isinstance(part, n.Neg) for part in walk(expr))
 
 
 def _occurrences(expr: Expr, atoms: dict[Expr, object]) -> list[Expr]:

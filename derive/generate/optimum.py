@@ -23,7 +23,9 @@ from derive.expr.walk import walk
 from derive.generate.audit import admit_if_untested, audit, moved
 from derive.generate.derivation import Conditions, Derivation, Result, Solutions
 from derive.generate.derivative.conditions import kinks
+from derive.generate.engines import Verdict
 from derive.generate.errors import GenerationError, quoted
+from derive.generate.optima.directions import of_fishers_ratio
 from derive.generate.optima.feasibility import infeasible, pinned
 from derive.generate.optima.separable import by_entries
 from derive.generate.optima.spectral import of_low_rank, on_spheres
@@ -91,6 +93,8 @@ def _optimize(
     request = open_request(str(sought).capitalize(), reading)
     task = _task(request, sought)
     answer = _answer(task)
+    if any(step.verdict not in (Verdict.PROVED, Verdict.ASSUMED) for step in task.page.steps):
+        task.page.say("This rests on the steps that are marked as not proved.")
     admit_if_untested(task.page, list(_audit(request, task, answer)))
 
     results = [_result(request, answer, each, picks.get(each)) for each in task.variables]
@@ -181,7 +185,7 @@ def _answer(task: Task) -> Answer:
             raise GenerationError(
                 f"there is no method here for the constraint {quoted(constraint)}"
             )
-    return on_spheres(task) or by_entries(task) or by_stationarity(task)
+    return on_spheres(task) or of_fishers_ratio(task) or by_entries(task) or by_stationarity(task)
 
 
 def _audit(request: Request, task: Task, answer: Answer) -> Iterator[bool]:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import islice
+from functools import partial
+from itertools import groupby, islice
 from typing import Any
 
 import sympy as sp
@@ -141,16 +142,39 @@ def _split_determinant(node: Any) -> Any:
 
 
 def _by_guessing(page: Page, expr: Expr) -> Iterator[list[Form]]:
-    parts = (each for each in walk(expr) if not each.is_scalar and length(each) > 1)
-    for part in islice((p for p in parts if p is expr or isinstance(p, n.Add | n.Mul)), _MAX_PARTS):
+    for part, whole in islice(_parts(expr), _MAX_PARTS):
         if (point := _values(page, part)) is not None:
             found = sorted(guesses(point[0], part.shape, point[1], length(part) - 1), key=_cost)
             for guess in found[:_MAX_PROOFS]:
-                yield [
-                    (replace(expr, {part: guess}), "the two agree once the inverses are cleared")
-                ]
-            if found and _cost(found[0]) < _cost(part):
+                yield [(whole(guess), "the two agree once the inverses are cleared")]
+            if found:
                 return
+
+
+def _parts(expr: Expr) -> Iterator[tuple[Expr, Callable[[Expr], Expr]]]:
+    """Each matrix worth shortening, and how to put another in its place."""
+
+    def put(part: Expr, before: Sequence[Expr], after: Sequence[Expr], new: Expr) -> Expr:
+        return replace(expr, {part: mul(*before, new, *after)})
+
+    for part in (each for each in walk(expr) if isinstance(each, Expr)):
+        if (
+            not part.is_scalar
+            and length(part) > 1
+            and (part is expr or isinstance(part, n.Add | n.Mul))
+        ):
+            yield part, partial(put, part, (), ())
+        factors = part.factors if isinstance(part, n.Mul) else ()
+        start = 0
+        for is_square, run in groupby(factors, lambda factor: factor.shape.is_square):
+            stop = start + len(list(run))
+            if (
+                is_square
+                and 1 < stop - start < len(factors)
+                and not mul(*factors[start:stop]).is_scalar
+            ):
+                yield mul(*factors[start:stop]), partial(put, part, factors[:start], factors[stop:])
+            start = stop
 
 
 def _values(page: Page, expr: Expr) -> tuple[dict[Expr, Entries], Entries] | None:

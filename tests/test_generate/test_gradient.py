@@ -165,7 +165,7 @@ def test_a_wrong_step_is_never_printed(monkeypatch):
         ((r"y^T y + x^T x", "x", ["3 x = u", "2 u = 5 y"]), "ties `y`"),
         ((r"\sum_k (w_k^T x)^2 + \|W\|_F^2", "W"), "may be a part of"),
         ((r"\mathbf{1}^T \exp(W x) - w_y^T x", "W"), "may be a part of"),
-        ((r"\|g(A x)\|^2", "x"), "define it in a given"),
+        ((r"\|g(A x)\|^2", "x"), "define the function in a given"),
         (("x^T x", ["x", "x"]), "named twice"),
         ((r"\det(x x^T)", "x"), "rank one"),
         (("x^T x", "2x"), "variable must be"),

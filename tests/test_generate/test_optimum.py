@@ -142,6 +142,7 @@ ANSWERS = [
     (minimize, (r"\|Y - YUU^T\|_F^2", "U", ["U^T U = I"]), r"Y^\top Y U = U \Lambda", "largest"),
     (maximize, ("s + t", ["s", "t"], ["s^2 + t^2 = 2"]), ["1", "1"], BEST),
     (minimize, ("s^2 + t^2", ["s", "t"], [r"s + t \ge 4"]), ["2", "2"], BEST),
+    (maximize, (r"\frac{(u^T c)^2}{u^T C u}", "u", [], [r"C \succ 0"]), "C^{-1} c", BEST),
     (minimize, (r"e^t - 3 t", "t"), r"\log(3)", BEST),
 ]
 

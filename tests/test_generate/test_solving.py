@@ -16,6 +16,7 @@ SYLVESTER = r"(I_m \otimes P + Q^\top \otimes I_n)^{-1} \operatorname{vec}(R)"
         (("Y^{-1} = P + Q", "Y"), "(P + Q)^{-1}"),
         (("Px = b", "x", [r"P \in \mathbb{R}^{m \times n}"]), "P^+ b"),
         ((["s + t = 3", "s - t = 1"], ["t", "s"]), ["1", "2"]),
+        (("y = P (r - y)", "y"), "(I + P)^{-1} P r"),
         (("t^2 = 9", "t", ["t > 0"]), "3"),
     ],
 )
@@ -62,6 +63,7 @@ def test_what_cannot_be_solved_is_said(arguments, message):
         (r"\det(P^{-1} Q P)", [], r"\det(Q)"),
         ("x^T Q^T Q x", ["Q^T Q = I"], r"x^\top x"),
         (r"\sin^2 t + \cos^2 t", [], "1"),
+        ("c^T T (s I - T^{-1} P T)^{-1} T^{-1} b", [], r"c^\top (s I - P)^{-1} b"),
         ("P + Q", [], "P + Q"),
     ],
 )

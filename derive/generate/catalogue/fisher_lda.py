@@ -3,8 +3,8 @@
 from derive.expr.nodes import Div, Expr, Inverse, Var
 from derive.expr.statements import Relation, Sign, definite, equal
 from derive.expr.walk import substitute
+from derive.generate.optima.eigenvectors import write_eigenproblem
 from derive.generate.optima.lagrangian import write_gradients, write_stationarity
-from derive.generate.optima.spectral import write_eigenproblem
 from derive.generate.optima.task import Sought, Task
 from derive.generate.page import Page
 from derive.generate.symbolic.build import (

@@ -172,7 +172,7 @@ def by_comparison(candidate: Candidate) -> Writer | None:
         n.Mul((g, s)) if g.is_scalar else _inner(g, s)
         for g, s in zip(gradients, shifts.values(), strict=True)
     )
-    taylor = Move(Sign.EQ, n.Add((*slopes, *summands(gap))), "Taylor's formula", (), gradients)
+    taylor = Move(Sign.EQ, n.Add((*slopes, *summands(gap))), "multiply out", (), gradients)
     return _rise(candidate, gap, "the gradient vanishes", taylor)
 
 

@@ -112,7 +112,7 @@ def _solution(
     if not gaps:
         return slope, root, ZERO, ZERO, root
     j = n.index(_bound_letter(task, k))
-    split = bridge.changed(root, sp.expand_power_exp)  # so that the multiplier can leave the sum
+    split = bridge.changed(root, sp.expand)  # so that the multiplier can leave the sum
     weighted = moved(mul(_slope(gaps[0], entry), split), {k: j})
     offset = algebra.simplify(_with_entries(moved(gaps[0], {x: n.Zero(x.shape)})))
     total_gap = algebra.expand(add(total(weighted, j, x.shape.rows), offset))

@@ -14,10 +14,10 @@ from derive.generate.derivative.conditions import kinks
 from derive.generate.derivative.jacobian import jacobian_of
 from derive.generate.equations import Point, write_solutions
 from derive.generate.errors import GenerationError
+from derive.generate.optima.eigenvectors import write_eigenproblem
 from derive.generate.optima.inequalities import write_kkt_point
 from derive.generate.optima.lagrangian import Stationarity, write_gradients, write_stationarity
 from derive.generate.optima.optimality import Candidate, argument_for, curvature
-from derive.generate.optima.spectral import write_eigenproblem
 from derive.generate.optima.task import Answer, Standing, Task
 from derive.generate.symbolic.build import depends, is_zero, symbols_of
 from derive.generate.symbolic.degree import degree

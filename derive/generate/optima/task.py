@@ -126,4 +126,5 @@ class Answer:
     lagrangian: Expr | None = None
     gradients: dict[Expr, Expr] = field(default_factory=dict)
     spectrum: Spectrum | None = None
+    is_direction: bool = False  # its multiples are as good
     polar: Expr | None = None  # the answer is the orthogonal factor of this matrix

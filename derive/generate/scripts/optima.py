@@ -108,6 +108,9 @@ class _Writer:
                 f"derived = at(point, {variables})",
                 comment="SymPy differentiates, and solves for where the derivatives vanish.",
             )
+        elif self.answer.is_direction:
+            script.add(f"derived = {call}", "point = dict(zip(unknowns, derived))")
+            self.assert_stationary()
         elif (
             is_scalar
             or kinks(self.objective, task.variables)

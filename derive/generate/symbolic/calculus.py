@@ -42,7 +42,7 @@ from derive.generate.symbolic.simplify import MAX_POWER, euclidean
 _NO_FORMULA: dict[type[Expr], str] = {
     n.Rank: "a rank is constant wherever it is differentiable",
     n.PseudoInverse: "a pseudoinverse jumps where the rank changes; write it with an inverse",
-    n.Apply: "the function is not defined; define it in a given, such as `g(z) = \\tanh(z)`",
+    n.Apply: "define the function in a given, or declare its shape if it is a factor",
     n.Power: f"a matrix must be raised to a whole number up to {MAX_POWER}",
     n.Vec: "a stacked matrix must stand in an inner product with another, or in a norm",
     n.Kronecker: "a Kronecker product must stand in a trace, determinant or norm, or before `vec`",
@@ -66,6 +66,8 @@ def chain_rule(scalar: Expr, variable: Expr) -> list[tuple[Expr, Expr]] | None:
     match scalar:
         case n.Call("log", inside) if isinstance(inside, n.Det) or softmax_of(inside) is not None:
             return None
+        case n.Call("log", n.Call("abs", inside)):
+            return chain_rule(n.Call("log", inside), variable)
         case _ if (known := _entrywise_slope(scalar)) is not None:
             slopes = [known]
         case n.Power(base, exponent) if euclidean(base) is not None and literal(exponent) == 2:
@@ -101,6 +103,8 @@ def _entrywise_slope(expr: Expr) -> tuple[Expr, Expr] | None:
             return sub(unit, inside), inside.operand
         case n.Call("log", n.Add((one, n.Neg(Sigmoid() as inside)))) if one == unit:
             return neg(inside), inside.operand
+        case n.Call("log", n.Call("cosh", v)):
+            return n.Call("tanh", v), v
         case n.Call("log", inside) if (u := softplus_of(inside)) is not None:
             return Sigmoid.of(u), u
     return None
@@ -183,6 +187,8 @@ class Differentiator:
                 self._note("trace of a product")
                 unit = UNIT if operand.is_scalar else n.Identity(operand.shape.rows)
                 return pull(operand, mul(weight, unit))
+            case n.Call("log", n.Call("abs", signed)):
+                return pull(n.Call("log", signed), weight)
             case n.Call("log", n.Det(operand)):
                 self._note("Jacobi's formula")
                 return pull(operand, mul(weight, T(n.Inverse(operand))))
