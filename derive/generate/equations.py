@@ -12,9 +12,18 @@ import sympy as sp
 from derive.expr import nodes as n
 from derive.expr.nodes import Expr
 from derive.expr.sizes import ONE
-from derive.expr.statements import Relation, Sign, definite, equal, full_column_rank, positive
+from derive.expr.statements import (
+    Relation,
+    Sign,
+    definite,
+    equal,
+    full_column_rank,
+    full_row_rank,
+    positive,
+)
 from derive.expr.walk import free_vars, walk
 from derive.generate.audit import moved
+from derive.generate.errors import GenerationError
 from derive.generate.page import Page
 from derive.generate.symbolic.build import (
     UNIT,
@@ -26,6 +35,7 @@ from derive.generate.symbolic.build import (
     sub,
     symbols_of,
 )
+from derive.generate.symbolic.degree import degree
 from derive.generate.symbolic.linear import NotLinear, System, as_linear, stacked_system
 from derive.generate.symbolic.scalars import NoScalarForm, Scalars
 from derive.generate.symbolic.tidy import length, plus_first, tidy
@@ -98,27 +108,42 @@ class _Solver:
         equations = self.solved.open
         only_scalars = all(e.is_scalar for e in (*self.left, *(each.left for each in equations)))
         if only_scalars and len(self.left) > 1:
-            return self.by_cramer() or self.by_sympy(self.left, equations)
+            if any(degree(self.residual(each), self.left) != 1 for each in equations):
+                return self.by_cramer() or self.by_sympy(self.left, equations)
+            if self.by_cramer():
+                return True
         pairs = [(u, e) for u in self.left for e in equations if depends(self.residual(e), u)]
         if any(self.by_inverse(*pair) for pair in pairs):
             return True
-        if len(self.left) > 1 or len(pairs) != 1:
+        if len(self.left) > 1 or len(pairs) != 1 or self.is_free_of(*pairs[0]):
             return False
         ((unknown, equation),) = pairs
         if unknown.is_scalar and equation.left.is_scalar:
             return self.by_sympy([unknown], [equation])
         return self.by_pseudoinverse(unknown, equation) or self.by_stacking(unknown, equation)
 
+    def is_free_of(self, unknown: Expr, equation: Relation) -> bool:
+        residual = self.algebra.expand(self.residual(equation), lambda part: depends(part, unknown))
+        return bool(self.solved.values) and not depends(residual, unknown)
+
     def settle(self, values: Point, *used: Relation) -> bool:
         solved = self.solved
-        earlier = {
-            u: plus_first(tidy(moved(v, values), self.algebra)) for u, v in solved.values.items()
-        }
+        earlier = {u: self.tidied(moved(v, values)) for u, v in solved.values.items()}
         solved.values = earlier | values
         solved.known += [equal(unknown, value) for unknown, value in values.items()]
         solved.open = [each for each in solved.open if each not in used]
         self.left = [each for each in self.left if each not in values]
         return True
+
+    def tidied(self, value: Expr) -> Expr:
+        """An unknown that stays free may cancel, as that of a repeated constraint does."""
+        forms = [tidy(value, self.algebra)]
+        with suppress(GenerationError):
+            expanded = self.algebra.expand(
+                value, lambda part: any(depends(part, u) for u in self.left)
+            )
+            forms.append(tidy(expanded, self.algebra))
+        return plus_first(min(forms, key=lambda form: sum(depends(form, u) for u in self.left)))
 
     def finish(self) -> None:
         solved = self.solved
@@ -152,7 +177,7 @@ class _Solver:
         if any(self.has_low_rank(side) for side in inverted):
             return False
         doubtful = [invertible(side) for side in inverted if not is_invertible(page, side)]
-        if doubtful and not page.allows(*doubtful):
+        if doubtful and (any(map(self.limits_rank, doubtful)) or not page.allows(*doubtful)):
             return False
         solution = system.solution(self.algebra)
         if system.unknown != unknown:
@@ -168,6 +193,20 @@ class _Solver:
         return self.settle(
             {unknown: page.claim("Hence", equal(unknown, solution), linear).right}, equation
         )
+
+    def limits_rank(self, fact: Relation) -> bool:
+        """Whether a matrix in it has a stated rank, which assuming more would make a full one."""
+        stated = (h for h in self.page.hypotheses if isinstance(h, Relation))
+        for hypothesis, side in ((h, side) for h in stated for side in h.children):
+            if (
+                isinstance(side, n.Rank)
+                and isinstance(fact.left, n.Rank)
+                and side.operand in walk(fact)
+            ):
+                full = (full_column_rank(side.operand), full_row_rank(side.operand))
+                if hypothesis not in full:
+                    return True
+        return False
 
     def has_low_rank(self, matrix: Expr) -> bool:
         return any(atom.shape.columns is ONE for atom in self.algebra.single(matrix).chain)

@@ -23,7 +23,7 @@ from derive.expr.walk import walk
 from derive.generate.audit import admit_if_untested, audit, moved
 from derive.generate.derivation import Conditions, Derivation, Result, Solutions
 from derive.generate.derivative.conditions import kinks
-from derive.generate.engines import Verdict
+from derive.generate.engines import Verdict, fails, sample
 from derive.generate.errors import GenerationError, quoted
 from derive.generate.optima.directions import of_fishers_ratio
 from derive.generate.optima.feasibility import infeasible, pinned
@@ -198,6 +198,9 @@ def _audit(request: Request, task: Task, answer: Answer) -> Iterator[bool]:
     has_own_symbols = not is_explicit or answer.spectrum or answer.polar is not None
     premises = answer.conditions if has_own_symbols else ()
     facts = [f for f in (*request.asked.constraints, *request.asked.hypotheses) if task.varies(f)]
+    values = [page.unfold(each) for each in point.values()]
+    if values and not any(each.has(n.Apply) for each in values) and not fails(sample((), values)):
+        raise GenerationError("no answer is given, since the one found exists for no values")
     for fact in facts if is_explicit and not answer.spectrum else ():
         yield audit(page, f"it does not meet {quoted(fact)}", moved(fact, point), *premises)
     if answer.standing is Standing.GLOBAL:

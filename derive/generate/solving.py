@@ -15,7 +15,7 @@ from derive.generate.equations import Solved, write_solutions
 from derive.generate.errors import GenerationError, quoted
 from derive.generate.request.opening import Request, open_request, require_dependence, settled
 from derive.generate.request.reading import Reading, is_list, read, several
-from derive.generate.symbolic.build import depends, resized, sub
+from derive.generate.symbolic.build import depends, is_zero, resized, sub
 from derive.generate.symbolic.linear import as_linear
 from derive.generate.symbolic.simplify import Simplifier
 from derive.generate.wording import as_tuple
@@ -76,6 +76,9 @@ def solve(equations: Any, unknown: Any, given: Sequence[Any] = ()) -> Derivation
 def _require_an_answer(request: Request, solved: Solved) -> None:
     page, unknowns = request.page, request.variables
     if missing := [each for each in unknowns if each not in solved.values]:
+        gaps = (page.algebra().expand(sub(e.left, e.right)) for e in request.subjects)
+        if all(map(is_zero, gaps)):
+            raise GenerationError(f"every value of {quoted(missing[0])} is a solution")
         why = (
             "we know no closed form for"
             if len(solved.open) >= len(missing)

@@ -143,6 +143,10 @@ ANSWERS = [
     (maximize, ("s + t", ["s", "t"], ["s^2 + t^2 = 2"]), ["1", "1"], BEST),
     (minimize, ("s^2 + t^2", ["s", "t"], [r"s + t \ge 4"]), ["2", "2"], BEST),
     (maximize, (r"\frac{(u^T c)^2}{u^T C u}", "u", [], [r"C \succ 0"]), "C^{-1} c", BEST),
+    (minimize, ("u^T u", "u", ["c^T u = p", "c^T u = q"]), r"\frac{p}{c^\top c} c", "must agree"),
+    (minimize, (r"\|Xw - y\|^2", "w", [], [r"\operatorname{rank}(X) = 2"]), "X^+ y", "one of many"),
+    (minimize, ("(t - 3)^2", "t", [], [r"t \in [0, 1]"]), "1", BEST),
+    (maximize, ("c^T u", "u", [r"\|u\| \le 1"]), r"\frac{c}{\sqrt{c^\top c}}", BEST),
     (minimize, (r"e^t - 3 t", "t"), r"\log(3)", BEST),
 ]
 
@@ -194,6 +198,12 @@ def test_a_wrong_point_fails_against_the_request(constraints, message, monkeypat
         minimize(r"\|x - a\|^2", "x", constraints)
 
 
+def test_a_step_function_is_not_taken_for_a_linear_one():
+    derivation = minimize(r"\sum_i \max(0, 1 - w^T x_i) + \|w\|^2", "w")
+    assert isinstance(derivation.result, sp.Eq)
+    assert "may lie at a kink" in " ".join(derivation.text().split())
+
+
 def test_a_pole_spoils_convexity():
     # Each branch is convex, but they have different minima.
     assert "global" not in minimize(r"t^2 + t + \frac{1}{t^2}", "t").text()
@@ -208,6 +218,8 @@ def test_a_singular_system_is_not_solved():
     [
         ((r"\|X - A\|_F^2", "X", [r"X \succeq 0"]), "no method here"),
         (("x", "x", ["x^2 = 0"]), "gradients of the constraints are dependent"),
+        (("-t", "t", [r"t \ge 2"]), "there may be no minimum"),
+        ((r"\sqrt{t} + t", "t"), "at an edge"),
         (("y^T y", "x"), "does not depend"),
         (("x^T x", "x", ["a^T a = 1"]), "does not depend"),
     ],

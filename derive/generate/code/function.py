@@ -17,7 +17,7 @@ from derive.expr.walk import free_vars, walk
 from derive.generate.code.arguments import Arguments, shifted, split
 from derive.generate.code.stable import GreatestEntry, GreatestTerm, LogSoftmax, Softplus
 from derive.generate.errors import GenerationError, quoted
-from derive.generate.output.source import Binding, Code
+from derive.generate.output.source import Binding, Code, signed_sum
 from derive.generate.symbolic.build import UNIT, T, literal
 from derive.generate.symbolic.calculus import Cofactors
 from derive.generate.symbolic.functions import (
@@ -191,12 +191,8 @@ class Function:
                 return Code(f"np.eye(1, {self.size(size)}, {self.place(index, size)}).T")
             case n.Delta(left, right):
                 return Code(f"float({text(left)} == {text(right)})")
-            case n.Add((first, *rest)):
-                signed = [("-", t.operand) if isinstance(t, n.Neg) else ("+", t) for t in rest]
-                tail = "".join(f" {sign} {code(t).at(Binding.PRODUCT)}" for sign, t in signed)
-                return Code(text(first) + tail, Binding.SUM)
-            case n.Neg(operand):
-                return Code("-" + code(operand).at(Binding.PRODUCT), Binding.SUM)
+            case n.Add() | n.Neg():
+                return signed_sum(expr, code)
             case n.Mul(factors):
                 return self._product(factors)
             case n.Div(above, below):

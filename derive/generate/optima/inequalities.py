@@ -9,7 +9,7 @@ from itertools import combinations, product
 from derive.expr import nodes as n
 from derive.expr.nodes import Expr
 from derive.expr.sizes import ONE
-from derive.expr.statements import Relation, Statement, equal
+from derive.expr.statements import Relation, Sign, Statement, equal
 from derive.expr.walk import walk
 from derive.generate.audit import moved
 from derive.generate.equations import Point, is_invertible, scalars_on, write_solutions
@@ -44,9 +44,7 @@ def write_kkt_point(task: Task, found: Stationarity) -> tuple[list[Statement], P
     conditions = [*found.equations, *rest]
     relations = [each for each in conditions if isinstance(each, Relation)]
     for guess in (_by_active_sets, _one_at_a_time) if len(relations) == len(conditions) else ():
-        fitting = [
-            p for p in guess(task, found) if not any(page.refutes(moved(r, p)) for r in relations)
-        ]
+        fitting = [p for p in guess(task, found) if _fits(task, [moved(r, p) for r in relations])]
         for point in (each for each in task.best(fitting) if not task.is_beaten(each)):
             page.say("Solving for the multipliers, case by case, suggests a point.")
             _write_check(task, found, relations, point)
@@ -55,6 +53,11 @@ def write_kkt_point(task: Task, found: Stationarity) -> tuple[list[Statement], P
         write_solutions(page, task.variables[:1], found.equations[:1])
     page.say("These conditions are not solved here: we know no closed form.")
     return conditions, {}
+
+
+def _fits(task: Task, conditions: list[Relation]) -> bool:
+    """They must also exist somewhere, or no trial could fail them."""
+    return not any(map(task.page.refutes, conditions)) and task.page.allows(*conditions)
 
 
 def _write_check(task: Task, found: Stationarity, relations: list[Relation], point: Point) -> None:
@@ -166,4 +169,6 @@ def _cut_off(task: Task, own: Multiplier, gap: Expr) -> Iterator[Expr]:
     elif symbol.is_scalar and not own.is_subgradient:
         with suppress(NoScalarForm):
             roots = scalars_on(task.page, [symbol]).roots([algebra.expand(gap)])
-            yield from (positive_part(root[symbol]) for root in roots)
+            for value in (root[symbol] for root in roots):
+                is_signed = task.page.proves(Relation(Sign.GE, value, ZERO))
+                yield value if is_signed else positive_part(value)

@@ -82,6 +82,11 @@ def _answer(task: Task, found: Stationarity) -> Answer:
     write_stationarity(task, found)
     if found.bounds or not all(isinstance(each, Relation) for each in task.equations):
         conditions, point = write_kkt_point(task, found)
+        is_numeric = all(each.is_scalar for each in task.variables) and not _parameters(task)
+        if is_numeric and not point and not page.allows(*conditions):
+            raise GenerationError(
+                f"no point was found to meet the KKT conditions, so there may be no {task.sought}"
+            )
         return _judged(task, found, conditions, point)
     if (answer := write_eigenproblem(task, found)) is not None:
         return answer
@@ -99,8 +104,9 @@ def _answer(task: Task, found: Stationarity) -> Answer:
             *missing,
         )
     elif solved.open and solved.stacked is None:
-        needed = [moved(each, solved.values) for each in solved.open]
-        if missing or not page.allows(*needed):
+        algebra = page.algebra()
+        needed = [moved(each, solved.values).map(algebra.expand) for each in solved.open]
+        if any(depends(each, m) for each in needed for m in missing) or not page.allows(*needed):
             values = {}
         else:
             page.suppose(*needed, because="The constraints must agree.")
@@ -241,7 +247,7 @@ def _best_of(task: Task, found: Stationarity, points: Sequence[Point]) -> Answer
         if best:
             page.suppose(*assumed, because="The choice depends on signs.")
             break
-    if not best and (not points or not _parameters(task)) and _is_plain(task):
+    if not best and (not points or not _parameters(task)):
         page.say(
             "Other points do better than each of these." * bool(points)
             or "So no point is stationary."

@@ -5,12 +5,13 @@ from __future__ import annotations
 import ast
 import builtins
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import IntEnum
 from importlib.resources import files
 from typing import NamedTuple
 
 from derive.expr.names import python_name
+from derive.expr.nodes import Add, Expr, Neg
 
 
 class Binding(IntEnum):
@@ -26,6 +27,16 @@ class Code(NamedTuple):
 
     def at(self, binding: Binding) -> str:
         return self.text if self.binding >= binding else f"({self.text})"
+
+
+def signed_sum(expr: Add | Neg, code: Callable[[Expr], Code]) -> Code:
+    text = ""
+    for term in expr.terms if isinstance(expr, Add) else (expr,):
+        if isinstance(term, Neg):
+            text += (" - " if text else "-") + code(term.operand).at(Binding.PRODUCT)
+        else:
+            text += " + " + code(term).at(Binding.PRODUCT) if text else code(term).text
+    return Code(text, Binding.SUM)
 
 
 class Names:

@@ -42,6 +42,13 @@ def with_constraints_sorted(reading: Reading) -> tuple[Reading, dict[Expr, Expr]
             case Relation(_, n.Rank(), n.Var(name) as rank):
                 count = n.Var(name, rank.shape, n.Domain.SIZE)
                 reading = reading.map(partial(substitute, values={rank: count}))
+    radii = (
+        c.right
+        for c in reading.constraints
+        if isinstance(c, Relation) and euclidean(c.left) is not None
+    )
+    signs = (s.positive(r) for r in radii if isinstance(r, n.Var) and r not in variables)
+    reading = replace(reading, hypotheses=(*reading.hypotheses, *signs))
     hypotheses: list[Statement] = []
     constraints: list[Statement] = []
     for fact in (*reading.hypotheses, *reading.constraints):

@@ -112,22 +112,24 @@ def _is_labelled(symbol: object, whole: n.Var | n.Member) -> bool:
         is_part = stem == whole.name and symbol.is_scalar and not whole.is_scalar
     else:
         is_part = stem.lower() == whole.name.lower() and ONE in symbol.shape and label.isalpha()
-    return is_part and _LABEL.fullmatch(label) is not None
+    return is_part and label not in ("", "0")
 
 
 def _index(symbol: n.Var | n.Member, whole: n.Var | n.Member, reading: Reading) -> Expr | None:
-    letter, inner = _split(symbol.name)[1].partition("_")[::2]
+    label = _LABEL.fullmatch(_split(symbol.name)[1])
+    letter, inner = label.groups() if label else ("c", None)
     is_family = isinstance(whole, n.Member)
-    if reading.declares(symbol.name) and not is_family:
+    if reading.declares(symbol.name) and not (is_family and label):
         return None
     reused = any(s.name == letter and s.domain is Domain.REAL for s in _own_symbols(reading))
     fits = whole.shape.columns is ONE
     if is_family:
         fits = len(whole.children) == 1 and symbol.shape == whole.shape
-    if reading.declares(symbol.name) or reused or not fits:
+    if reading.declares(symbol.name) or reused or not fits or not label:
         raise GenerationError(
-            f"{quoted(symbol)} may be a part of {quoted(whole)} or a symbol of its own: declare "
-            rf"its index, as in `{letter} \in \{{1, \dots, n\}}`, or give it another letter"
+            f"{quoted(symbol)} may be a part of {quoted(whole)} or a symbol of its own: write "
+            rf"an index that is declared, as in `{letter} \in \{{1, \dots, n\}}`, "
+            "or give the symbol another letter"
         )
     if letter.isdigit():
         return n.number(int(letter))

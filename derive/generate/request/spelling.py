@@ -9,6 +9,7 @@ from typing import Any
 
 from derive.expr import nodes as n
 from derive.expr.walk import N
+from derive.generate.errors import GenerationError
 from derive.generate.symbolic.build import rewritten
 from derive.generate.symbolic.functions import (
     Arc,
@@ -50,17 +51,24 @@ _ZERO = r"\s*(?:0|\\mathbf\s*\{?0\}?)\s*"
 _SYMBOL = r"(?:\\[a-zA-Z]+(?:\{[^{}]*\})?|[a-zA-Z])(?:_(?:\w|\{[^{}]*\}))?"
 _ENTRYWISE_POWER = re.compile(r"\^\{\s*\\(?:circ|odot)\s*([^{}]+)\}")
 _ORDER = re.compile(r"(\\[lg]eq?(?![a-zA-Z])|[<>])")
+_INTERVAL = re.compile(rf"({_SYMBOL})\s*\\in\s*([\[(])([^,]+),([^,]+)([\])])")
 _MAX_REPEATS = 6
 _OURS = "standard"  # before a name, so that it is not one that the reader knows already
 
 
 def respelled(formulas: Sequence[Any], given: Sequence[Any]) -> tuple[list[Any], list[Any]]:
     """The formulas and the givens, with a definition of each function that they leave undefined."""
-    given = [g for g in given if not (isinstance(g, str) and _NAMES_THE_SIGMOID.fullmatch(g))]
+    said = [g for g in given if isinstance(g, str) and _NAMES_THE_SIGMOID.fullmatch(g)]
+    given = [_interval(g) for g in given if not any(g is each for each in said)]
     text = "\n".join(each for each in (*formulas, *given) if isinstance(each, str))
     own = {_word(found) for g in given if isinstance(g, str) if (found := _defined_by(g))}
     always_applied = len(_SIGMA.findall(text)) == len(re.findall(_SIGMA.pattern + _CALL, text))
     sigma_is_defined = any(isinstance(g, str) and _SIGMA.match(g.lstrip("$ ")) for g in given)
+    if always_applied and _SIGMA.search(text) and r"\mu" in text and not (said or sigma_is_defined):
+        raise GenerationError(
+            r"beside `\mu`, `\sigma` may be a function or a factor: "
+            r"give `$\sigma$ is the sigmoid` or `\sigma \in \mathbb{R}`"
+        )
     used: dict[str, None] = {}
 
     def function(found: re.Match[str]) -> str:
@@ -99,6 +107,7 @@ def restored(root: N) -> N:
 
 def unchained(constraint: Any) -> list[Any]:
     r"""`0 \le x \le 1` as two constraints."""
+    constraint = _interval(constraint)
     parts = _ORDER.split(constraint) if isinstance(constraint, str) else []
     return ["".join(parts[:3]), "".join(parts[2:])] if len(parts) == 5 else [constraint]
 
@@ -125,6 +134,16 @@ def evident_vectors(text: str) -> list[str]:
     return list(dict.fromkeys(name for place in places for name in re.findall(place, text)))
 
 
+def _interval(text: Any) -> Any:
+    r"""`x \in [0, 1)` as `0 \le x < 1`."""
+    found = _INTERVAL.fullmatch(text.strip("$ ")) if isinstance(text, str) else None
+    if found is None or r"\infty" in text:
+        return text
+    name, opening, lower, upper, closing = found.groups()
+    signs = [r"\le" if bracket in "[]" else "<" for bracket in (opening, closing)]
+    return f"{lower} {signs[0]} {name} {signs[1]} {upper}"
+
+
 def _word(found: re.Match[str]) -> str:
     word = (found[1] or found[2]).lower()
     return _SYNONYMS.get(word, word)
@@ -141,7 +160,7 @@ def _positive_parts(text: str) -> str:
         end = _matching(text, start, 1)
         inside = re.sub(r"(\\right\s*)?\\?$", "", text[start + 1 : end])
         if other := re.fullmatch(f"{_ZERO},([^,]*)|([^,]*),{_ZERO}", inside):
-            call = rf"\operatorname{{relu}}({other[1] or other[2]})"
+            call = rf"\operatorname{{relu}}({other[1] or other[2] or ''})"
             text = text[: found.start()] + call + text[end + 1 :]
     return text
 

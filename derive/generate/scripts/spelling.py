@@ -10,7 +10,7 @@ from derive.expr.nodes import Expr
 from derive.expr.sizes import Size
 from derive.expr.walk import walk
 from derive.generate.errors import GenerationError, quoted
-from derive.generate.output.source import Binding, Code, Names
+from derive.generate.output.source import Binding, Code, Names, signed_sum
 from derive.generate.symbolic.build import literal
 from derive.generate.symbolic.simplify import euclidean
 
@@ -78,12 +78,8 @@ class Speller:
                 return Code(f"sp.eye({self.size(size)})[:, {text(index)} - 1]")
             case n.Delta(left, right):
                 return Code(f"sp.KroneckerDelta({text(left)}, {text(right)})")
-            case n.Add((first, *rest)):
-                signed = [("-", t.operand) if isinstance(t, n.Neg) else ("+", t) for t in rest]
-                tail = "".join(f" {sign} {code(t).at(Binding.PRODUCT)}" for sign, t in signed)
-                return Code(text(first) + tail, Binding.SUM)
-            case n.Neg(operand):
-                return Code("-" + code(operand).at(Binding.PRODUCT), Binding.SUM)
+            case n.Add() | n.Neg():
+                return signed_sum(expr, code)
             case n.Mul(factors):
                 return self._product(factors, expr.is_scalar)
             case n.Div(above, below):

@@ -66,6 +66,8 @@ def chain_rule(scalar: Expr, variable: Expr) -> list[tuple[Expr, Expr]] | None:
     match scalar:
         case n.Call("log", inside) if isinstance(inside, n.Det) or softmax_of(inside) is not None:
             return None
+        case n.Call("log", n.Entry(Softmax())):
+            return None
         case n.Call("log", n.Call("abs", inside)):
             return chain_rule(n.Call("log", inside), variable)
         case _ if (known := _entrywise_slope(scalar)) is not None:
@@ -142,6 +144,8 @@ class Differentiator:
                 self._note("derivative of the softmax")
                 spread = sub(n.Hadamard(expr, weight), mul(inner(expr, weight), expr))
                 return pull(expr.operand, spread)
+            case n.Call("log", n.Entry(Softmax() as shares, row, column)):
+                return pull(n.Entry(n.Call("log", shares), row, column), weight)
             case n.Call("log", Softmax() as shares):
                 self._note("derivative of the log of the softmax")
                 mass = inner(ones(expr.shape), weight)

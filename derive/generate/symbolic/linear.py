@@ -13,6 +13,7 @@ from derive.expr.statements import Relation, equal
 from derive.generate.errors import GenerationError
 from derive.generate.symbolic.build import UNIT, T, add, depends, identity, mul, replace, zero
 from derive.generate.symbolic.calculus import gradient_of
+from derive.generate.symbolic.degree import degree
 from derive.generate.symbolic.simplify import Simplifier
 from derive.generate.symbolic.terms import Term, written, written_term
 from derive.generate.symbolic.tidy import plus_first, tidy
@@ -40,7 +41,7 @@ def _coefficient(term: Term, unknown: Expr, algebra: Simplifier) -> Expr:
     places = [k for k, atom in enumerate(term.chain) if depends(atom, unknown)]
     if len(scalars) == 1 and scalars[0][1] == 1 and not places:
         slope = algebra.simplify(gradient_of(scalars[0][0], unknown))
-        if not depends(slope, unknown):
+        if not depends(slope, unknown) and degree(scalars[0][0], [unknown]) == 1:
             rest = written_term(term.scaled(1, ((scalars[0][0], -1),)))
             if isinstance(scalars[0][0], n.Add):  # it may hold a constant part too
                 return within(algebra.expand(written_term(term)))

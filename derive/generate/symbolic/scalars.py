@@ -18,6 +18,7 @@ from derive.generate.symbolic.functions import Arc, Named
 
 # SymPy has no limit of its own. Counting calls stops it at the same place on every machine.
 _MAX_CALLS = 3_000_000
+_MAX_OPERATIONS = 40  # past this, a root tells a reader less than its equation does
 _NAME_OF = {stock: name for name, stock in FUNCTIONS.items()}
 _FOREIGN = {stock: name for name, stock in FOREIGN.items()}
 
@@ -159,7 +160,11 @@ class Scalars:
         equations = [self.of(each) for each in residuals]
         symbols = [self.symbol(each) for each in self._unknowns]
         with _bounded():
+            if any(sp.cancel(each) == 0 for each in equations):
+                raise NoScalarForm  # it holds everywhere
             found = sp.solve(equations if len(equations) > 1 else equations[0], symbols, dict=True)
+            if not found and len(equations) > 1 and len(self.atoms) > len(symbols):
+                raise NoScalarForm  # special values of the other symbols may still allow one
             real = [root for root in found if not any(map(_is_complex, root.values()))]
             if any(len(root) < len(symbols) for root in real):
                 raise NoScalarForm  # a whole curve of solutions
@@ -186,10 +191,14 @@ class Scalars:
 
 
 def _is_complex(value: Any) -> bool:
-    """The roots of a cubic may be real though they are written with i. We cannot write those."""
-    if value.has(sp.I) and value.is_number and abs(sp.im(value.evalf(30))) < 1e-20:
+    """The roots of a cubic may be real though their formula passes through complex numbers."""
+    if not value.is_number:
+        return bool(value.has(sp.I)) or value.is_real is False
+    parts = (each.evalf(30) for each in (value, *value.atoms(sp.Pow)))
+    whole, *inner = (abs(sp.im(each)) > 1e-20 for each in parts)
+    if not whole and (any(inner) or value.has(sp.I) or sp.count_ops(value) > _MAX_OPERATIONS):
         raise NoScalarForm
-    return bool(value.has(sp.I)) or value.is_real is False
+    return bool(whole)
 
 
 def _neat(value: Any) -> Any:

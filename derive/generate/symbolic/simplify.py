@@ -265,6 +265,9 @@ class Simplifier:
             for left, right in self._rules.items():
                 if chain[k : k + len(left)] == left:
                     yield k, k + len(left), self.single(right)
+            match chain[k : k + 2]:
+                case (n.Transpose(n.Ones()), n.Basis()) if atom.shape.rows is ONE:
+                    yield k, k + 2, Term()
             column = n.Ones(Shape(atom.shape.columns, ONE))
             if chain[k : k + 2] == (T(column), column):
                 yield k, k + 2, self.single(n.size_expr(atom.shape.columns))
