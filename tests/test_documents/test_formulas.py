@@ -105,6 +105,8 @@ W^{[l]} \theta^{old} p^{(1-y)} ⟹ <W^{[\cdot]}_[l] \theta^{\mathrm{old}} power(
 \lim_{n \to \infty} a_n ⟹ limit(a_[n], n, \infty)
 \sum_{i \ne j} a ⟹ series:\sum(a, range:if(i, relation:\neq(i, j)))
 \sum_{i: y_i = 1} a ⟹ series:\sum(a, range:if(i, relation:=(y_[i], 1)))
+\lim_{\to} a ⟹ opaque:\lim(a, «\to»)
+1.5e-3 x + 2e - 1 ⟹ add(<«1.5e-3» x>, <2 e>, neg(1))
 \sum ab ⟹ series:\sum(<a b>, range(opaque))
 \prod_i a_i \prod_j b_j ⟹ <series:\prod(a_[i], range(i)) series:\prod(b_[j], range(j))>
 \max_{\|x\| = 1} f ⟹ optimum:max(f, range:if(x, relation:=(norm(x), 1)))
@@ -147,6 +149,7 @@ a &= b \\ & x > 0 \\ &= c ⟹ a=b=c‖x>0
 a &= b && \text{as } x = y \implies y = x \\ &= c ⟹ a=b=c‖as‖x=y‖\Rightarrow‖y=x
 a &= b \\ & \text{for small } t \\ &< c ⟹ a=b<c‖for small‖t
 a &= b \\ & y = Qx \\ &= c ⟹ a=b=c‖y=Qx
+a &= b \\ -c &= d ⟹ a=b‖-c=d
 a = b \qquad (3) ⟹ a=b‖(3)
 a = b \ where\ b = c ⟹ a=b‖where‖b=c
 a &= (b + c \\ &= d ⟹ a=(b+c=d

@@ -83,7 +83,10 @@ def _number(parser: Cursor) -> Syntax:
     text = "".join(digits)
     has_exponent = re.match(r"e[-+]?\d", parser.peek() + parser.peek(1) + parser.peek(2))
     if has_exponent and (text == "1" or "." in text):
-        raise Unparsed("it may be a number as a program writes it")
+        parser.at += 2  # it may be a number as a program writes it
+        while parser.peek().isdecimal():
+            parser.at += 1
+        return parser.unread(start, parser.at)
     return parser.node("number", start, text)
 
 

@@ -222,7 +222,8 @@ def is_optimum(parser: Cursor) -> str | None:
 def limit(parser: Cursor, start: int, name: str) -> Syntax:
     below, _ = parser.limits()
     body, where = term(parser), parser.range(*below) if below else None
-    if name == "lim" and where and where.text == r"\to" and where.args[0].symbol:
+    tends = where is not None and (where.kind, where.text) == ("relation", r"\to")
+    if name == "lim" and where and tends and where.args[0].symbol:
         return parser.node("limit", start, "", body, *where.args)
     return parser.node("opaque", start, f"\\{name}", body, *([where] if where else []))
 

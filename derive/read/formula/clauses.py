@@ -21,9 +21,10 @@ from derive.read.formula.units import environment
 __all__ = ["Arrow", "Chain", "Clause", "Link", "Side", "Words", "is_unfinished", "read_clauses"]
 
 _AS_BRACKETS = dict(zip(words.UNSEEN, "()", strict=True))
-# Words that lead to a range or a condition, which is no reason.
+# Words that lead to a range, a condition or a consequence, which is no reason.
 _CONDITION = re.compile(
-    r"(?i)\W*(?:for|if|when|where|with|and|or|s\.t|subject|such|otherwise)\b|\W*$"
+    r"(?i)\W*(?:for|if|when|where|with|and|or|s\.t|subject|such|otherwise|so|then|thus|hence)\b"
+    r"|\W*$"
 )
 
 

@@ -92,6 +92,11 @@ class _Rows:
         last.absorb(run)
 
 
+def _starts_link(piece: Piece | None) -> bool:
+    """Whether a sign comes next in the same row."""
+    return isinstance(piece, Run) and piece.signs[:1] == [0] and not piece.after(ROW)
+
+
 def _is_equation(run: Run) -> bool:
     """Not a condition, nor the start of a range such as `i = 1`."""
     return bool(run.signs) and run.tokens[run.signs[0]].text == "=" and len(run.tokens) > 3
@@ -104,6 +109,9 @@ def _continues(last: Run, run: Run, following: Piece | None, in_multline: bool) 
         return True
     if run.after(",", ";"):
         return first in words.OPERATORS and not run.signs and run.after(ROW)
+    is_left_column = run.after(ROW) and not run.after("&", r"\quad") and bool(last.signs)
+    if first == "-" and is_left_column and _starts_link(following):
+        return False
     if first in words.OPERATORS:
         if (
             first != "-"
