@@ -80,6 +80,7 @@ ln\ x + sin x + xlogx + \text{Det}(A) ⟹ \log x + \sin x + x \log x + \det(A)
 f = \left\{\begin{array}{ll} 1, & \text{if $x > 0$} \\ 0 \quad else \end{array}\right. ⟹ \begin{cases} 1 & x > 0 \\ 0 & \text{otherwise.} \end{cases}
 \setbox0=\hbox{$a$}\setbox1=\null\ht1=\ht0 (\box0\box1 + b) ⟹ (a + b)
 \Pr(a) Pr(b) a.b ⟹ \text{Pr}(a) \mathrm{Pr}(b) a \cdot b
+a \overset{(2)}{-} b ⟹ a - b
 1{,}000 + 2\,000 ⟹ 1000 + 2000
 """  # noqa: E501
 
@@ -150,6 +151,7 @@ a &= b && \text{as } x = y \implies y = x \\ &= c ⟹ a=b=c‖as‖x=y‖\Righta
 a &= b \\ & \text{for small } t \\ &< c ⟹ a=b<c‖for small‖t
 a &= b \\ & y = Qx \\ &= c ⟹ a=b=c‖y=Qx
 a &= b \\ -c &= d ⟹ a=b‖-c=d
+a &= b \\ \max_x & f ⟹ a=b‖\max_xf
 a = b \qquad (3) ⟹ a=b‖(3)
 a = b \ where\ b = c ⟹ a=b‖where‖b=c
 a &= (b + c \\ &= d ⟹ a=(b+c=d

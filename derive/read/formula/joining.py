@@ -140,6 +140,8 @@ def _continues(last: Run, run: Run, following: Piece | None, in_multline: bool) 
     # A product that goes on in the next row, unless that row is the left side of another chain.
     if run.signs or not last.signs or (len(run.tokens) == 1 and first == words.DOTS):
         return False
+    if is_left_column and isinstance(following, Run) and not following.after(ROW):
+        return False
     if isinstance(following, Said) and len(run.tokens) < 12 and following.text.strip(" ."):
         return False  # a remark on a symbol
     if isinstance(following, Run) and following.tokens[0].text in words.SIGNS:

@@ -87,6 +87,8 @@ def stacked(tape: Tape, token: Token) -> None:
     is_symbol = len([text for text in texts if text not in words.FONTS]) == 1
     if len(texts) == 1 and texts[0] in words.SIGNS | words.ARROWS:
         _noted_sign(tape, whole._replace(text=texts[0]), note)
+    elif texts in (["+"], ["-"]):
+        tape.put_back([whole._replace(text=texts[0])])
     elif _is_operator(texts) or (under and is_symbol and not _is_prose(note)):
         script = whole._replace(text="_" if under else "^", spaced=False)
         first = [each._replace(start=token.start) for each in base[:1]]
