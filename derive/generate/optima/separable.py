@@ -64,15 +64,12 @@ def by_entries(task: Task) -> Answer | None:
     slope, root, total_gap, value, final = _solution(task, lagrangian, entry, multiplier, gaps)
     page.chain("Then", n.Derivative(found.function, entry), (slope, "only one term has this entry"))
     stationary = page.set_to_zero(found.function, entry, slope)
-    known = page.claim("Hence", equal(entry, root), stationary)
+    page.claim("Hence", equal(entry, root), stationary)
     if gaps:
         summed = page.impose("Putting this into the constraint, we must solve", total_gap, ZERO)
-        page.claim(
-            "Hence",
-            equal(entry, final),
-            known,
-            page.claim("Hence", equal(multiplier, value), summed),
-        )
+        solved = page.claim("Hence", equal(multiplier, value), summed)
+        page.claim("Hence", equal(root, final), solved)
+        page.say("This is the value of @.", entry)
 
     second = neatest(_slope(slope, entry), page.algebra())
     curved = curvature(task.sought, second)
