@@ -11,7 +11,7 @@ from derive.expr.base import Node
 from derive.expr.latex import SIGNS, declaration, laid_out, latex
 from derive.expr.layout import Box, Fenced, Mark, Row
 from derive.expr.nodes import Domain, Expr
-from derive.expr.statements import Problem, Relation, Sign, Statement, equal, zero_like
+from derive.expr.statements import ForAll, Problem, Relation, Sign, Statement, equal, zero_like
 from derive.expr.walk import N, free_vars, substitute, symbol_names, walk
 from derive.generate import engines
 from derive.generate.engines import Place, Step, Verdict
@@ -243,8 +243,12 @@ class Page:
     def _state(self, lead: str, facts: Mapping[Statement, tuple[Words, bool]], why: str) -> None:
         """As when a document is checked, a hypothesis is a step only if it is a formula."""
         self._explain(*facts)
-        if facts:
-            self._add((f"{lead} ", *listed([words for words, _ in facts.values()]), "."))
+        phrases = [words for words, _ in facts.values()]
+        # A range of indices reaches over its whole sentence.
+        is_ranged = any(isinstance(fact, ForAll) for fact in facts)
+        for place, group in enumerate([[each] for each in phrases] if is_ranged else [phrases]):
+            if group:
+                self._add(("Suppose that " if place else f"{lead} ", *listed(group), "."))
         for fact, (_, is_formula) in facts.items():
             if is_formula:
                 self._assume(fact, why)

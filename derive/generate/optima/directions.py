@@ -60,7 +60,7 @@ def by_normalising(task: Task, sphere: Sphere, slope: Expr) -> Answer:
     ):
         radius = sphere.level.base
     page.suppose(Relation(Sign.NE, plain, zero_like(a)), lead="Assume that")
-    page.say("On the feasible points the objective is linear, so go as far as they allow.")
+    page.say("The objective is linear on the feasible points.")
     value = algebra.simplify(mul(radius, n.Div(image, length)))
     c = page.define(page.fresh("c", "s", r"\gamma"), algebra.simplify(n.Div(length, radius)))
     best = page.define(rf"\hat{{{x.name}}}", algebra.simplify(n.Div(image, c)))

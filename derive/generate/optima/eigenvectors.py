@@ -131,7 +131,8 @@ def write_eigenproblem(task: Task, found: Stationarity) -> Answer | None:
     size = value if value.is_scalar else n.Trace(value)
     for attained in (size, n.Neg(size)):
         if page.proves(equal(task.function, attained), [problem]):
-            page.claim("Hence", equal(task.function, attained), problem)
+            if attained != task.body:
+                page.claim("Hence", equal(task.function, attained), problem)
             largest = (task.sought is Sought.MAXIMUM) == (attained is size)
             end, which = "largest" if largest else "smallest", "s" * (not value.is_scalar)
             page.say(f"So the best of these points belongs to the {end} eigenvalue{which}.")

@@ -146,7 +146,8 @@ def _without_one_norms(task: Task) -> tuple[list[Expr], list[Multiplier]]:
             page.suppose(positive(algebra.simplify(penalty)), lead="Assume that")
         inside, unit = norm.children[0], ones(norm.children[0].shape)
         signs = n.Var(page.fresh("s", "g", "r"), inside.shape)
-        page.let(signs, be="a subgradient of @, which has kinks", about=[norm])
+        page.say("At the kinks, a subgradient takes the place of the gradient.")
+        page.let(signs)
         bounds = Relation(Sign.GE, signs, neg(unit)), Relation(Sign.LE, signs, unit)
         multipliers.append(
             Multiplier(signs, inside, bounds, equal(inner(signs, inside), norm), True)

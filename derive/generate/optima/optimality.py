@@ -308,7 +308,7 @@ def _in_turn(candidate: Candidate) -> Writer | None:
             return None
         own = replace(task, variables=(variable,))
         stationary = equal(gradient, zero(gradient.shape))
-        for using in ([stationary], premises):
+        for using in ([stationary], premises)[: 1 + (not variable.is_scalar)]:
             if writer := argument_for(replace(candidate, task=own, premises=using)):
                 break
         else:

@@ -67,7 +67,10 @@ def sphere_of(task: Task, variable: Expr) -> Sphere | None:
         return None
     # A matrix that measures length is taken to be symmetric, which `write_reduction` will say.
     written_as = left.factors[1] if isinstance(left, n.Mul) and len(left.factors) == 3 else UNIT
-    for metric in (UNIT, written_as, shape.matrix):
+    weight, rest = shape.weighted(page.algebra())
+    if is_vector and weight > 0 and weight != 1 and not isinstance(rest, n.Add):
+        left, level = (page.algebra().simplify(n.Div(e, n.number(weight))) for e in (left, level))
+    for metric in (UNIT, written_as, rest, shape.matrix):
         fits = metric == UNIT or metric.shape == shape.matrix.shape
         if fits and page.proves(equal(left, form(metric, variable))):
             return Sphere(variable, metric, level, constraint)

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from derive.expr import nodes as n
 from derive.expr.nodes import Domain, Expr
+from derive.expr.sizes import ONE
 from derive.expr.statements import Relation, Sign, Statement, equal, zero_like
 from derive.expr.walk import walk
 from derive.generate.audit import moved
@@ -143,7 +144,8 @@ def _standing(task: Task, found: Stationarity, values: Point) -> Standing:
     candidates = [
         Candidate(free, found.gradients, [*found.equations, *found.bounds], rivals, values)
     ]
-    if known and degree(free.body, task.variables) is None:
+    is_matrix = len(task.variables) == 1 and task.variables[0].shape.columns is not ONE
+    if known and is_matrix and degree(free.body, task.variables) is None:
         candidates.append(replace(candidates[0], premises=[*known, *found.bounds]))
     writer = next(filter(None, map(argument_for, candidates)), None)
     is_flat = not found.bounds and all(

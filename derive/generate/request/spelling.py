@@ -8,9 +8,10 @@ from functools import partial
 from typing import Any
 
 from derive.expr import nodes as n
+from derive.expr.sizes import ONE, Shape
 from derive.expr.walk import N
 from derive.generate.errors import GenerationError
-from derive.generate.symbolic.build import rewritten
+from derive.generate.symbolic.build import T, mul, ones, rewritten
 from derive.generate.symbolic.functions import (
     Arc,
     Magnitude,
@@ -30,12 +31,13 @@ _KEEPING_SHAPE: dict[str, Callable[[n.Expr], n.Expr]] = {
     "recip": reciprocal,
     **{name: partial(Arc.called, "\\" + name) for name in ("arcsin", "arccos", "arctan")},
 }
-_BY_TAG = dict(enumerate(_KEEPING_SHAPE, 7001))
+_SUM_TAG = 7000
+_BY_TAG = dict(enumerate(_KEEPING_SHAPE, _SUM_TAG + 1))
 _DEFINITIONS = {
     **{name: rf"\operatorname{{sign}}(\frac{{\zeta}}{{{tag}}})" for tag, name in _BY_TAG.items()},
     "softplus": r"\log(\mathbf{1} + \exp(\zeta))",
     "logsumexp": r"\log(\mathbf{1}^\top \exp(\zeta))",
-    "sum": r"\mathbf{1}^\top \zeta",
+    "sum": rf"\| \operatorname{{sign}}(\frac{{\zeta}}{{{_SUM_TAG}}}) \|_F",
 }
 _SYNONYMS = {"lse": "logsumexp", "logistic": "sigmoid"}
 _CALL = r"(?=\s*(?:\\left|\\[bB]igg?l?)?\s*\()"
@@ -97,9 +99,16 @@ def restored(root: N) -> N:
     """What the reader made of `respelled` text, with the functions that were meant."""
 
     def rule(node: Any) -> Any:
-        match node:
-            case n.Call("sign", n.Div(operand, n.Number(tag))) if tag in _BY_TAG:
-                return _KEEPING_SHAPE[_BY_TAG[int(tag)]](operand)
+        is_norm = isinstance(node, n.Norm)
+        match node.operand if is_norm else node:
+            # The reader takes the sign of a square matrix for a function that it does not know.
+            case n.Call(name, n.Div(u, n.Number(tag))) | n.Apply(name, (n.Div(u, n.Number(tag)),)):
+                if "sign" in name and tag == _SUM_TAG and is_norm:
+                    return mul(
+                        T(ones(Shape(u.shape.rows, ONE))), u, ones(Shape(u.shape.columns, ONE))
+                    )
+                if "sign" in name and tag in _BY_TAG:
+                    return _KEEPING_SHAPE[_BY_TAG[int(tag)]](u)
         return node
 
     return rewritten(root, rule)
@@ -124,10 +133,13 @@ def with_bound_for_each_entry(constraint: Any) -> Any:
 
 
 def evident_vectors(text: str) -> list[str]:
-    """The small letters that a softmax, a sum of entries or an entrywise product is taken of."""
+    """The small letters that an operation on vectors, such as a softmax, is applied to."""
     letter = r"(?<![a-zA-Z\\_^])([a-z])(?![a-zA-Z_^(])"
     places = (
         rf"\{{{_OURS}(?:softmax|logsumexp|sum)\}}\s*(?:\\left)?\(\s*{letter}\s*[)/\\]",
+        rf"\{{diag\}}\({letter}\)",
+        rf"\{{diag\}}\([a-z]\)\s*{letter}",
+        rf"\) \\log\({letter}\)\)",  # as an entrywise power is respelled
         rf"{letter}\s*\\odot",
         rf"\\odot\s*{letter}",
     )
