@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace as with_fields
@@ -108,7 +109,7 @@ def _as_smooth(node: Any) -> Any:
     """An undefined function of some symbols, such as K(t), stands for any smooth one."""
     if type(node) is not n.Apply or node.opacity is not n.Opacity.UNKNOWN:
         return node
-    is_letter = len(node.name.partition("_")[0]) == 1 or node.name[1:].isalpha()
+    is_letter = len(node.name.partition("_")[0]) == 1 or re.fullmatch(r"\\[a-zA-Z]+", node.name)
     of_symbols = all(isinstance(each, n.Var) for each in node.arguments)
     if is_letter and of_symbols:
         return n.Apply(node.name, node.arguments, node.declared, n.Opacity.ARBITRARY)

@@ -142,7 +142,7 @@ def _standing(task: Task, found: Stationarity, values: Point) -> Standing:
     rivals = task.rivals()
     known = [equal(u, v) for u, v in values.items()]
     candidates = [
-        Candidate(free, found.gradients, [*found.equations, *found.bounds], rivals, values)
+        Candidate(free, found.gradients, [*found.equations, *found.bounds], rivals, values, True)
     ]
     is_matrix = len(task.variables) == 1 and task.variables[0].shape.columns is not ONE
     if known and is_matrix and degree(free.body, task.variables) is None:
@@ -152,7 +152,7 @@ def _standing(task: Task, found: Stationarity, values: Point) -> Standing:
         degree(m.gap, task.variables) == 1 for m in found.multipliers
     )
     if not writer and is_flat and _is_plain(task):
-        reverse = replace(candidates[0], task=replace(free, sought=sought.other))
+        reverse = replace(candidates[0], task=replace(free, sought=sought.other), may_assume=False)
         if writer := argument_for(reverse):
             writer()
             among = " under the constraints" if found.multipliers else ""
@@ -163,8 +163,7 @@ def _standing(task: Task, found: Stationarity, values: Point) -> Standing:
             page.say(f"There is no {sought}, unless every allowed point has the same value.")
             return Standing.NONE
     held = len(page.hypotheses)
-    hopeful = (replace(each, may_assume=True) for each in candidates)
-    if writer := writer or next(filter(None, map(argument_for, hopeful)), None):
+    if writer:
         writer()
         if found.bounds:
             side = "at most" if sought.rise is Sign.GE else "at least"

@@ -340,7 +340,10 @@ class Simplifier:
         weight = self.times(left.weight, right.weight)
         bare = [Term(left.shape, chain=side.chain) for side in (left, right)]
         for one, other in (bare, bare[::-1]):
-            if one.chain == (n.Ones(one.shape),):
+            if (
+                all(isinstance(atom, n.Ones) or isinstance(T(atom), n.Ones) for atom in one.chain)
+                and one.chain
+            ):
                 return self.times(weight, other)
             if len(one.chain) > 1 and _is_diagonal(one.chain[0]):
                 rest = self._entrywise(Term(one.shape, chain=one.chain[1:]), other)
