@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from derive.expr import nodes
+from derive.expr.base import Node
 from derive.expr.latex import latex
-from derive.expr.nodes import Apply, Opacity
-from derive.expr.statements import Problem, Statement
+from derive.expr.statements import Problem, Relation, Sign, Statement
 from derive.expr.walk import walk
 from derive.judge.narration import Narration
-from derive.judge.verdict import Proof, Value, Verdict
+from derive.judge.verdict import Proof, Verdict
 from derive.kernel.certificate import RuleError
 from derive.kernel.replay import replay
+from derive.meaning.errors import Gap
 from derive.prover.search import MAX_STEPS, Stuck, find_proof
 from derive.trial.outcome import Agreement, Counterexample, Effort, Inconclusive, Outcome
 from derive.trial.search import try_out
+
+MIN_TRIALS = 6  # for evidence about a step with atoms
 
 
 @dataclass(frozen=True)
@@ -26,16 +30,17 @@ class Finding:
     trials: int = 0
     proof: Proof | None = None
     axioms: tuple[str, ...] = ()
-    requires: tuple[str, ...] = ()
+    used: tuple[Statement, ...] | None = None  # the hypotheses that a proof needed
+    requires: tuple[Statement, ...] = ()
     final: bool = True  # else more trials could still change it
 
     @property
-    def counterexample(self) -> dict[str, Value] | None:
-        return self.witness.values if self.witness else None
+    def holds(self) -> bool:
+        return self.verdict in (Verdict.PROVED, Verdict.TESTED)
 
 
-def decide(problem: Problem) -> Finding:
-    finding = try_to_prove(problem)
+def decide(problem: Problem, *, briefly: bool = False) -> Finding:
+    finding = try_to_prove(problem, briefly=briefly)
     return finding if finding.final else try_harder(problem, finding)
 
 
@@ -46,31 +51,49 @@ def try_to_prove(problem: Problem, *, briefly: bool = False) -> Finding:
         return from_trials(outcome, problem)
     certificate = find_proof(problem, MAX_STEPS // 8 if briefly else MAX_STEPS)
     if isinstance(certificate, Stuck):
-        if _opaque_terms(problem.goal):  # no number of trials could make it `tested`
-            return _unknown(problem)
-        return Finding(Verdict.UNCHECKED, certificate.reason, "no-proof", final=False)
+        return Finding(Verdict.UNCHECKED, certificate.reason, Gap.NO_PROOF, final=False)
     try:
         theorem = replay(problem, certificate)
     except RuleError as error:
-        return Finding(Verdict.UNCHECKED, f"the kernel rejected a proof: {error}", final=False)
-    if isinstance(outcome, Inconclusive) and len(theorem.used) < len(problem.hypotheses):
-        # Hypotheses that cannot be sampled do not matter if the proof does without them.
-        outcome = try_out(replace(problem, hypotheses=theorem.used), Effort.QUICK)
-    if isinstance(outcome, Inconclusive):
-        outcome = try_out(replace(problem, hypotheses=theorem.used), Effort.THOROUGH)
-    if isinstance(outcome, Counterexample):
+        why = f"the kernel rejected a proof: {error}"
+        return Finding(Verdict.UNCHECKED, why, Gap.NO_PROOF, final=False)
+    outcome = _confirmation(problem, theorem.used, outcome)
+    if fails(outcome):
         return Finding(Verdict.UNCHECKED, "a proof and a trial disagree", "engines-disagree")
-    if isinstance(outcome, Inconclusive):
-        why = f"it follows from its hypotheses, but no trial confirms that: {outcome.reason}"
-        return Finding(Verdict.UNCHECKED, why, "no-sample")
+    if not isinstance(outcome, Agreement) or (outcome.only_scalars and may_not_exist(problem.goal)):
+        return _unconfirmed(outcome, "it follows from its hypotheses, but no trial confirms that: ")
     return Finding(
         Verdict.PROVED,
         "holds for all sizes",
         trials=outcome.trials,
         proof=Proof(tuple(map(latex, theorem.used)), Narration(problem, certificate)),
         axioms=theorem.axioms,
-        requires=tuple(map(latex, theorem.requires)),
+        used=theorem.used,
+        requires=theorem.requires,
     )
+
+
+def _confirmation(problem: Problem, used: tuple[Statement, ...], outcome: Outcome) -> Outcome:
+    """Trials must find values at which all that is written exists. A hypothesis that the proof
+    does without can be left out of them only if it cannot be what rules such values out."""
+    is_partial = may_not_exist(problem.goal)
+    if isinstance(outcome, Agreement) and not (is_partial and outcome.only_scalars):
+        return outcome
+    kept = (h for h in problem.hypotheses if h in used or (is_partial and not has_atoms(h)))
+    fewer = replace(problem, hypotheses=tuple(kept))
+    if fewer != problem and isinstance(outcome := try_out(fewer, Effort.QUICK), Agreement):
+        return outcome
+    return try_out(fewer, Effort.THOROUGH)
+
+
+def may_not_exist(root: Node) -> bool:
+    for node in walk(root):
+        match node:
+            case nodes.Div(_, nodes.Number()) | nodes.Power(_, nodes.Number(value=2)):
+                continue
+            case nodes.Inverse() | nodes.Div() | nodes.Power() | nodes.Call("log" | "sqrt" | "tan"):
+                return True
+    return False
 
 
 def try_harder(problem: Problem, unproved: Finding) -> Finding:
@@ -87,31 +110,44 @@ def fails(outcome: Outcome) -> bool:
     )
 
 
-def _opaque_terms(*roots: Statement) -> list[Apply]:
-    terms = (node for node in walk(*roots) if isinstance(node, Apply))
-    return [term for term in terms if term.opacity is not Opacity.ARBITRARY]
+def has_atoms(*roots: Node) -> bool:
+    applied = (node for node in walk(*roots) if isinstance(node, nodes.Apply))
+    return any(each.opacity is not nodes.Opacity.ARBITRARY for each in applied)
 
 
-def _unknown(problem: Problem) -> Finding:
-    name = _opaque_terms(problem.goal, *problem.hypotheses)[0].name
-    what = (
-        "a term"
-        if name.startswith((r"\square", r"\partial", r"\nabla")) or len(name) > 60
-        else f"`{name}`"
-    )
-    why = f"it depends on {what}, which the text does not define or we cannot read"
-    return Finding(Verdict.UNCHECKED, why, "unknown-function")
+def _is_analytic(goal: Statement) -> bool:
+    """Such an equation holds everywhere if it holds near a few generic points, so it does not
+    matter that the values made up for its atoms are positive."""
+    kinks = (nodes.Extreme, nodes.Rank, nodes.PseudoInverse, nodes.Delta)
+    for node in walk(goal):
+        match node:
+            case nodes.Call("abs" | "sqrt" | "sign") | nodes.Norm(_, "1" | "2" | "inf" | "nuclear"):
+                return False
+            case nodes.Power(_, nodes.Div() | nodes.Neg(nodes.Div())) if has_atoms(node):
+                return False
+        if isinstance(node, kinks) or (isinstance(node, nodes.Series) and node.upper.children):
+            return False
+    return isinstance(goal, Relation) and goal.sign is Sign.EQ
 
 
 def from_trials(outcome: Outcome, problem: Problem) -> Finding:
-    if _opaque_terms(problem.goal, *problem.hypotheses):
-        return _unknown(problem)
+    is_opaque = has_atoms(problem.goal, *problem.hypotheses)
+    if is_opaque and (fails(outcome) or problem.hypotheses or not _is_analytic(problem.goal)):
+        why = "it depends on a term that the text does not define or we cannot read"
+        return Finding(Verdict.UNCHECKED, why, Gap.UNKNOWN_FUNCTION)
     match outcome:
         case Counterexample():
             return Finding(Verdict.REFUTED, "does not hold", "unequal-sides", outcome)
-        case Agreement(degenerate=True):
-            why = "no proof was found, and only trivial values were found to meet its hypotheses"
-            return Finding(Verdict.UNCHECKED, why, "no-sample")
-        case Agreement(trials):
+        case Agreement(trials, degenerate=False) if trials >= MIN_TRIALS or not is_opaque:
             return Finding(Verdict.TESTED, f"held in all {trials} trials", trials=trials)
-    return Finding(Verdict.UNCHECKED, outcome.reason, "no-sample")
+    return _unconfirmed(outcome, "")
+
+
+def _unconfirmed(outcome: Outcome, opening: str) -> Finding:
+    if not isinstance(outcome, Inconclusive):
+        why = "only a few or trivial values meet its hypotheses and let it exist"
+        return Finding(Verdict.UNCHECKED, opening + why, Gap.NO_SAMPLE)
+    if outcome.undefined:
+        why = f"what is written may not exist under its hypotheses: {outcome.reason}"
+        return Finding(Verdict.UNCHECKED, why, Gap.MAY_NOT_EXIST)
+    return Finding(Verdict.UNCHECKED, opening + outcome.reason, Gap.NO_SAMPLE)

@@ -1,64 +1,81 @@
-"""The small slips that authors make, as edits to one side of a step, likeliest first."""
+"""The small slips that authors make, as edits to one side of a step."""
 
 from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from operator import itemgetter
+from operator import itemgetter, neg
 
-from derive.meaning.scope.usage import is_transposed
+from derive.judge.costs import Slip
+from derive.judge.shadow import Effect
+from derive.meaning.scope import letters
+from derive.meaning.scope.trees import is_inverted, is_transposed
 from derive.read.document import Token
 from derive.read.formula.clauses import Side
 from derive.read.formula.syntax import Syntax, spell
 from derive.read.stream import tokenize
 
-# A slice of the side's tokens, or new LaTeX.
-Part = tuple[int, int] | str
+Piece = tuple[int, int] | str  # a slice of the side's tokens, or new LaTeX
+Change = tuple[int, int, tuple[Piece, ...]]  # pieces to put in place of a slice
 _INVERSE = "^{-1}"
 _HALF = r"\frac{1}{2}"
+_STAY_PUT = ("number", "frac", "series", "integral", "derivative", "optimum", "limit")
+_SELF_CONTAINED = ("group", "matrix", "norm", "bars", "inner", "call", "mean", "covariance")
 
 
 @dataclass(frozen=True)
 class Edit:
-    """Each change puts its parts in place of a slice of the tokens."""
+    slip: Slip
+    changes: tuple[Change, ...]
+    # What it does to the values of some nodes when all are scalars. It may do nothing.
+    effects: tuple[tuple[Syntax, Effect], ...] = ()
 
-    changes: tuple[tuple[int, int, tuple[Part, ...]], ...]
 
-    @property
-    def inverts(self) -> bool:
-        return any(_INVERSE in parts for _, _, parts in self.changes)
+def _pieces(changes: Sequence[Change], tokens: Sequence[Token]) -> Iterator[tuple[Piece, bool]]:
+    """Each piece of the edited side, and whether a space stands where it goes."""
+    at = 0
+    for start, end, new in (*sorted(changes, key=itemgetter(0)), (len(tokens), 0, ())):
+        if at < start:
+            yield (at, start), tokens[at].spaced
+        yield from ((piece, not k and tokens[start].spaced) for k, piece in enumerate(new))
+        at = end
 
-    def _parts(self, tokens: Sequence[Token]) -> Iterator[tuple[Part, bool]]:
-        """Each part of the edited side, and whether a space stands where it goes."""
-        at = 0
-        for start, end, new in (*sorted(self.changes, key=itemgetter(0)), (len(tokens), 0, ())):
-            if at < start:
-                yield (at, start), tokens[at].spaced
-            yield from ((part, not k and tokens[start].spaced) for k, part in enumerate(new))
-            at = end
 
-    def apply(self, tokens: Sequence[Token]) -> list[Token]:
-        edited: list[Token] = []
-        for part, _ in self._parts(tokens):
-            edited += tokenize(part) if isinstance(part, str) else tokens[part[0] : part[1]]
-        return edited
+def applied(changes: Sequence[Change], tokens: Sequence[Token]) -> list[Token]:
+    edited: list[Token] = []
+    for piece, _ in _pieces(changes, tokens):
+        edited += tokenize(piece) if isinstance(piece, str) else tokens[piece[0] : piece[1]]
+    return edited
 
-    def spelled(self, side: Side) -> str:
-        """The edited side, with what the edit leaves alone as the author wrote it."""
-        parts = list(self._parts(side.tokens))
-        slices = [part for part, _ in parts if not isinstance(part, str)]
-        verbatim = side.is_verbatim and all(_stands_alone(side.tokens, *each) for each in slices)
-        text = ""
-        for part, spaced in parts:
-            if not isinstance(part, str):
-                tokens = side.tokens[part[0] : part[1]]
-                part = replace(side, tokens=tokens).written if verbatim else spell(tokens)
-            would_join = part[:1].isalpha() and re.search(r"\\[A-Za-z]+$", text)
-            after_bracket = text[-1:] in "([{"
-            text += " " + part if would_join or (spaced and not after_bracket) else part
-        return text
+
+def spelled(changes: Sequence[Change], side: Side) -> str:
+    """The edited side, with what the edit leaves alone as the author wrote it."""
+    pieces = list(_pieces(changes, side.tokens))
+    slices = [piece for piece, _ in pieces if not isinstance(piece, str)]
+    verbatim = side.is_verbatim and all(_stands_alone(side.tokens, *each) for each in slices)
+    text = ""
+    for piece, spaced in pieces:
+        if not isinstance(piece, str):
+            tokens = side.tokens[piece[0] : piece[1]]
+            piece = replace(side, tokens=tokens).written if verbatim else spell(tokens)
+        would_join = piece[:1].isalpha() and re.search(r"\\[A-Za-z]+$", text)
+        after_bracket = text[-1:] in "([{"
+        text += " " + piece if would_join or (spaced and not after_bracket) else piece
+    return text
+
+
+def excerpt(side: Side, start: int, end: int) -> str:
+    """A slice of a side, in the author's notation."""
+    tokens = side.tokens[start:end]
+    if not tokens:
+        return ""
+    return (
+        replace(side, tokens=tokens).latex
+        if _stands_alone(side.tokens, start, end)
+        else spell(tokens)
+    )
 
 
 def _stands_alone(tokens: Sequence[Token], start: int, end: int) -> bool:
@@ -67,162 +84,256 @@ def _stands_alone(tokens: Sequence[Token], start: int, end: int) -> bool:
     return not any(t.start < last and first < t.end for t in (*tokens[:start], *tokens[end:]))
 
 
-def _replace(node: Syntax, *parts: Part) -> Edit:
-    return Edit(((node.start, node.end, parts),))
-
-
 def _slice(node: Syntax) -> tuple[int, int]:
     return node.start, node.end
 
 
-def _wrapped(node: Syntax) -> tuple[Part, ...]:
-    """Fit to take a script or a factor."""
-    simple = node.symbol or node.kind in ("group", "matrix", "norm")
-    return (_slice(node),) if simple else ("(", _slice(node), ")")
+def _put(node: Syntax, *pieces: Piece) -> tuple[Change, ...]:
+    return ((node.start, node.end, pieces),)
+
+
+def _wrapped(node: Syntax) -> tuple[Piece, ...]:
+    """Fit to take a script."""
+    return (
+        (_slice(node),) if node.symbol or node.kind in _SELF_CONTAINED else ("(", _slice(node), ")")
+    )
+
+
+def _times(factor: float) -> Effect:
+    return lambda value: value * factor
+
+
+def _to_the(exponent: float) -> Effect:
+    return lambda value: float(abs(value) ** exponent if exponent % 1 else value**exponent)
 
 
 class Editor:
-    def __init__(self, side: Side, other: Side, names: Sequence[str]) -> None:
-        assert side.syntax is not None
-        self.root, self.tokens, self.names = side.syntax, side.tokens, names
-        self.nodes = list(_visible(self.root))
-        self.transpose = _transpose_mark(side, other)
-        self.terms = [term for node in self.nodes if node.kind == "add" for term in node.args]
-        self.indices = list(
-            dict.fromkeys(
-                index.text
-                for tree in (side.syntax, other.syntax)
-                for node in (tree.walk() if tree else ())
-                if node.kind == "sub" and len(node.text) <= 3
-                for index in node.args[1:]
-                if index.kind == "name" and index.text in "ijklpqrs"
-            )
+    """The edits within some nodes of one side, likeliest first."""
+
+    def __init__(
+        self, tokens: Sequence[Token], roots: Sequence[Syntax], other: Syntax, transpose: str
+    ) -> None:
+        self.tokens, self.roots, self.other, self.transpose = tokens, roots, other, transpose
+        self.nodes = [node for root in roots for node in _visible(root)]
+        # Where a sign or a factor could stand: not in the middle of a product, nor under a script.
+        operands = (
+            each
+            for node in self.nodes
+            if node.kind not in ("mul", "postfix", "neg", "sub", "matrix")
+            for each in _operands(node)[node.kind == "power" :]
         )
+        self.terms = [each for each in (*roots, *operands) if each.end and each.kind != "list"]
+
+    def edits(self) -> Iterator[Edit]:
+        kinds = (self.signs, self.factors, self.marks, self.orders, self.subscripts, self.numbers)
+        return itertools.chain.from_iterable(kind() for kind in kinds)
+
+    def _with_twins(self, node: Syntax, among: Sequence[Syntax]) -> Iterator[list[Syntax]]:
+        """Itself, then all its like together, since a slip is often copied along a row."""
+        yield [node]
+        twins = [each for each in among if each == node]
+        if len(twins) > 1 and twins[0] is node:
+            yield twins
 
     def signs(self) -> Iterator[Edit]:
-        for term in self.terms:
-            yield self._negated(term)
-            twins = [each for each in self.terms if each == term]
-            if len(twins) > 1 and twins[0] is term:
-                yield Edit(tuple(c for each in twins for c in self._negated(each).changes))
-        exponents = [n.args[1] for n in self.nodes if n.kind == "power" and n.args[1].end]
-        inner = [n.args[0] for n in self.nodes if n.kind == "group" and n.args[0].kind == "neg"]
-        cells = [c for n in self.nodes if n.kind == "matrix" for row in n.args for c in row.args]
-        products = [n.args[0] for n in self.nodes if n.kind == "group" and n.args[0].kind == "mul"]
-        for node in (
-            self.root,
-            *inner,
-            *products,
-            *cells,
-            *(e for e in exponents if any(e.symbols())),
-        ):
-            if node.kind == "add":
-                yield Edit(tuple(c for term in node.args for c in self._negated(term).changes))
-            elif node.kind != "number" or node.text != "0":
-                yield self._negated(node)
+        for term in sorted(self.terms, key=lambda each: each.kind == "add"):
+            if term.kind == "group" and term not in self.roots and self._after(term) not in "+-":
+                continue
+            if term.kind != "number" or term.text != "0":
+                for nodes in self._with_twins(term, self.terms):
+                    each = (
+                        t for node in nodes for t in (node.args if node.kind == "add" else (node,))
+                    )
+                    yield Edit(
+                        Slip.SIGN, tuple(map(self._negated, each)), tuple((n, neg) for n in nodes)
+                    )
 
-    def _negated(self, term: Syntax) -> Edit:
-        first = term.start == 0 or self.tokens[term.start - 1].text in ("(", "[", "{", "&", r"\\")
-        if term.kind == "neg":
-            return Edit(((term.start, term.start + 1, () if first else ("+",)),))
-        if term.start and self.tokens[term.start - 1].text == "+":
-            return Edit(((term.start - 1, term.start, ("-",)),))
-        return _replace(term, "-", _slice(term))
+    def _after(self, node: Syntax) -> str:
+        """The token that it follows."""
+        return self.tokens[node.start - 1].text if node.start else "+"
+
+    def _negated(self, term: Syntax) -> Change:
+        before = self.tokens[term.start - 1].text if term.start else "("
+        is_first = before in ("(", "[", "{", "&", r"\\", ",", r"\{", r"\|", r"\lVert")
+        if term.kind == "neg" and self.tokens[term.start].text == "-":
+            return term.start, term.start + 1, () if is_first or before == "+" else ("+",)
+        if self.tokens[term.start].text == "+":
+            return term.start, term.start + 1, ("-",)
+        if before == "+":
+            return term.start - 1, term.start, ("-",)
+        if is_first:
+            return term.start, term.end, ("-", _slice(term))
+        return (
+            term.start,
+            term.end,
+            ("{-" if before in "^_}" else "(-", _slice(term), "}" if before in "^_}" else ")"),
+        )
+
+    def factors(self) -> Iterator[Edit]:
+        for outer in self.terms:
+            term = outer.args[0] if outer.kind == "neg" else outer
+            lead = term.args[0] if term.kind == "mul" else term
+            is_half = lead.kind == "frac" and [each.text for each in lead.args] == ["1", "2"]
+            if lead is not term and (is_half or lead.text == "2"):
+                yield Edit(Slip.FACTOR, _put(lead), ((lead, lambda _: 1.0),))
+            if (
+                lead.kind == "number"
+                or is_half
+                or (
+                    term.kind == "group"
+                    and term not in self.roots
+                    and self._after(term) not in "+-"
+                )
+            ):
+                continue
+            body = ("(", _slice(term), ")") if term.kind == "add" else (_slice(term),)
+            is_bare = self._after(term) in ("^", "_", "}", r"\frac", r"\sqrt")
+            for factor, value in (("2", 2.0), (_HALF, 0.5)):
+                pieces = ("{", factor, *body, "}") if is_bare else (factor, *body)
+                yield Edit(Slip.FACTOR, _put(term, *pieces), ((term, _times(value)),))
 
     def marks(self) -> Iterator[Edit]:
         """A transpose, an inverse or a square too many or too few."""
         marked = {id(node.args[0]) for node in self.nodes if node.kind in ("postfix", "power")}
         for node in self.nodes:
-            if node.kind in ("postfix", "power") and node.args[0].end < node.end:
-                base = _slice(node.args[0])
-                twins = [each for each in self.nodes if each == node]
-                yield _replace(node, base)
-                if len(twins) > 1 and twins[0] is node:
-                    yield Edit(tuple((t.start, t.end, (_slice(t.args[0]),)) for t in twins))
-                yield _replace(node, base, _INVERSE if node.kind == "postfix" else self.transpose)
-                if node.kind == "power" and node.args[1].kind == "neg":
-                    yield _replace(node, "(", _slice(node), ")", self.transpose)
-            elif (node.symbol or node.kind == "group") and id(node) not in marked:
-                for mark in (self.transpose, _INVERSE, "^2"):
-                    yield _replace(node, _slice(node), mark)
-        if self.root.kind in ("add", "mul"):
-            yield _replace(self.root, *_wrapped(self.root), self.transpose)
-            yield _replace(self.root, *_wrapped(self.root), _INVERSE)
+            if node.kind in ("postfix", "power") and node.args[0].end:
+                yield from self._unmarked(node)
+            takes_one = (
+                node.symbol or node.kind in (*_SELF_CONTAINED, "function") or is_transposed(node)
+            )
+            if takes_one and id(node) not in marked:
+                for nodes in self._with_twins(node, self.nodes):
+                    yield from self._marked(nodes)
+        for root in (each for each in self.roots if each.kind in ("add", "mul") and each.end):
+            yield from self._marked([root])
+
+    def _marked(self, nodes: Sequence[Syntax]) -> Iterator[Edit]:
+        for slip, mark, exponent in (
+            (Slip.SQUARE, "^2", 2.0),
+            (Slip.INVERSE, _INVERSE, -1.0),
+            (Slip.TRANSPOSE, self.transpose, 1.0),
+        ):
+            has_a_script = any(t.text == "^" for t in self.tokens[nodes[0].start : nodes[0].end])
+            wrap = (
+                (lambda n: ("(", _slice(n), ")")) if has_a_script and nodes[0].symbol else _wrapped
+            )
+            changes = tuple((n.start, n.end, (*wrap(n), mark)) for n in nodes)
+            yield Edit(slip, changes, tuple((n, _to_the(exponent)) for n in nodes if exponent != 1))
+
+    def _unmarked(self, node: Syntax) -> Iterator[Edit]:
+        slip, exponent = Slip.TRANSPOSE, 1.0
+        if is_inverted(node) or node.text == "+":
+            slip, exponent = Slip.INVERSE, -1.0
+        elif node.kind == "power":
+            if node.args[1].text != "2":
+                return
+            slip, exponent = Slip.SQUARE, 0.5
+        for nodes in self._with_twins(node, self.nodes):
+            changes = tuple((each.start, each.end, self._base(each)) for each in nodes)
+            yield Edit(slip, changes, tuple((n, _to_the(exponent)) for n in nodes if exponent != 1))
+        if slip is not Slip.SQUARE:
+            other = _INVERSE if slip is Slip.TRANSPOSE else self.transpose
+            yield Edit(Slip.MARK, _put(node, *self._base(node), other), ((node, _to_the(-1)),))
+        if slip is Slip.INVERSE:
+            yield Edit(Slip.TRANSPOSE, _put(node, "(", _slice(node), ")", self.transpose))
+
+    def _base(self, node: Syntax) -> tuple[Piece, ...]:
+        """Without its superscript, which may stand before a subscript."""
+        base, texts = node.args[0], [each.text for each in self.tokens[node.start : node.end]]
+        if base.end < node.end or "^" not in texts:
+            return (_slice(base),)
+        at = node.start + texts.index("^")
+        end = (
+            at + 2
+            if self.tokens[at + 1].text != "{"
+            else node.start + texts.index("}", at - node.start) + 1
+        )
+        return tuple(each for each in ((node.start, at), (end, node.end)) if each[0] < each[1])
 
     def orders(self) -> Iterator[Edit]:
         for node in self.nodes:
-            factors = [each for each in node.args if each.kind not in ("number", "frac")]
+            own = [each for each in node.args if each.kind not in _STAY_PUT and each.end]
             if node.kind == "mul" or (node.kind == "binary" and node.text == r"\otimes"):
-                pairs = list(itertools.pairwise(factors))
-                pairs += [(factors[0], factors[-1])] if len(factors) > 2 else []
-                for a, b in pairs:
-                    yield Edit(((a.start, a.end, (_slice(b),)), (b.start, b.end, (_slice(a),))))
-
-    def factors(self) -> Iterator[Edit]:
-        for term in (*self.terms, self.root):
-            term = term.args[0] if term.kind == "neg" else term
-            lead = term.args[0] if term.kind == "mul" else term
-            if lead is not term and lead.kind in ("number", "frac"):
-                yield _replace(lead)
-                continue
-            body = _wrapped(term) if term.kind == "add" else (_slice(term),)
-            for factor in ("2", _HALF, *(("-2",) if term is self.root else ())):
-                if lead.kind != "number":
-                    yield _replace(term, factor, *body)
+                pairs = [*itertools.pairwise(own), *([(own[0], own[-1])] if len(own) > 2 else [])]
+                yield from (Edit(Slip.ORDER, _swapped(a, b)) for a, b in pairs if a != b)
 
     def subscripts(self) -> Iterator[Edit]:
+        everything = (node for root in (*self.roots, self.other) for node in root.walk())
+        indexed = (each for each in everything if each.kind in ("sub", "range"))
+        used = (i for n in indexed for i in (n.args[1:] if n.kind == "sub" else n.args[:1]))
+        known = dict.fromkeys(i.text for i in used if i.kind == "name" and i.text in "ijklmnpqrst")
         for node in self.nodes:
-            indices = node.args[1:] if node.kind == "sub" else ()
+            indices = [each for each in node.args[1:] if each.end] if node.kind == "sub" else []
             if len(indices) == 2 and indices[0] != indices[1]:
-                a, b = indices
-                yield Edit(((a.start, a.end, (_slice(b),)), (b.start, b.end, (_slice(a),))))
-            for index in indices:
-                if index.text in self.indices:
-                    yield from (
-                        _replace(index, name) for name in self.indices if name != index.text
-                    )
-                    if len(indices) == 2:
-                        yield _replace(index)
+                yield Edit(Slip.INDEX, _swapped(*indices))
             if node.kind == "series" and len(node.args) == 2:
-                bound = node.args[1].args[0]
-                yield from (_replace(bound, name) for name in self.indices if name != bound.text)
+                indices = [each for each in node.args[1].args[:1] if each.end]
+            for index in (each for each in indices if each.text in known):
+                others = (name for name in known if name != index.text)
+                yield from (Edit(Slip.INDEX, _put(index, name)) for name in others)
+                if len(indices) == 2:
+                    yield Edit(Slip.INDEX, _put(index))
 
-    def symbols(self) -> Iterator[Edit]:
+    def numbers(self) -> Iterator[Edit]:
         for node in self.nodes:
-            if node.symbol:
-                for name in self.names:
-                    yield _replace(node, name)
+            if node.kind == "number" and node.text.isdigit() and 1 < int(node.text) < 13:
+                old = int(node.text)
+                for new in sorted({old - 1, old + 1, old * 2, old // 2, old * old} - {0, 1, old}):
+                    yield Edit(
+                        Slip.NUMBER,
+                        _put(node, f"{{{new}}}" if new > 9 else str(new)),
+                        ((node, _times(new / old)),),
+                    )
+
+    def symbols(self, values: Sequence[tuple[Syntax, float | None]]) -> Iterator[Edit]:
+        """One symbol for another, each given with its value as a scalar."""
+        for node in (each for each in self.nodes if each.symbol):
+            for other, value in values:
+                is_like = letters.is_capital(other.head) == letters.is_capital(node.head)
+                if other != node and is_like:
+                    effects = () if value is None else ((node, lambda _, new=value: new),)
+                    yield Edit(Slip.SYMBOL, _put(node, other.symbol or ""), effects)
 
 
-Kind = Callable[[Editor], Iterator[Edit]]
-ANY_SLIP = (
-    Editor.signs,
-    Editor.orders,
-    Editor.marks,
-    Editor.factors,
-    Editor.subscripts,
-    Editor.symbols,
-)
-# No special value of a symbol makes one of these needless, as `y^2 = y` would a square.
-PLAIN_SLIP = (Editor.signs, Editor.factors, Editor.subscripts)
-WRONG_INDEX = (Editor.subscripts,)
+def _swapped(a: Syntax, b: Syntax) -> tuple[Change, ...]:
+    return (a.start, a.end, (_slice(b),)), (b.start, b.end, (_slice(a),))
+
+
+def _operands(node: Syntax) -> tuple[Syntax, ...]:
+    """The nodes that stand for values: not subscripts, bounds or the variables of derivatives."""
+    if node.symbol is not None or node.kind == "unread":
+        return ()
+    if node.kind in (
+        "sub",
+        "series",
+        "derivative",
+        "integral",
+        "mean",
+        "optimum",
+        "limit",
+        "loose",
+    ):
+        return node.args[:1]
+    return node.args[1].args if node.kind == "call" else node.args
 
 
 def _visible(node: Syntax) -> Iterator[Syntax]:
-    """The nodes that stand for values: not subscripts, bounds or the variables of derivatives."""
     if node.end > node.start:
         yield node
-    if node.symbol is None and node.kind != "opaque":
-        children = node.args[:1] if node.kind in ("sub", "series", "derivative") else node.args
-        for child in children:
-            yield from _visible(child)
+    for child in _operands(node):
+        yield from _visible(child)
 
 
-def _transpose_mark(side: Side, other: Side) -> Part:
-    """As this side writes it, else as the other does."""
-    for each in (side, other):
-        for node in each.syntax.walk() if each.syntax else ():
-            start, end = node.args[0].end if is_transposed(node) else 0, node.end
-            if is_transposed(node) and start < end and "_" not in spell(each.tokens[start:end]):
-                return (start, end) if each is side else spell(each.tokens[start:end])
+def transpose_mark(*sides: tuple[Sequence[Token], Syntax]) -> str:
+    """As the author writes it."""
+    for tokens, syntax in sides:
+        for node in filter(is_transposed, syntax.walk()):
+            mark = spell(tokens[node.args[0].end : node.end])
+            if (
+                node.args[0].end
+                and mark.startswith(("^", "'"))
+                and "_" not in mark
+                and "-" not in mark
+            ):
+                return mark
     return r"^\top"

@@ -1,228 +1,372 @@
-"""Looks for one small edit, or one missing hypothesis, after which a failing step checks."""
+"""Looks for one small edit after which a step is proved."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, islice
+from functools import partial
+from itertools import chain
+from typing import Literal
 
 from derive.expr import statements
-from derive.expr.nodes import Expr, Inverse, Member, Mul, Transpose
-from derive.expr.sizes import ONE
-from derive.expr.statements import ForAll, Problem, Statement
+from derive.expr.nodes import Inverse
 from derive.expr.walk import free_vars, walk
-from derive.judge.decide import decide, try_to_prove
-from derive.judge.edits import ANY_SLIP, Edit, Editor, Kind
-from derive.judge.verdict import Verdict
-from derive.meaning.claims import Claim
-from derive.meaning.errors import Clash, Unsupported
-from derive.meaning.shapes.elaborate import Choices
-from derive.meaning.shapes.ranges import tacit_ranges
-from derive.meaning.shapes.readings import Obligation, Reader
-from derive.read.formula.clauses import Side
-from derive.read.formula.syntax import Syntax
+from derive.judge import costs, doubts, looks, tacit
+from derive.judge.changes import is_same, parts, terms
+from derive.judge.costs import Slip
+from derive.judge.edits import Change, Edit, Editor, applied, transpose_mark
+from derive.judge.inquiry import Held, Inquiry
+from derive.judge.shadow import Effect, Shadow
+from derive.judge.supports import Support, cost_of
+from derive.meaning.scope import letters, trees
+from derive.meaning.scope.facts import Fact, Standing
+from derive.meaning.scope.notation import resolve
+from derive.meaning.scope.premises import arrange
+from derive.meaning.shapes.readings import Reader
+from derive.read.formula.parser import parse
+from derive.read.formula.syntax import Syntax, Unparsed
 from derive.trial.outcome import Agreement, Effort
 from derive.trial.search import try_out
 
-MAX_EDITS = 300
-MAX_WELL_FORMED_EDITS = 100
-MAX_EDITED_TOKENS = 400
-MAX_FAILED_SEARCHES = 2
+MAX_EDITED_TOKENS = 1_200
+MAX_SUPPORTS = 12
+MAX_UNSIFTED_NODES = 400
+MAX_CHECKS = 60  # edits that are put to the engines
+_PLAIN = (Slip.SIGN, Slip.FACTOR, Slip.SQUARE)  # no property of a matrix undoes one of these
+Which = Literal["left", "right"]
 
 
 @dataclass(frozen=True)
 class Repair:
-    side: str
-    latex: str
-    trivial: bool  # it only makes the two sides the same
+    side: Which
+    slip: Slip
+    changes: tuple[Change, ...]
+    cost: int
+    held: Held | None  # None if it only mends the shapes
+    assumption: str = ""  # that the edited step needs too
 
 
-def holds_at_a_glance(problem: Problem) -> bool:
-    outcome = try_out(problem, Effort.GLANCE)
-    return isinstance(outcome, Agreement) and not outcome.degenerate
+@dataclass(frozen=True)
+class _Candidate:
+    side: Which
+    edit: Edit
+    effects: dict[int, Effect]
+    changed: frozenset[int]
 
 
-class _Checker:
-    """Sifts candidates by a glance, and spends a search for a proof on only the first few."""
+class Repairer:
+    def __init__(self, inquiry: Inquiry) -> None:
+        self.inquiry, self.claim, self.goal = inquiry, inquiry.claim, inquiry.claim.goal
+        self._checks_left, self._tacit_left = MAX_CHECKS, 2
+        self._edited: dict[tuple[Which, tuple[Change, ...]], Fact | None] = {}
 
-    def __init__(self, *, tested_will_do: bool = False) -> None:
-        self.tested_will_do = tested_will_do
-        self.failed_searches = 0
+    def cheapest(self, limit: int, slips: Sequence[Slip] = tuple(Slip)) -> Repair | None:
+        """`limit` is the most that it may cost."""
+        wording = self.claim.wording
+        if not 0 < len(wording.left) + len(wording.right) <= MAX_EDITED_TOKENS:
+            return None
+        slack = limit - (costs.NEIGHBOURS_AGREE if self.claim.before or self.claim.after else 0)
+        if repair := self._by_brackets(limit):
+            return repair
+        candidates = [
+            each
+            for each in self._candidates(with_symbols=costs.SLIP[Slip.SYMBOL] <= limit)
+            if each.edit.slip in slips and costs.SLIP[each.edit.slip] <= slack
+        ]
+        candidates.sort(key=lambda each: costs.SLIP[each.edit.slip])
+        best: Repair | None = None
+        for support, candidate in self._sifted(candidates, slack):
+            repair = self._checked(candidate, support, best.cost - 1 if best else limit)
+            best = repair or best
+            if (
+                self._checks_left <= 0
+                or self.inquiry.is_spent
+                or (best and best.cost <= costs.SLIP[best.slip] + 1)
+            ):
+                break
+        return best
 
-    @property
-    def is_spent(self) -> bool:
-        return self.failed_searches >= MAX_FAILED_SEARCHES
-
-    def checks(self, problem: Problem) -> bool:
-        if self.is_spent or not holds_at_a_glance(problem):
-            return False
-        finding = decide(problem) if self.tested_will_do else try_to_prove(problem, briefly=True)
-        self.failed_searches += not finding.final
-        return finding.verdict in (Verdict.PROVED, Verdict.TESTED)
-
-
-def find_repair(
-    claim: Claim,
-    obligation: Obligation,
-    guesses: Choices | None = None,
-    kinds: Sequence[Kind] = ANY_SLIP,
-) -> Repair | None:
-    site, goal = claim.site, obligation.goal
-    if (site.left.syntax, site.right.syntax) != goal.sides:
+    def of_shapes(self) -> Repair | None:
+        """A transpose that the rows around it have, and without which one side is ill formed."""
+        claim, goal = self.claim, self.goal
+        clashes = [self._clashes(Fact("=", side, side)) for side in goal.sides]
+        if clashes.count(True) != 1 or (clashes[0] and claim.left_is_wrong):
+            return None
+        which: Which = "left" if clashes[0] else "right"
+        rows = filter(None, (*goal.sides, claim.before, claim.after))
+        seen = {n.args[0] for row in rows for n in row.walk() if trees.is_transposed(n)}
+        own = getattr(goal, which)
+        for each in self._candidates(with_symbols=False, whole=True):
+            if each.side != which or each.edit.slip is not Slip.TRANSPOSE or each.edit.changes[1:]:
+                continue
+            ((start, end, _),) = each.edit.changes
+            node = next((n for n in own.walk() if (n.start, n.end) == (start, end)), None)
+            is_known = node and (node in seen or (node.kind == "group" and node in _repeated(own)))
+            if is_known and (edited := self._goal_after(each)) and not self._clashes(edited):
+                return Repair(which, Slip.TRANSPOSE, each.edit.changes, costs.SUSPICION - 1, None)
         return None
-    trivial, tried, checker = None, 0, _Checker()
-    for which, edit, syntax in islice(_edited_sides(claim, kinds), MAX_EDITS):
-        edited = replace(goal, left=syntax) if which == "left" else replace(goal, right=syntax)
-        side = site.left if which == "left" else site.right
-        if edited.left == edited.right:
-            trivial = trivial or Repair(which, edit.spelled(side), trivial=True)
-            continue
-        if (problem := _problem_of(replace(obligation, goal=edited), claim, guesses)) is None:
-            continue
-        if checker.checks(problem):
-            original = _problem_of(obligation, claim, guesses) if edit.inverts else None
-            if not (original and _only_assumes_more(problem, original)):
-                return Repair(which, edit.spelled(side), trivial=False)
-        if (tried := tried + 1) == MAX_WELL_FORMED_EDITS or checker.is_spent:
-            break
-    return trivial
 
+    def _clashes(self, goal: Fact) -> bool:
+        """Under the likeliest guesses, and no others."""
+        reader = Reader(goal, (), self.claim.scope, self.goal.sides)
+        return reader.clash(revise=False) is not None
 
-def _problem_of(obligation: Obligation, claim: Claim, guesses: Choices | None) -> Problem | None:
-    try:
-        return Reader(obligation, claim.context).read(guesses or {}).problem
-    except (Clash, Unsupported):
-        return None
-
-
-def _only_assumes_more(edited: Problem, original: Problem) -> bool:
-    """Writing an inverse assumes that it exists, and that alone may be what mends the step."""
-    written, free = set(walk(original.goal)), set(free_vars(original.goal))
-    added = [
-        statements.full_column_rank(node.children[0])
-        for node in walk(edited.goal)
-        if isinstance(node, Inverse) and node not in written and free.issuperset(free_vars(node))
-    ]
-    return holds_at_a_glance(replace(original, hypotheses=(*original.hypotheses, *added)))
-
-
-def _edited_sides(claim: Claim, kinds: Sequence[Kind]) -> Iterator[tuple[str, Edit, Syntax]]:
-    sides = {"right": claim.site.right, "left": claim.site.left}
-    if sum(len(side.tokens) for side in sides.values()) > MAX_EDITED_TOKENS:
-        return
-    # The symbols that one might have been meant for another are the defined ones.
-    names = [key for key in claim.context.definitions if claim.context.is_name(key)][-3:]
-    editors = (
-        Editor(sides["right"], sides["left"], names),
-        Editor(sides["left"], sides["right"], names),
-    )
-    seen = {(which, side.syntax) for which, side in sides.items()}
-    for kind in kinds:
-        for (which, side), editor in zip(sides.items(), editors, strict=True):
-            for edit in kind(editor):
-                syntax = Side.read(edit.apply(side.tokens), side.source, claim.habits).syntax
-                if syntax is not None and (which, syntax) not in seen:
-                    seen.add((which, syntax))
-                    yield which, edit, syntax
-
-
-def plain_assumptions(symbol: Expr) -> Iterator[Statement]:
-    rows, columns = symbol.shape
-    if symbol.is_scalar:
-        yield statements.positive(symbol)
-    elif rows is columns:
-        yield statements.symmetric(symbol)
-        yield statements.full_column_rank(symbol)
-        yield statements.definite(symbol)
-        yield statements.orthonormal_columns(symbol)
-    elif rows is not ONE:
-        yield statements.full_column_rank(symbol)
-        if columns is not ONE:
-            yield statements.full_row_rank(symbol)
-        yield statements.orthonormal_columns(symbol)
-
-
-def find_assumption(problem: Problem, symbols: Sequence[Expr]) -> list[Statement]:
-    """One plain assumption under which the step checks: on one symbol, else on all of a kind."""
-    squares, scalars = _squares(symbols), [each for each in symbols if each.is_scalar]
-    together = [
-        [_for_every_member(property_of(symbol), symbol) for symbol in group]
-        for group, property_of in (
-            (squares, statements.symmetric),
-            (squares, statements.definite),
-            (scalars, statements.positive),
+    def _sifted(
+        self, candidates: Sequence[_Candidate], slack: int
+    ) -> Iterator[tuple[Support, _Candidate]]:
+        """The edits that make the scalars agree, then those that scalars cannot see."""
+        inquiry = self.inquiry
+        trusted = (
+            s for s in inquiry.ranked if all(f.standing <= Standing.DISTANT for f in s.chosen)
         )
-        if len(group) > 1
-    ]
-    # A semidefinite matrix that is also orthogonal is the identity, which nobody leaves unsaid.
-    absurd = [
-        [statements.orthonormal_columns(each)]
-        for each in squares
-        if {statements.semidefinite(each), statements.definite(each)} & set(problem.hypotheses)
-    ]
-    candidates = [each for each in _singly(symbols) + together if each not in absurd]
-    return _first_that_checks(problem, candidates, _Checker(tested_will_do=True))
+        supports = [each for each in trusted if each.cost < slack][:MAX_SUPPORTS]
+        unsifted = []
+        for support in supports:
+            shadow = inquiry.shadow(support)
+            if (as_written := shadow.agrees()) is not False:
+                unsifted.append((support, as_written))
+                continue
+            for each in candidates:
+                if each.effects and shadow.agrees(each.effects, each.changed):
+                    agrees = partial(Shadow.agrees, effects=each.effects, changed=each.changed)
+                    yield inquiry.least(support, agrees), each
+        full = inquiry.supports.full
+        blind = [support for support, agrees in unsifted if agrees is None]
+        if full in blind and self._is_plainly_false(full):
+            yield from ((full, each) for each in candidates)
+        if agreeing := [support for support, agrees in unsifted if agrees]:
+            support = full if full in agreeing else agreeing[0]
+            shadow = inquiry.shadow(support)
+            unseen = (c for c in candidates if not c.effects or shadow.agrees(c.effects, c.changed))
+            yield from ((support, each) for each in self._that_may_matter(unseen, support))
+        elif self._has_loose_indices():
+            yield from ((full, each) for each in candidates if each.edit.slip is Slip.INDEX)
+
+    def _that_may_matter(
+        self, candidates: Iterable[_Candidate], support: Support
+    ) -> Iterator[_Candidate]:
+        look = self.inquiry.look(self.goal, support.facts)
+        if look.reading and not (look.fails and not doubts.has_lone_symbols(look.reading)):
+            return
+        has_arrays = look.reading is None or look.reading.work.survey.shows_matrices
+        has_arrays = has_arrays or any(not s.is_scalar for s in look.reading.symbols)  # type: ignore[union-attr]
+        is_closed = look.reading is not None and not look.reading.work.unknown
+        for each in candidates:
+            if each.edit.slip in (Slip.TRANSPOSE, Slip.ORDER):
+                yield from [each] * has_arrays
+            elif each.edit.slip is Slip.INDEX or is_closed:
+                yield each
+
+    def _is_plainly_false(self, support: Support) -> bool:
+        """Without a shadow each edit needs a trial, which pays only if all is understood."""
+        look = self.inquiry.look(self.goal, support.facts)
+        if look.reading is None:
+            return not any(map(trees.has_unknown, parts(self.goal)[-1].goal.sides))
+        is_small = look.reading.work.nodes_read < MAX_UNSIFTED_NODES
+        return is_small and look.fails and not doubts.has_lone_symbols(look.reading)
+
+    def _has_loose_indices(self) -> bool:
+        """Where an index is no count that the shadow knows, a wrong one changes its value."""
+        names = self.claim.scope.names
+        subscripts = (i for side in self.goal.sides for s in side.symbols() for i in s.args[1:])
+        loose = {
+            each.text for each in subscripts if each.kind == "name" and not names.counts(each.text)
+        }
+        return bool(loose & set("mnpqrst")) and "series" in trees.kinds(
+            self.goal.left
+        ) | trees.kinds(self.goal.right)
+
+    def _candidates(self, *, with_symbols: bool, whole: bool = False) -> Iterator[_Candidate]:
+        goal, wording = self.goal, self.claim.wording
+        sides = {"left": (wording.left, goal.left), "right": (wording.right, goal.right)}
+        mark = transpose_mark(*sides.values())
+        pieces = parts(goal)[: 1 if whole else None]
+        order: tuple[Which, ...] = ("right", "left")
+        for which in order[: 1 if self.claim.left_is_wrong or goal.definition else 2]:
+            tokens, root = sides[which]
+            at = which == "right"
+            # A sign or a factor in what the sides share is the same slip as one in what is left.
+            roots = [each for each in pieces[-1].pieces[at] if each.end] or [root]
+            if len(roots) > 1 and pieces[-1].goal.sides[at].kind == "mul":
+                roots = next(
+                    (list(p.pieces[at]) for p in pieces[::-1] if len(p.pieces[at]) == 1), [root]
+                )
+            editor = Editor(tokens, roots, goal.sides[not at], mark)
+            above = _ancestors(root)
+            edits = chain(editor.edits(), editor.symbols(self._symbols()) if with_symbols else ())
+            for edit in edits:
+                effects: dict[int, Effect] = {id(node): effect for node, effect in edit.effects}
+                changed = frozenset(each for node in effects for each in above.get(node, ()))
+                yield _Candidate(which, edit, effects, changed)
+
+    def _symbols(self) -> list[tuple[Syntax, float | None]]:
+        """Those that one might have been meant for: the step's own, and the latest names."""
+        defined = [f.left for f in self.claim.scope.facts if f.definition and f.left.symbol][-3:]
+        own = [each for side in self.goal.sides for each in side.symbols()]
+        shadow = self.inquiry.shadow(self.inquiry.supports.full)
+        return [(each, shadow.value(each)) for each in [*dict.fromkeys([*defined, *own])][:8]]
+
+    def _goal_after(self, candidate: _Candidate) -> Fact | None:
+        key = candidate.side, candidate.edit.changes
+        if key not in self._edited:
+            wording, names = self.claim.wording, self.claim.scope.names
+            tokens = applied(candidate.edit.changes, getattr(wording, candidate.side))
+            try:
+                side = resolve(parse(tokens, wording.habits), names, wording.factors)
+                self._edited[key] = self._with_side(candidate.side, side)
+            except Unparsed:
+                self._edited[key] = None
+        return self._edited[key]
+
+    def _with_side(self, which: Which, side: Syntax) -> Fact:
+        goal = replace(self.goal, definition=None)
+        return replace(goal, left=side) if which == "left" else replace(goal, right=side)
+
+    def _by_brackets(self, limit: int) -> Repair | None:
+        which: Which
+        for which, meant in zip(("left", "right"), self.claim.wording.meant, strict=True):  # type: ignore[assignment]
+            if meant is not None and costs.SLIP[Slip.BRACKETS] <= limit:
+                goal = self._with_side(which, meant)
+                if held := self.inquiry.hold(goal, self.inquiry.supports.full, briefly=True):
+                    return Repair(which, Slip.BRACKETS, (), costs.SLIP[Slip.BRACKETS], held)
+        return None
+
+    def _checked(self, candidate: _Candidate, support: Support, limit: int) -> Repair | None:
+        edit, inquiry = candidate.edit, self.inquiry
+        cost = costs.SLIP[edit.slip] + self._weakness(candidate, support)
+        if cost + costs.NEIGHBOURS_AGREE > limit or (goal := self._goal_after(candidate)) is None:
+            return None
+        if self._only_copies(goal):
+            return None
+        if cost + support.cost > min(limit, 1) and self._neighbours_agree(candidate, goal, support):
+            cost += costs.NEIGHBOURS_AGREE
+        if cost + support.cost > limit:
+            return None
+        self._checks_left -= 1
+        own = inquiry.look(self.goal, support.facts).reading
+        held = inquiry.hold_edited(goal, support, start=own.choices if own else None)
+        assumption = ""
+        if (
+            held is None
+            and edit.slip in _PLAIN
+            and looks.is_balanced(self.claim)
+            and cost + support.cost + costs.TACIT <= limit
+        ):
+            held, assumption = self._with_tacit(goal, support)
+            cost += costs.TACIT
+        if held is None or (edit.slip is Slip.INVERSE and self._only_assumes_more(held, support)):
+            return None
+        if (
+            own
+            and edit.slip in (Slip.TRANSPOSE, Slip.ORDER, Slip.INDEX)
+            and not inquiry.look(self.goal, support.facts).fails
+            and not own.choices
+        ):
+            return None  # the step itself may well be true
+        if not edit.effects and any(about.startswith("kind") for about in held.reading.choices):
+            return None  # it holds only with other shapes than the likeliest
+        cost += sum(map(cost_of, held.facts))
+        return Repair(candidate.side, edit.slip, edit.changes, cost, held, assumption)
+
+    def _with_tacit(self, goal: Fact, support: Support) -> tuple[Held | None, str]:
+        """An edit that mends the scalars, in a step that also takes symmetry for granted."""
+        look = self.inquiry.look(goal, support.facts)
+        if look.reading is None or not look.fails or self._tacit_left <= 0:
+            return None, ""
+        self._tacit_left -= 1
+        hints = self.claim.hints | self.claim.scope.conventions
+        if found := tacit.find_tacit(look.reading, hints, of_symbols=True):
+            return Held(found.finding, look.reading, tuple(look.reading.facts())), found.latex
+        return None, ""
+
+    def _only_copies(self, edited: Fact) -> bool:
+        """Any step can be mended by writing one side, or a premise, again."""
+        left, right = parts(edited)[-1].goal.sides
+        if is_same(left, right):
+            return True
+        return any(
+            is_same(edited.left, a) and is_same(edited.right, b)
+            for fact in self.claim.scope.facts
+            if fact.sign == edited.sign
+            and abs(fact.left.size + fact.right.size - edited.left.size - edited.right.size) < 8
+            for a, b in (fact.sides, fact.sides[::-1])
+        )
+
+    def _weakness(self, candidate: _Candidate, support: Support) -> int:
+        edit, side = candidate.edit, getattr(self.goal, candidate.side)
+        around = [node for node in side.walk() if id(node) in candidate.changed]
+        is_a_point = any(each.kind == "optimum" and "arg" in each.text for each in around)
+        if is_a_point and edit.slip in (Slip.FACTOR, Slip.SQUARE, Slip.NUMBER):
+            return costs.MAY_NOT_MATTER
+        if edit.slip is Slip.INVERSE and edit.effects and self._is_unfamiliar(edit.effects[0][0]):
+            return costs.MAY_NOT_MATTER
+        if edit.slip is not Slip.SIGN:
+            return 0
+        shadow, (term, _) = self.inquiry.shadow(support), edit.effects[0]
+        defined = {each.definition.key for each in support.facts if each.definition}
+        calls = (
+            n for n in around if n.kind == "call" and trees.function_key(n.args[0]) not in defined
+        )
+        if any(each is term for call in calls for each in call.args[1].items):
+            return costs.MAY_NOT_MATTER
+        own = shadow.value(term)
+        sums = (
+            terms(each)
+            for each in around
+            if each.kind == "add" and any(a is term for a in each.args)
+        )
+        siblings = [shadow.value(each) for found in sums for each in found if each is not term.bare]
+        cancels = own is not None and any(v is not None and abs(v - own) < 1e-9 for v in siblings)
+        return costs.ONLY_CANCELS * cancels
+
+    def _is_unfamiliar(self, node: Syntax) -> bool:
+        """An inverse that no row has, of a small letter: it may be a label that equals its own."""
+        rows = filter(None, (*self.goal.sides, self.claim.before, self.claim.after))
+        is_small = node.symbol is not None and not letters.is_capital(node.head)
+        return is_small and not any(trees.holds(row, trees.inverted(node)) for row in rows)
+
+    def _neighbours_agree(self, candidate: _Candidate, edited: Fact, support: Support) -> bool:
+        """Whether the edit also mends the link on the other side of its row."""
+        is_left = candidate.side == "left"
+        beyond = self.claim.before if is_left else self.claim.after
+        if beyond is None:
+            return False
+        old, new = (Fact("=", beyond, g.left if is_left else g.right) for g in (self.goal, edited))
+        agree = (
+            Shadow(self.claim.scope, arrange(support.facts, g, self.claim.scope.sizes), g).agrees()
+            for g in (old, new)
+        )
+        return list(agree) == [False, True]
+
+    def _only_assumes_more(self, held: Held, support: Support) -> bool:
+        """Writing an inverse assumes that it exists, and that alone may be what mends the step."""
+        reading = self.inquiry.look(self.goal, support.facts).reading
+        if reading is None:
+            return False
+        original = reading.problem
+        written, free = set(walk(original.goal)), set(free_vars(original.goal))
+        added = [
+            statements.full_column_rank(node.children[0])
+            for node in walk(held.reading.problem.goal)
+            if isinstance(node, Inverse) and not node.is_scalar
+            if node not in written and free.issuperset(free_vars(node))
+        ]
+        stronger = replace(original, hypotheses=(*original.hypotheses, *added))
+        return bool(added) and isinstance(try_out(stronger, Effort.GLANCE), Agreement)
 
 
-def find_ranges(problem: Problem) -> list[Statement]:
-    """Bounds that go without saying, if the step fails only outside them."""
-    tacit: list[Statement] = [*tacit_ranges(problem.goal)]
-    return _first_that_checks(problem, [tacit], _Checker(tested_will_do=True))
+def _ancestors(root: Syntax) -> dict[int, tuple[int, ...]]:
+    """For each node, by its `id`: its own and those of the nodes above it."""
+    found: dict[int, tuple[int, ...]] = {}
+    pending: list[tuple[Syntax, tuple[int, ...]]] = [(root, ())]
+    while pending:
+        node, above = pending.pop()
+        found[id(node)] = own = (*above, id(node))
+        pending += [(each, own) for each in node.args]
+    return found
 
 
-def find_help(problem: Problem, symbols: Sequence[Expr], *, briefly: bool) -> list[Statement]:
-    """A hypothesis that would prove a refuted step. `briefly` tries only the two usual ones."""
-    squares = _squares(symbols)
-    candidates = _singly(symbols)
-    if briefly:
-        candidates = [[_for_every_member(statements.symmetric(s), s)] for s in squares[:3]]
-    if len(squares) == 2 and squares[0].shape == squares[1].shape:
-        a, b = squares
-        candidates.append([statements.equal(Mul((a, b)), Mul((b, a)))])
-    return _first_that_checks(problem, candidates, _Checker())
-
-
-def find_hinted(
-    problem: Problem, symbols: Sequence[Expr], hints: Collection[str]
-) -> list[Statement]:
-    """What words such as "by symmetry" or "by orthogonality" may be said of."""
-    candidates: list[list[Statement]] = []
-    for hint, property_of in (
-        ("symmetric", statements.symmetric),
-        ("definite", statements.definite),
-        ("orthogonal", statements.orthonormal_columns),
-    ):
-        each = [_for_every_member(property_of(s), s) for s in _squares(symbols) if hint in hints]
-        candidates += [[fact] for fact in each] + [each] * (len(each) > 1)
-    for a, b in combinations(symbols[:6] if hints else (), 2):
-        if "commute" in hints and a.shape == b.shape and a.shape.is_square:
-            candidates.append([statements.equal(Mul((a, b)), Mul((b, a)))])
-        if "orthogonal" in hints and a.shape.rows is b.shape.rows is not ONE:
-            product = Mul((Transpose(a), b))
-            candidates.append([statements.equal(product, statements.zero_like(product))])
-    return _first_that_checks(problem, candidates, _Checker(tested_will_do=True))
-
-
-def _squares(symbols: Sequence[Expr]) -> list[Expr]:
-    return [each for each in symbols if each.shape.is_square and not each.is_scalar]
-
-
-def _singly(symbols: Sequence[Expr]) -> list[list[Statement]]:
-    return [[_for_every_member(fact, s)] for s in symbols[:8] for fact in plain_assumptions(s)]
-
-
-def _first_that_checks(
-    problem: Problem, candidates: list[list[Statement]], checker: _Checker
-) -> list[Statement]:
-    for added in candidates:
-        stronger = replace(problem, hypotheses=(*problem.hypotheses, *added))
-        if not set(added) <= set(problem.hypotheses) and checker.checks(stronger):
-            return added
-    return []
-
-
-def _for_every_member(fact: Statement, symbol: Expr) -> Statement:
-    if isinstance(symbol, Member):
-        for index in free_vars(symbol):
-            fact = ForAll(fact, index)
-    return fact
+def _repeated(side: Syntax) -> set[Syntax]:
+    """The brackets that stand twice in one product, as in `(x - m) S (x - m)`."""
+    products = (node.args for node in side.walk() if node.kind == "mul")
+    return {each for factors in products for each in factors if factors.count(each) > 1}

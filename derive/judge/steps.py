@@ -2,109 +2,136 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from derive.expr.latex import latex
 from derive.expr.statements import Problem
-from derive.judge.alarms import declared
-from derive.judge.claims import weigh
-from derive.judge.decide import Finding, decide
-from derive.judge.ruling import Ruling
+from derive.judge import edits
+from derive.judge.decide import decide
+from derive.judge.docket import Docket
+from derive.judge.rulings import LINES, TERM, Ruling, Slices
 from derive.judge.verdict import Place, Step, Verdict
-from derive.meaning.claims import Claim, Outcome, Site
-from derive.meaning.discourse.document import Discourse
-from derive.meaning.standalone import put_forward
-from derive.read.document import Item
+from derive.meaning.claims import Posed, Settled, Site
+from derive.meaning.discourse.document import steps_of
+from derive.meaning.standalone import steps_of_claim
+from derive.read.document import Item, Span
+from derive.read.formula.clauses import Side
 
 MAX_EXCERPT_LINES = 12
 
 
 def judge_document(items: Sequence[Item]) -> Iterator[Step]:
-    record = _Record()
-    for _ in Discourse(items, record).read():
-        yield from sorted(record.steps, key=lambda step: (step.place.line, step.place.column))
-        record.steps.clear()
+    """In the order of the text, though a "where ..." is judged before the formula above it."""
+    waiting: list[Step] = []
+    for step in _judged(steps_of(items)):
+        if step is not None:
+            waiting.append(step)
+        else:
+            yield from sorted(waiting, key=lambda each: (each.place.line, each.place.column))
+            waiting.clear()
 
 
 def judge_claim(claim: Any, given: Sequence[Any]) -> list[Step]:
-    record = _Record()
-    put_forward(claim, given, record)
-    return [step for step in record.steps if step.verdict is not Verdict.ASSUMED] or record.steps
+    steps = [each for each in _judged(steps_of_claim(claim, given)) if each]
+    return [step for step in steps if step.verdict is not Verdict.ASSUMED] or steps
 
 
 def judge_problem(problem: Problem) -> Step:
-    text = latex(problem.goal)
-    return _step(decide(problem), text, Place("<derivation>", 1, 1, 1, len(text) + 1))
-
-
-class _Record:
-    """The `Judge` that the reader of a document calls."""
-
-    def __init__(self) -> None:
-        self.steps: list[Step] = []
-
-    def check(self, claim: Claim) -> Outcome:
-        try:
-            ruling = weigh(claim)
-        except RecursionError:
-            ruling = Ruling(Finding(Verdict.UNCHECKED, "it nests too deeply", "limit"))
-        except Exception as fault:  # one step must never stop the rest, nor pass for checked
-            why = f"a fault in derive: {fault!r}"
-            ruling = Ruling(Finding(Verdict.UNCHECKED, why, "internal-error"))
-        site = claim.site
-        step = _step(ruling.finding, site.latex, _place(site))
-        if (witness := ruling.finding.witness) and not ruling.goal_is_elsewhere:
-            step = replace(
-                step, sides=((site.left.latex, witness.left), (site.right.latex, witness.right))
-            )
-        if ruling.repair:
-            step = replace(step, fix=ruling.repair.latex, fix_side=ruling.repair.side)
-        if reading := ruling.reading:
-            problem = reading.problem
-            read_as = (
-                latex(problem.goal),
-                *map(declared, reading.symbols),
-                *map(latex, problem.hypotheses),
-            )
-            step = replace(step, reading=read_as)
-        self.steps.append(replace(step, assumption=ruling.assumption, hint=ruling.hint))
-        return ruling.outcome
-
-    def assumed(self, site: Site, why: str) -> None:
-        self.steps.append(Step(Verdict.ASSUMED, site.latex, why, _place(site)))
-
-    def unchecked(self, site: Site, why: str, code: str) -> None:
-        self.steps.append(Step(Verdict.UNCHECKED, site.latex, why, _place(site), code))
-
-    def broken(self, site: Site, why: str) -> None:
-        self.steps.append(Step(Verdict.ILL_FORMED, site.latex, why, _place(site), "broken-off"))
-
-
-def _step(finding: Finding, text: str, place: Place) -> Step:
+    text, finding = latex(problem.goal), decide(problem)
+    witness = finding.witness
     return Step(
         finding.verdict,
         text,
         finding.message,
-        place,
-        finding.code,
-        counterexample=finding.counterexample,
-        sizes=finding.witness.sizes if finding.witness else {},
+        Place("<derivation>", 1, 1, 1, len(text) + 1),
+        str(finding.code),
+        counterexample=witness.values if witness else None,
+        sizes=witness.sizes if witness else {},
         trials=finding.trials,
         proof=finding.proof,
         axioms=finding.axioms,
-        requires=finding.requires,
+        requires=tuple(map(latex, finding.requires)),
     )
 
 
+def _judged(steps: Iterable[Posed | Settled | None]) -> Iterator[Step | None]:
+    docket = Docket()
+    for step in steps:
+        if isinstance(step, Posed):
+            yield _step(*docket.judge(step))
+        elif isinstance(step, Settled):
+            site = step.site
+            yield Step(Verdict(step.verdict), site.latex, step.why, _place(site), str(step.code))
+        else:
+            yield None
+    yield None
+
+
+def _step(posed: Posed, ruling: Ruling) -> Step:
+    site, facts = posed.site, posed.claim.scope.facts
+    is_swapped = posed.claim.wording.is_swapped
+    sides = (site.right, site.left) if is_swapped else (site.left, site.right)
+    uses = tuple(sorted({facts[at].line for at in ruling.uses if facts[at].line}))
+    lines = f"line{'s' * (len(uses) > 1)} {', '.join(map(str, uses))}"
+    is_elsewhere = uses and uses != (site.line,) and site.span.source.file[:1] != "<"
+    message = ruling.message.replace(LINES, lines if is_elsewhere else "its premise")
+    term = "".join(_quoted(*each) for each in zip(sides, ruling.term, strict=False))
+    shown = [_quoted(*each) or "0" for each in zip(sides, ruling.rests_on, strict=False)]
+    step = Step(
+        ruling.verdict,
+        site.latex,
+        message.replace(TERM, term if len(term) < 80 else f"{term[:76]} ..."),
+        _place(site),
+        str(ruling.code),
+        ruling.reading,
+        ruling.counterexample,
+        ruling.sizes,
+        tuple(zip(shown or [each.latex for each in sides], ruling.values, strict=False)),
+        assumption=ruling.assumption,
+        hint=ruling.hint,
+        trials=ruling.trials,
+        proof=ruling.proof,
+        axioms=ruling.axioms,
+        requires=ruling.requires,
+        uses=uses,
+        rests_on=f" {site.sign} ".join(shown) or None,
+    )
+    if ruling.fix_side is None:
+        return step
+    which = "left" if (ruling.fix_side == "left") != is_swapped else "right"
+    side = site.left if which == "left" else site.right
+    fix = edits.spelled(ruling.fix, side) if ruling.fix else side.meant_latex
+    return replace(step, fix=fix, fix_side=which, fix_place=_place_of(side))
+
+
+def _quoted(side: Side, slices: Slices) -> str:
+    text, last = "", None
+    for start, end in slices:
+        piece = edits.excerpt(side, start, end)
+        is_a_term = last is not None and start and side.tokens[start - 1].text == "+"
+        text, last = f"{text} {'+ ' * bool(is_a_term)}{piece}".strip(), end
+    return text.removeprefix("+").strip()
+
+
 def _place(site: Site) -> Place:
-    source, start, end = site.span
-    line, column = source.locate(start)
-    end_line, end_column = source.locate(end)
-    first = line
+    source, start, _ = site.span
+    first = line = source.locate(start)[0]
     if site.left.tokens and site.left.source is source:
         first = min(line, source.locate(site.left.tokens[0].start)[0])
-    first = first if line - first < MAX_EXCERPT_LINES else line
-    excerpt = tuple((number, source.line(number)) for number in range(first, end_line + 1))
+    return _place_in(site.span, first if line - first < MAX_EXCERPT_LINES else line)
+
+
+def _place_of(side: Side) -> Place | None:
+    if not side.is_verbatim:
+        return None
+    start, end = min(t.start for t in side.tokens), max(t.end for t in side.tokens)
+    return _place_in(Span(side.source, start, end), side.source.locate(start)[0])
+
+
+def _place_in(span: Span, first_line: int) -> Place:
+    source = span.source
+    (line, column), (end_line, end_column) = source.locate(span.start), source.locate(span.end)
+    excerpt = tuple((number, source.line(number)) for number in range(first_line, end_line + 1))
     return Place(source.file, line, column, end_line, end_column, source.cell, excerpt)

@@ -2,15 +2,76 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
-from typing import NamedTuple, Protocol
+from typing import Literal
 
-from derive.meaning.scope.context import Context, Fact
-from derive.meaning.shapes.readings import Obligation
-from derive.read.document import Span
+from derive.meaning.scope.facts import Fact
+from derive.meaning.scope.scope import Scope
+from derive.read.document import Span, Token
 from derive.read.formula.clauses import Side
 from derive.read.formula.parser import Habits
+from derive.read.formula.syntax import Syntax
+
+
+class Stance(IntEnum):
+    """How firmly the words before a relation put it forward. The mathematics can overrule them."""
+
+    SUPPOSED = auto()  # "let", "if", "where"
+    IMPOSED = auto()  # "solve", "subject to", a derivative set to zero
+    NEUTRAL = auto()
+    ASSERTED = auto()  # "then", "we have", an arrow
+    CONTINUED = auto()  # a later link of a chain
+    DEMANDED = auto()  # the user says that it is a claim
+
+
+class Tone(Enum):
+    """What else the page shows around a relation."""
+
+    DISPLAYED = auto()
+    FOR_ALL = auto()
+    FOR_SOME = auto()
+    DENIED = auto()
+    INEXACT = auto()
+    CONFINED = auto()  # to a case that is put in words
+    NOTED = auto()  # a note on its sign gives a reason
+    UNHEARD = auto()  # there are words near it that we do not know
+    FROM_WORDS = auto()  # it is said to follow from a sentence with no formula
+    HELD_FIXED = auto()
+    RECALLED = auto()  # "where", "with" or "satisfies" brings it in, as they do results
+
+
+@dataclass(frozen=True)
+class Wording:
+    """The two sides as tokens, in which a repair is made, and what it takes to read them again."""
+
+    left: tuple[Token, ...] = ()
+    right: tuple[Token, ...] = ()
+    habits: Habits = field(default_factory=Habits)
+    factors: frozenset[str] = frozenset()
+    # With brackets for the braces that do not show, if that would read differently.
+    meant: tuple[Syntax | None, Syntax | None] = (None, None)
+    is_swapped: bool = False  # the goal has the sides the other way round than the page
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A closed value: equal claims get equal rulings, wherever they stand."""
+
+    goal: Fact
+    scope: Scope
+    stance: Stance = Stance.DEMANDED
+    tones: frozenset[Tone] = frozenset()
+    hints: frozenset[str] = frozenset()  # properties that its words name, but of no symbol
+    wording: Wording = Wording()
+    before: Syntax | None = None  # the side before its left one in a chain of equations
+    after: Syntax | None = None  # and the one after its right one
+    is_new: bool = False  # it gives a value to something that has had none
+    differentiates: bool = False  # its chain works out a derivative
+    converse: Claim | None = None  # the other direction of an equivalence
+    # What the steps before it have settled.
+    left_is_wrong: bool = False
+    layouts: tuple[tuple[str, int], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -32,57 +93,22 @@ class Site:
         return " ".join(filter(None, (self.premise, self.left.latex, self.sign, self.right.latex)))
 
 
-class Confidence(IntEnum):
-    """How sure we are that the author asserts a formula, and does not impose or define by it."""
+@dataclass(frozen=True)
+class Posed:
+    """A claim in its place. Facts are known by their numbers."""
 
-    UNSURE = auto()  # a counterexample is no alarm
-    LIKELY = auto()  # it is one if a small edit mends the formula
-    SURE = auto()
-
-
-class Shield(NamedTuple):
-    """A counterexample must be one to this too. If it is not, `why` says so."""
-
-    obligation: Obligation
-    why: str
-    weak: bool = False  # it does not excuse a formula that a small edit mends
-    far_fetched: bool = False  # it needs evidence: that no sample meets its premises will not do
+    site: Site
+    claim: Claim
+    chain: int
+    yields: tuple[int, ...] = ()  # the facts that are as good as it is
+    rivals: tuple[int, ...] = ()  # earlier values of its left side, which end unless it agrees
 
 
 @dataclass(frozen=True)
-class Claim:
+class Settled:
+    """A step with nothing to judge."""
+
     site: Site
-    context: Context
-    habits: Habits
-    routes: tuple[Obligation, ...]  # it holds if any of these does; the plainest comes first
-    shortcuts: tuple[Obligation, ...] = ()  # stronger statements, of which a proof will do
-    shields: tuple[Shield, ...] = ()
-    confidence: Confidence = Confidence.SURE
-    why_unsure: str = ""
-    else_assumed: str = ""  # if it does not hold, it is assumed, for this reason
-    nearest_premises: tuple[Fact, ...] = ()
-    hints: frozenset[str] = frozenset()  # plain assumptions that its words suggest
-    confined: bool = False  # it is stated for a case that we do not understand
-    defines: bool = False  # it is a definition, of which only the shapes can be wrong
-    after_wrong: bool = False  # its left side is the right side of a step that raised an alarm
-    converse: Claim | None = None  # the other direction of an equivalence
-
-
-class Outcome(Enum):
-    IDENTITY = auto()  # it holds by the first route
-    FOLLOWS = auto()  # it holds, given its premises
-    OPEN = auto()
-    DIFFERS = auto()  # its sides differ as read, but that is no alarm
-    WRONG = auto()
-
-
-class Judge(Protocol):
-    """What a formula may be used for depends on its verdict, so the judge answers as we read."""
-
-    def check(self, claim: Claim) -> Outcome: ...
-
-    def assumed(self, site: Site, why: str) -> None: ...
-
-    def unchecked(self, site: Site, why: str, code: str) -> None: ...
-
-    def broken(self, site: Site, why: str) -> None: ...
+    verdict: Literal["assumed", "unchecked", "ill-formed"]
+    why: str
+    code: str = ""

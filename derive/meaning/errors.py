@@ -1,6 +1,9 @@
-"""Why a formula cannot be given a meaning."""
+"""Why a formula cannot be given a meaning, or why a counterexample to it would not be one."""
 
 from __future__ import annotations
+
+from enum import StrEnum
+from typing import NamedTuple
 
 
 class InputError(ValueError):
@@ -9,6 +12,10 @@ class InputError(ValueError):
 
 class Unsupported(Exception):
     """Outside what we understand. The formula may well be right."""
+
+
+class PastLimit(Exception):
+    """Too large to read. Unlike what is unsupported, it does not become an atom."""
 
 
 class Clash(Exception):
@@ -23,3 +30,29 @@ class Clash(Exception):
 
 class Misfit(Clash):
     """A clash that steers the guesses, but is too likely our own misreading to be reported."""
+
+
+class Gap(StrEnum):
+    """What stands between a step and a verdict. Each is the code of an `unchecked` step."""
+
+    UNKNOWN_FUNCTION = "unknown-function"
+    UNREADABLE = "unreadable"
+    UNSUPPORTED = "unsupported"
+    AMBIGUOUS = "ambiguous"
+    UNDETERMINED = "undetermined"
+    NOT_REAL = "not-real"
+    APPROXIMATE = "approximate"
+    SPECIAL_CASE = "special-case"
+    NOT_ASSERTED = "not-asserted"
+    MAY_BE_IMPOSED = "may-be-imposed"
+    MAY_FOLLOW = "may-follow"
+    AFTER_ERROR = "after-error"
+    MAY_NOT_EXIST = "may-not-exist"
+    NO_SAMPLE = "no-sample"
+    NO_PROOF = "no-proof"
+    LIMIT = "limit"
+
+
+class Doubt(NamedTuple):
+    gap: Gap
+    why: str

@@ -33,12 +33,14 @@ class Agreement:
     # Each of these makes the trials enough to support a proof, but no evidence by themselves.
     opaque: bool = False  # an unknown term was given made-up values
     degenerate: bool = False  # the only samples found were so trivial that most claims would hold
+    only_scalars: bool = False  # every size was 1 in each, though no hypothesis says so
 
 
 @dataclass(frozen=True)
 class Inconclusive:
     reason: str
     disagreed: bool = False  # the sides differed, but on a sample that cannot refute
+    undefined: bool = False  # wherever the hypotheses were met, something written did not exist
 
 
 Outcome = Counterexample | Agreement | Inconclusive

@@ -11,6 +11,7 @@ from derive.trial.samples import textures as t
 from derive.trial.samples.sample import Plan
 
 _MAX_SIZE = 1_100
+LONG_SUM = 20_000  # terms, in a bound on a sum of scalars
 
 # The most telling come first: a quick run sees only the first dozen.
 _COMMON = (
@@ -69,3 +70,9 @@ def large(constants: Sequence[fmpq]) -> Iterator[Plan]:
             yield Plan((size,), [t.minus_eye])
             yield Plan((size, size - 1, size + 1), [t.small])
         yield Plan((size, 2), [t.signs])
+
+
+def far() -> Iterator[Plan]:
+    """A bound on what grows as slowly as a logarithm fails only far out."""
+    for texture in (t.huge, t.minute, t.extreme) * 3:
+        yield Plan((1, 2), [texture])

@@ -10,15 +10,18 @@ from itertools import count, islice
 from random import Random
 from typing import NamedTuple
 
+from derive.expr.nodes import Expr, Member, Series
 from derive.expr.statements import Problem, Relation, Sign, Statement, equal
+from derive.expr.walk import walk
 from derive.trial import plans
 from derive.trial.descent import branch_conditions, descend, margin
-from derive.trial.limits import Meter, NoValue, OutOfSteps, TooLarge, Unsupported
+from derive.trial.limits import Meter, NoValue, OutOfSteps, TooLarge, Undefined, Unsupported
 from derive.trial.outcome import Agreement, Effort, Inconclusive, Outcome
 from derive.trial.samples.mend import Unmet
 from derive.trial.samples.sample import Plan
 from derive.trial.samples.sampler import Sampler
 from derive.trial.samples.survey import Survey, body_of
+from derive.trial.samples.textures import ones
 from derive.trial.samples.traits import ATOMS, is_zero
 from derive.trial.shrink import shrink
 from derive.trial.trial import Trial, run
@@ -40,8 +43,12 @@ _BUDGETS = {
     Effort.QUICK: Budget(trials=16, steps=1_500, telling=2, patience=12_000, limit=50_000),
     Effort.THOROUGH: Budget(trials=300, steps=50_000, telling=30, patience=200_000, limit=300_000),
 }
-_OPAQUE_BUDGET = Budget(trials=8, steps=1_000, telling=1, patience=5_000, limit=30_000)
+_OPAQUE_BUDGETS = {
+    Effort.QUICK: Budget(trials=8, steps=1_000, telling=1, patience=5_000, limit=30_000),
+    Effort.THOROUGH: Budget(trials=24, steps=10_000, telling=8, patience=60_000, limit=60_000),
+}
 _LARGE_SAMPLE_STEPS = 6_000
+_LONG_SUM_STEPS = 800_000
 _DESCENT_STEPS = 25_000
 _DESCENTS = 4
 _SHRINKING_STEPS = 9_000
@@ -65,10 +72,10 @@ class _Search:
     def __init__(self, problem: Problem, survey: Survey, effort: Effort) -> None:
         self.problem, self.survey, self.effort = problem, survey, effort
         self.budget = _BUDGETS[effort]
-        # With an opaque term, more trials can neither refute a claim nor vouch for it.
+        # With an opaque term, more trials cannot refute a claim.
         self.thorough = effort is Effort.THOROUGH and not survey.opaque
         if effort is not Effort.GLANCE and survey.opaque:
-            self.budget = _OPAQUE_BUDGET
+            self.budget = _OPAQUE_BUDGETS[effort]
         self.meter = Meter(self.budget.limit)
         self.rng = Random(effort.value)
         self.sampler = Sampler(survey, self.rng, self.meter)
@@ -92,7 +99,7 @@ class _Search:
         if self.thorough and self.held:
             self.probe()
         if self.failure is None:
-            return self.agreement() if self.held else Inconclusive(self.obstacle())
+            return self.agreement() if self.held else self.obstacle()
         if self.survey.opaque:
             return Inconclusive("the sides may differ, but they hold a term we do not know", True)
         if not self.failure.refutes:
@@ -148,6 +155,22 @@ class _Search:
         if not trial.vanishing and not trial.is_scalar_case:
             self.fruitful.append(replace(plan, preset=trial.sample.sizes()))
 
+    def try_far_out(self) -> None:
+        earlier = self.failure
+        for plan in plans.far():
+            if self.is_settled:
+                return
+            self.attempt(plan, self.meter.used + _LARGE_SAMPLE_STEPS)
+            if not self.is_settled:
+                self.failure = earlier  # so far out, rounding can swamp a hypothesis
+
+    def try_a_long_sum(self) -> None:
+        nodes = [each for each in walk(self.problem.goal) if isinstance(each, Expr)]
+        is_cheap = all(each.is_scalar and not isinstance(each, Member) for each in nodes)
+        if is_cheap and any(isinstance(each, Series) for each in nodes):
+            self.meter.max_terms = plans.LONG_SUM
+            self.attempt(Plan((plans.LONG_SUM,), [ones]), self.meter.used + _LONG_SUM_STEPS)
+
     def probe(self) -> None:
         """Go where random samples do not: large sizes, edges, and the least of an inequality."""
         starts, goal = list(self.held), self.problem.goal
@@ -159,6 +182,9 @@ class _Search:
         sign = sign_of(body_of(goal))
         if self.survey.is_constant:
             return
+        self.try_far_out()
+        if sign is not Sign.EQ and self.survey.sizes and not self.is_settled:
+            self.try_a_long_sum()
         for condition in islice(branch_conditions(goal), _DESCENTS):
             self.cross(condition, starts[0])
         if sign is Sign.EQ:
@@ -198,15 +224,19 @@ class _Search:
         # That a symbol is zero in every sample is the very point of a claim that it is.
         if _says_a_symbol_is_zero(body_of(self.problem.goal)):
             telling |= not all(trial.is_scalar_case for trial in self.held)
-        return Agreement(len(self.held), self.survey.opaque, degenerate=not telling)
+        only_scalars = all(trial.is_scalar_case for trial in self.held)
+        return Agreement(len(self.held), self.survey.opaque, not telling, only_scalars)
 
-    def obstacle(self) -> str:
+    def obstacle(self) -> Inconclusive:
         """Why no sample could be judged. A limit explains more than bad luck does."""
         met = [obstacle for obstacle, _ in self.obstacles.most_common()]
         kind, reason = next((each for each in met if each[0] in (TooLarge, Unsupported)), met[0])
         if kind is Unmet:
-            return "no sample was found that meets the hypotheses"
-        return reason if kind in _REFUSED else f"no sample could be evaluated: {reason}"
+            return Inconclusive("no sample was found that meets the hypotheses")
+        if kind in _REFUSED:
+            return Inconclusive(reason)
+        why = f"no sample could be evaluated: {reason}"
+        return Inconclusive(why, undefined=issubclass(kind, Undefined))
 
 
 def _says_a_symbol_is_zero(goal: Statement) -> bool:

@@ -59,11 +59,16 @@ def main():
             derivation = write(*arguments[: len(arguments) - len(hessian)], **hessian)
             found = derivation.result_latex
             unproved = {str(s.verdict) for s in derivation.steps} - {"proved", "assumed"}
-            is_open = write in (minimize, maximize) and "a global" not in " ".join(derivation.text().split())
+            is_open = write in (minimize, maximize) and "a global" not in " ".join(
+                derivation.text().split()
+            )
             notes = [*unproved, *["not shown to be global"] * is_open]
         except ValueError as error:
             found, notes = "refused", [str(error)]
-        print(f"{number:2} {write.__name__} {arguments[0]}\n   book: {answer}\n   ours: {found}", *notes)
+        print(
+            f"{number:2} {write.__name__} {arguments[0]}\n   book: {answer}\n   ours: {found}",
+            *notes,
+        )
 
 
 if __name__ == "__main__":

@@ -2,8 +2,9 @@
 
 A file holds many cases, each opened by a line `case: NAME` in a comment. A comment `expect: ...`
 at the end of a line lists, in order, the verdicts of the steps whose signs are on that line. A
-verdict may carry its code, as `refuted[unequal-sides]`, and `; fix: LATEX` gives the repair.
-Steps on other lines must be `assumed`.
+verdict may carry its code, as `refuted[unequal-sides]`, and `unchecked` must, so that no case
+passes because derive gave up for another reason. `; fix: LATEX` gives the repair. Steps on other
+lines must be `assumed`.
 """
 
 import re
@@ -43,6 +44,7 @@ def test_case(text, suffix):
         wanted = expected[line][1].split(", ") if line in expected else ["assumed"] * len(steps)
         assert len(steps) == len(wanted), (line, said)
         for step, verdict in zip(steps, wanted, strict=True):
+            assert verdict != "unchecked", "name the code"
             assert verdict in (step.verdict, f"{step.verdict}[{step.code}]"), (line, said)
         if line in expected and expected[line][2]:
             assert steps[-1].fix == expected[line][2]

@@ -1,1 +1,1 @@
-"""Follows the argument of a document: what each relation is for, and what it may rest on."""
+"""From sentences to claims: each sentence becomes events, which are folded into what is known."""

@@ -1,202 +1,153 @@
-"""Reads a document sentence by sentence, and hands every step to the judge."""
+"""Folds the events of a document into what is known, and poses each step as it is reached."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from derive.meaning.claims import Judge, Site
-from derive.meaning.discourse import properties
-from derive.meaning.discourse.chains import Chains
-from derive.meaning.discourse.declarations import declare, index_range
-from derive.meaning.discourse.habits import habits_of, with_comments, with_displays_joined
-from derive.meaning.discourse.knowledge import Knowledge
-from derive.meaning.discourse.relations import note_factors, suppose_eigenpair
-from derive.meaning.discourse.remarks import note_conventions, note_discussion, note_turns
-from derive.meaning.discourse.scopes import Scopes
-from derive.meaning.discourse.utterance import State, has_derivative
-from derive.meaning.prose.descriptions import describe
-from derive.meaning.prose.sentences import HYPOTHESIS_CUES, Sentence, Stream, split_sentences
-from derive.meaning.scope.context import Context
-from derive.meaning.scope.usage import Usage
-from derive.read.document import Assume, Begin, End, Formula, Heading, Item, Prose, Skip, Unreadable
-from derive.read.formula.clauses import Chain, Clause, Side, read_clauses
+from derive.meaning.claims import Posed, Settled
+from derive.meaning.discourse import events as e
+from derive.meaning.discourse import targets
+from derive.meaning.discourse.ledger import Ledger
+from derive.meaning.discourse.lifetimes import Lifetimes
+from derive.meaning.discourse.narrative import Narrative
+from derive.meaning.discourse.posing import Poser
+from derive.meaning.scope import letters, trees
+from derive.meaning.scope.facts import ARRAYS, About, Fact, Remark, Standing
+from derive.meaning.scope.notation import resolve
+from derive.read.document import Item
+from derive.read.formula.parser import Habits
+
+_OF_SCALARS = ("positive", "nonnegative", "negative", "unit", "even", "odd")
+
+
+def steps_of(items: Sequence[Item]) -> Iterator[Posed | Settled | None]:
+    """None parts the steps of one sentence from those of the next."""
+    narrative = Narrative(items)
+    return Discourse(narrative.habits).fold(narrative.events())
 
 
 class Discourse:
-    def __init__(self, items: Sequence[Item], judge: Judge) -> None:
-        self.items = items
-        self.state = State(Knowledge(Context()), habits_of(items))
-        self.scopes = Scopes(self.state)
-        self.chains = Chains(self.state, judge)
-        self._clauses: dict[int, list[Clause]] = {}  # of each formula in the section
+    def __init__(self, habits: Habits) -> None:
+        self.ledger = Ledger()
+        self.lifetimes = Lifetimes(self.ledger)
+        self.poser = Poser(self.lifetimes, habits)
 
-    @property
-    def context(self) -> Context:
-        return self.state.knowledge.context
+    def fold(self, events: Iterable[e.Event]) -> Iterator[Posed | Settled | None]:
+        for event in events:
+            match event:
+                case Settled():
+                    yield event
+                case e.Say():
+                    yield from self.poser.say(event)
+                case e.Speak():
+                    yield None
+                    self.lifetimes.speak(event)
+                    if event.zeroes:
+                        self.poser.set_to_zero()
+                case e.Declare():
+                    self._declare(event)
+                case e.Unsettle():
+                    self.ledger.unsettle(self.ledger.names.key(event.symbol))
+                case e.Describe():
+                    self._describe(event)
+                case e.Define():
+                    self._define(event)
+                case e.Note():
+                    self._note(event)
+                case e.Announce():
+                    self._announce(event)
+                case e.Retract():
+                    self.lifetimes.retract(event)
+                case e.Open():
+                    self.lifetimes.open(event)
+                case e.Close():
+                    self.lifetimes.close()
+                case e.Section():
+                    self.lifetimes.section(event)
 
-    def read(self) -> Iterator[None]:
-        """Yields after each sentence, so that results can stream."""
-        sections: list[list[Item]] = [[]]
-        for item in with_displays_joined(self.items):
-            if isinstance(item, Heading):
-                sections.append([])
-            sections[-1].append(item)
-        for section in sections:
-            self.open_section(section)
-            yield from self._section(section)
+    def _declare(self, event: e.Declare) -> None:
+        names, kind = self.ledger.names, event.declaration.kind
+        key = names.key(event.symbol)
+        old = self.ledger.declarations.get(key)
+        if event.if_unknown and (
+            key in names.defined or (old and old.firm and kind in ("scalar", "size"))
+        ):
+            return
+        if kind == "index" and key in names.sizes and not event.anew:
+            return
+        declaration = event.declaration
+        if kind == "function" and old and old.kind == "function":
+            declaration = replace(
+                old,
+                sizes=declaration.sizes or old.sizes,
+                arbitrary=old.arbitrary or declaration.arbitrary,
+            )
+        self.lifetimes.declare(event.symbol, declaration, anew=event.anew)
 
-    def open_section(self, items: Sequence[Item]) -> None:
-        formulas = [item for item in with_comments(items) if isinstance(item, Formula)]
-        self._clauses = {id(each): read_clauses(each, self.state.habits) for each in formulas}
-        chains = [c for clauses in self._clauses.values() for c in clauses if isinstance(c, Chain)]
-        written = [side.syntax for chain in chains for side in chain.sides if side.syntax]
-        usage = Usage(
-            [*written, *(f for d in self.context.definitions_in(*written) for f in d.forms)]
+    def _describe(self, event: e.Describe) -> None:
+        ledger, names = self.ledger, self.ledger.names
+        fact = replace(event.fact, left=resolve(event.fact.left, names))
+        subject, sign = fact.left, fact.sign
+        key = names.key(subject) if subject.symbol else ""
+        is_matrix = letters.is_capital(subject.head) or not subject.symbol
+        is_matrix = names.kind(key) in ("matrix", "square") if names.kind(key) else is_matrix
+        has_value = not subject.symbol or key in names.defined
+        if sign == "covariance":
+            if not is_matrix or has_value:
+                return
+            fact = replace(fact, sign="semidefinite")
+        elif (
+            (sign in _OF_SCALARS and is_matrix and names.kind(key) in ARRAYS)
+            or (sign == "definite" and "unsymmetric_definite" in ledger.conventions)
+            or (sign[0].isalpha() and sign not in (*_OF_SCALARS, "nonzero") and not is_matrix)
+        ):
+            return self._note(e.Note(subject, About.UNKNOWN, sign))
+        declared = ledger.declared_at.get(key)
+        is_old = (
+            key in ledger.declarations and declared and declared.sentence < self.lifetimes.sentence
         )
-        for index, _, upper in (limits.args for chain in chains for limits in index_range(chain)):
-            usage.indices.add(index.text)
-            usage.upper_bounds.setdefault(index.text, upper)
-        heading = items[0] if items and isinstance(items[0], Heading) else None
-        self.scopes.open_section(heading, usage)
+        if event.force != "supposed" and (has_value or is_old):
+            # The next formula often sets out to show what is derived of a name with a value.
+            is_open = event.force == "hinted" or (has_value and event.force == "derived")
+            fact = replace(fact, standing=Standing.DOUBTED if is_open else Standing.EARLIER)
+        self.lifetimes.add(fact, passing=event.passing)
+        return None
 
-    def clauses(self, formula: Formula) -> list[Clause]:
-        return self._clauses[id(formula)]
+    def _define(self, event: e.Define) -> None:
+        definition = targets.definition_by(event.left, event.value, self.ledger.names)
+        if definition and definition.key not in self.ledger.defined:
+            self.lifetimes.add(
+                Fact("=", event.left, event.value, definition=definition, line=event.line)
+            )
+        elif definition is None:
+            self._note(e.Note(event.left, About.UNKNOWN, "its value in words"))
 
-    def stream_of(self, comment: Assume) -> Stream:
-        return [i.text if isinstance(i, Prose) else self.clauses(i) for i in comment.items]
+    def _note(self, event: e.Note) -> None:
+        ledger, subject = self.ledger, event.subject
+        is_defined = subject.symbol is not None and ledger.names.key(subject) in ledger.defined
+        if is_defined and event.about in (About.UNKNOWN, About.MENTIONED, About.DEPENDS):
+            # Its definition says all there is to say, unless the words name a factorisation.
+            value = ledger.values_of(ledger.names.key(subject))[-1].right
+            is_plain = trees.kinds(value) <= {"mul", "name", "postfix"}
+            factors = [s for s in value.symbols() if not ledger.names.knows(s.head)]
+            if not (is_plain and event.about is About.UNKNOWN):
+                return
+            subject = trees.made("list", *factors)
+        for stem in trees.stems(subject):
+            if (
+                not ledger.names.counts(stem)
+                or event.about is About.NOT_REAL
+                or stem in ledger.declarations
+            ):
+                remark = Remark(stem, event.about, event.words, trees.stems_of(event.on))
+                remarks = ledger.remarks[stem]
+                if len(remarks) < 8 or all(each.about is not event.about for each in remarks):
+                    remarks[remark] = self.lifetimes.sentence
 
-    def _section(self, items: Sequence[Item]) -> Iterator[None]:
-        stream: Stream = []
-        skipping = False
-        for item in items:
-            if isinstance(item, Prose):
-                stream.append(item.text)
-            elif isinstance(item, Formula):
-                if skipping:
-                    self.chains.skip(self.clauses(item))
-                stream.append(" " if skipping else self.clauses(item))
-                skipping = False
-            elif isinstance(item, Skip):
-                skipping = True
-            else:
-                sentences, stream = split_sentences(stream), []
-                # A comment takes effect before the words that it interrupts.
-                if isinstance(item, Assume) and sentences and not sentences[-1].has_relations:
-                    stream = sentences.pop().stream
-                yield from map(self.sentence, sentences)
-                self._structure(item)
-        yield from map(self.sentence, split_sentences(stream))
-        yield None
-
-    def _structure(self, item: Item) -> None:
-        if isinstance(item, Assume):
-            if item.standing:
-                self.state.knowledge.standing.add(self.state.knowledge.sentence + 1)
-            self.suppose(self.stream_of(item))
-        elif isinstance(item, Begin):
-            self.scopes.begin(item.kind)
-        elif isinstance(item, End):
-            self.scopes.end()
-        elif isinstance(item, Unreadable):
-            nothing = Side.read((), item.span.source, self.state.habits)
-            site = Site(item.span, nothing, item.span.text[:80], nothing)
-            self.chains.judge.unchecked(site, item.reason, "unreadable")
-            self.context.mark_letters_unread(item.span.text, "a formula with it could not be read")
-
-    def suppose(self, stream: Stream) -> None:
-        """Add givens or a `derive: assume` comment to what is known, as one sentence."""
-        pieces = [p for each in split_sentences(stream) for p in ("; suppose ", *each.pieces)]
-        self.scopes.lasting.add(self.context.section)
-        self.sentence(Sentence(pieces), supplied=True)
-
-    def sentence(self, sentence: Sentence, *, supplied: bool = False) -> None:
-        state = self.state
-        state.zeroing = "zeroes" in sentence.flags or (
-            state.zeroing and not state.sentence.has_relations
-        )
-        state.previous, state.sentence, state.supplied = state.sentence, sentence, supplied
-        state.knowledge.sentence += 1
-        if supplied:
-            state.knowledge.supplied.add(state.knowledge.sentence)
-        self.scopes.lead_in(sentence.text)
-        note_conventions(sentence, self.context)
-        if "throughout" in sentence.flags:
-            self.scopes.lasting.add(self.context.section)
-        if "example" in sentence.flags and self.scopes.case_began is None:
-            self.scopes.case_began = state.knowledge.sentence
-        # The "for all i" of "let ... for all i" does not make what is let a passing condition.
-        lasts = state.in_statement or sentence.only_supposes
-        local = not lasts and any(each.under == "local" for each in sentence.mentions)
-        aside = "aside" in sentence.flags and not supplied
-        if local and any(each.before.strip().startswith("if") for each in sentence.mentions[:1]):
-            state.history.drop_conditions()
-        if sentence.has_relations and not sentence.continues:
-            state.history.suspend_conditions()
-        if not (supplied or aside) and "widens" in sentence.flags:
-            self.scopes.widen(sentence)
-        earlier = list(state.history.equations)
-        with self.scopes.condition(aside=aside) if local or aside else nullcontext():
-            if not supplied:
-                note_turns(sentence, state, self.scopes)
-            self._formulas(sentence)
-        if _states_an_implication(sentence):
-            state.history.make_conditional(earlier, usable=False)
-        elif state.history.is_conditional and not sentence.only_supposes:
-            state.history.make_conditional(earlier)
-
-    def _formulas(self, sentence: Sentence) -> None:
-        state, mentions = self.state, sentence.mentions
-        self.chains.begin_sentence()
-        for mention in mentions:
-            declare(mention, state.knowledge, anew=self._introduces(mention.under))
-        state.history.drop(state.knowledge)
-        # Hypotheses come first, also those in a "where ..." after the formula that they qualify.
-        main = [each for each in mentions if not each.qualifies]
-        claims = (
-            at for at, m in enumerate(main) if m.chain.links and m.under not in HYPOTHESIS_CUES
-        )
-        first_claim = next(claims, len(main))
-        self.chains.read([each for each in mentions if each.qualifies] + main[:first_claim])
-        self._descriptions(sentence)
-        self.chains.read(main[first_claim:])
-        if "factorises" in sentence.flags:
-            note_factors(sentence, self.context)
-
-    def _introduces(self, cue: str) -> bool:
-        return cue in ("assumes", "local") and not self.state.supplied
-
-    def _descriptions(self, sentence: Sentence) -> None:
-        state = self.state
-        descriptions = list(describe(sentence))
-        understood = suppose_eigenpair(sentence, state.knowledge)
-        for each in descriptions:
-            each.unknown = [word for word in each.unknown if word not in understood]
-            if "distribution" in sentence.flags:
-                properties.free_the_mean(each)
-        said = {name for each in descriptions for name in (*each.properties, *each.negated)}
-        state.hints = frozenset(
-            hint for hint in sentence.hints if not any(hint[:5] in name for name in said)
-        )
-        state.hints |= sentence.borrowed - {"asks", "denies"}
-        if "withdraws" in sentence.flags:
-            state.hints = frozenset()
-        note_discussion(sentence, descriptions, self.context)
-        for found in () if "withdraws" in sentence.flags and sentence.hints else descriptions:
-            if "denies" in sentence.flags:
-                properties.retract(found.subjects, found.properties + found.negated, self.context)
-                continue
-            # "Let A be a matrix ..." starts afresh, and "if A is a matrix ..." does not.
-            named = found.sizes or (found.noun and "introduces" in sentence.flags)
-            anew = found.arbitrary or (bool(named) and self._introduces(found.cue))
-            for fact in properties.record(found, state.knowledge, anew=anew and not state.supplied):
-                state.history.excuse(fact)
-        state.history.drop(state.knowledge)
-
-
-def _states_an_implication(sentence: Sentence) -> bool:
-    """ "Recall that P implies Q" asserts neither. A derivative set to zero opens a derivation."""
-    first = next((each for each in sentence.mentions if each.chain.links), None)
-    if first is None or not first.leads_on or has_derivative(first.chain.first.syntax):
-        return False
-    return first.cue == "states" or "replaces" in sentence.flags
+    def _announce(self, event: e.Announce) -> None:
+        conventions = self.ledger.conventions
+        if event.convention in ("numerator", "denominator"):
+            conventions.pop("numerator", None)
+            conventions.pop("denominator", None)
+        conventions[event.convention] = event.lasting

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from derive.meaning.prose import lexicon
-from derive.read.document import Assume, Formula, Item, Prose
+from derive.read.document import Assume, Formula, Item, Prose, Token
 from derive.read.formula import vocabulary as words
-from derive.read.formula.clauses import is_unfinished
+from derive.read.formula.clauses import Chain, is_unfinished, read_clauses
 from derive.read.formula.parser import Habits
 
 _FONTS = re.compile(r"\\(?:math[a-z]+|boldsymbol|bm|hat|left|right|[,;!])|[{} ]")
@@ -77,3 +79,33 @@ def _goes_on(last: Formula, formula: Formula) -> bool:
     first, has_sign = formula.tokens[0].text, any(t.text in words.SIGNS for t in formula.tokens)
     starts_open = first in ("+", r"\cdot", r"\times") or (first == "-" and not has_sign)
     return last.span.source is formula.span.source and (starts_open or is_unfinished(last.tokens))
+
+
+def without_row_marks(items: Sequence[Item], habits: Habits) -> list[Item]:
+    """A macro that is defined nowhere, always ends a row and may follow a full stop, as a short
+    name for `\\nonumber` does, is no mathematics."""
+    elsewhere, ends, after_stops = set(), Counter[str](), set()
+    for formula in (each for each in items if isinstance(each, Formula)):
+        texts = ["", *(token.text for token in formula.tokens), r"\\"]
+        for before, text, after in zip(texts, texts[1:], texts[2:], strict=False):
+            if after == r"\\" or after.startswith((r"\end", r"\label")):
+                ends[text] += 1
+                after_stops.update([text] * (before in (".", ",")))
+            else:
+                elsewhere.add(text)
+    seen = (text for text, count in ends.items() if text in after_stops or count > 2)
+    marks = {
+        text for text in seen if text not in elsewhere and _is_undefined(text, formula, habits)
+    }
+    return [
+        replace(each, tokens=tuple(token for token in each.tokens if token.text not in marks))
+        if marks and isinstance(each, Formula)
+        else each
+        for each in items
+    ]
+
+
+def _is_undefined(text: str, formula: Formula, habits: Habits) -> bool:
+    alone = replace(formula, tokens=(Token("x", 0, 0), Token("+", 0, 0), Token(text, 0, 0)))
+    chains = (each for each in read_clauses(alone, habits) if isinstance(each, Chain))
+    return any(node.kind == "macro" for each in chains for node in each.first.syntax.walk())

@@ -55,6 +55,10 @@ class Description:
     role: bool = False  # a word such as "weights" was used
     of_data: bool = False  # as in "the sample mean" and "the mean of the points"
     unknown: list[str] = field(default_factory=list)  # words that may constrain it
+    is_attribute: bool = (
+        False  # the words come before the symbol, so the sentence is not about them
+    )
+    of: list[Syntax] = field(default_factory=list)  # the `x` of "the length of x"
 
     @property
     def is_supposed(self) -> bool:
@@ -87,10 +91,26 @@ def describe(sentence: Sentence) -> Iterator[Description]:
         singular = opening[:1] in (["is"], ["has"]) or opening[1:] in (["a"], ["an"])
         if before:
             plural = before[-1].text.endswith("s") or not before[-1].text.isascii()
-            yield from _share_out(before, group if plural else group[:1], mentions, respectively)
+            found = _share_out(before, group if plural else group[:1], mentions, respectively)
+            yield from (replace(each, is_attribute=True) for each in found)
         if after:
-            yield from _share_out(after, group[-1:] if singular else group, mentions, respectively)
+            of = _object(words, end + len(after), mentions)
+            # Chinese puts the noun after its object.
+            beyond = words[end + len(after) + 1 :][:2] if of else []
+            if [word.text for word in beyond[:1]] == ["的"] and beyond[-1].kind == "function":
+                after = [*after, beyond[-1]]
+            found = _share_out(after, group[-1:] if singular else group, mentions, respectively)
+            yield from (replace(each, of=of) for each in found)
         at = end
+
+
+def _object(words: Sequence[_Word], at: int, mentions: dict[str, Mention]) -> list[Syntax]:
+    """The formula that a description ends in, as "a function of x" does."""
+    if not 0 < at < len(words) or words[at].kind != "formula":
+        return []
+    follows = words[at - 1].text in ("of", "depends on", "depend on", "是", "为")
+    syntax = mentions[words[at].text].chain.first.syntax
+    return [syntax] if follows and syntax else []
 
 
 def _words(sentence: Sentence, mentions: dict[str, Mention]) -> Iterator[_Word]:

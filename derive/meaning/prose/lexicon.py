@@ -100,47 +100,42 @@ CUES = {
         "一般に",
     ),
 }
+# These bring in a displayed result as often as a hypothesis.
+WEAK_CUES = frozenset({"take", "consider", "given", "考虑"})
+STATES_A_LAW = re.compile(pattern(Words(r"satisf\w+", "满足")))
 # Japanese says these after the formula.
 TRAILING_DEFINES = re.compile(r"\s*(?:と(?:おく|おい|置|する|して|しよう|定義))")
 
-# What holds of a whole sentence.
+# What holds of a whole sentence. None of these silences a check: each adds a hypothesis, ends one,
+# or changes what a reading costs.
 FLAGS = {
     "denies": Words(
-        r"not true|false|wrong|incorrect|mistakes?|erroneous|fails?|tempting|invalid|counterexample"
+        r"not true|false(?! (?:pos|neg|alarm|disc))|wrong|incorrect|mistakes?|erroneous|fails?"
+        r"|tempting|invalid|counterexample"
         r"|(?:(?:do|does|need|may|might|must|should|can|will) ?not|(?:don|doesn|can)['’]t)"
         r" (?:\w+ )?"
         r"(?:assume|hold|have|require|follow|imply|mean|write|conclude|say|expect|work|obey|satisfy)"
+        r"|(?:not|no(?! loss| harm| restriction)|never|nor|without(?! loss)|stop|unnecessary)"
+        r"(?: \w+){0,3} (?:assum|suppos|requir)(?:e|ing)"
         r"|not (?:the case|valid|correct|right)|has no solution|inconsistent|contradiction"
-        r"|whether|unless|impossible|absurd|is it true"
-        r"|naive\w*|guess"
-        r"|(?:might|may) (?:think|expect|hope)",
-        "不成立|错误|(?:不一定|未必)(?!对称|正定|可逆|满秩|是)|不能|并非|不假设|矛盾|无解|[❌✗✘]",
+        r"|whether|unless|impossible|absurd|is it true|(?:might|may) (?:think|expect|hope)",
+        "不成立|错误|(?:不一定|未必)(?!对称|正定|可逆|满秩|是)|不能|并非"
+        "|(?:不再?|不必|不需要?|无需)(?:假设|假定|要求)|矛盾|无解|[❌✗✘]",
         "成り立たない|誤り",
+    ),
+    "negates": Words(
+        r"not|no|never|without(?! loss)|drop\w*|remov\w+|relax\w*|\w+n['’]t", "不再|去掉|不需|无需"
     ),
     "asks": Words(
         r"true or false|which of the following|prove or disprove",
         "判断.*(?:正误|对错|是否)|下列.*正确的",
     ),
-    "factorises": Words(
-        r"cholesky|schur|svd|(?:lu|ldl|qr|polar|spectral|singular value) (?:factori|decomp)\w+"
-    ),
-    "contradiction": Words("contradiction|to the contrary", "反证"),
     "inexact": Words(
-        r"approximat\w+(?! errors?)|only the direction|up to|roughly"
-        r"|(?:first|second|leading)[- ]order|decimal|round(?:ed|ing)"
-        r"|significant (?:digits|figures)|ignor\w+|neglect\w*"
-        r"|drop\w* (?:\w+ ){0,3}(?:terms?|constants?|factors?)"
-        r"|omit\w*|asymptotic\w*|in the limit|numerically|proportional"
-        r"|einstein|summation convention|lineariz\w+|taylor",
+        r"approximat\w+(?! errors?)|up to|roughly|(?:first|second|leading)[- ]order"
+        r"|round(?:ed|ing)|(?:ignor|neglect|drop|omit|discard)\w* (?:\w+ ){0,3}"
+        r"(?:terms?|constants?|factors?)|in the limit|proportional|lineariz\w+|taylor",
         "近似|约为|约等于|忽略|省略|保留|四舍五入|略去",
         "近似",
-    ),
-    "updates": Words(
-        r"updat\w+|iterat\w+|recurrence|recursi\w+|redefin\w+|replac\w+|overwrit\w+|assign\w*"
-        r"|instead|modif\w+|special case|in this case|convenience|absorb\w*"
-        r"|without loss|rescal\w+",
-        "更新|迭代|递推|重新定义|替换|赋值",
-        "更新",
     ),
     "zeroes": Words(
         r"(?:set|sets|setting|equat(?:e|ing)|put(?:ting)?)(?= [^.]{0,80}to (?:zero|0|#))|vanish\w*"
@@ -151,80 +146,114 @@ FLAGS = {
     ),
     "equation": Words(
         r"equations?(?! *(?:\\eqref|\\ref|\(?\d))|system|constraints?|conditions?"
-        r"|if and only if|iff"
-        r"|eigen\w+|equilibrium|steady[- ]state|fixed point"
-        r"|at the (?:optimum|minimum|maximum|solution)",
+        r"|if and only if|iff|subject to|s\.t\.?",
         "方程|约束|条件|当且仅当|特征值问题",
         "方程式",
+    ),
+    "holds_fixed": Words(
+        r"(?:treat|regard|hold|held|keep|kept)\w* (?:\w+ |# ){0,4}(?:constant|fixed)s?"
+        r"|stop\w*[- ](?:the )?gradient|detach\w*|frozen|freez\w+",
+        "(?:视为|看作|看成|当作)常[数量]|固定",
     ),
     "supposes": Words(r"assum(?:e|ing)|suppos(?:e|ing)", "假设|假定"),
     "opens_supposing": Words("^(?:suppose|assume)", "^假设"),
     "introduces": Words(r"let|for (?:all|any|every)", "设"),
     "turns": Words("now|next|case", "现在"),
     "replaces": Words("instead|conversely|otherwise|other hand|alternatively", "反之|反过来|改为"),
-    "withdraws": Words(
-        r"no longer|without(?! loss)"
-        r"|(?:drop|remove|relax|lift)\w* (?:\w+ )?(?:assumption|hypothes)\w*",
-        "不再|去掉",
+    "otherwise": Words("^(?:otherwise|if not)", "^否则"),
+    "adds": Words(
+        r"also|further(?:more)?|additionally|in addition|moreover|as well|constraints?",
+        "再|还|进一步|约束",
     ),
     # What it supposes is not supposed by the sentences after it.
     "aside": Words(
-        r"^\(.*|footnote:|caption:|sometimes|some authors|in practice"
-        r"|experiments?",
-        "有时|通常|实验",
+        r"^\(.*|footnote:|caption:|sometimes|in practice|experiments?"
+        r"|(?:many|most|some|other|previous|prior|earlier|existing|classical) (?:\w+ )?"
+        r"(?:authors|(?:text)?books|texts|works?|papers|analyses|approaches|treatments|people)",
+        "有时|通常|实验|(?:有些|许多|以往的?)(?:作者|教材|文献|工作)",
     ),
     "example": Words(
         r"for (?:example|instance)|e\.g\.?|in particular|special case", "例如|比如|特别地"
     ),
-    "considers": Words(r"consider|satisf\w+", "它满足"),
     "blanket": Words(
         r"(?:all|every) (?:\w+ )?(?:matri\w+|vectors?)[^,]* (?:is|are)", "所有(?:矩阵|向量)"
     ),
-    "prepared": Words(
-        r"cent(?:e?red|ering)|standardi[sz]\w+|normali[sz](?:ed|ing)|whiten\w+"
-        r"|zero[- ]mean|mean zero",
-        "中心化|标准化|归一化|零均值",
-    ),
     "distribution": Words(r"gaussian|normal(?! eq)|distribut\w+", "高斯|正态|分布"),
-    "constrains": Words(
-        r"unit|zero|0|sums? (?:up )?to|add up|scaled|equal", "单位|为零|为 ?0|之?和为|相等"
+    "probability": Words(
+        r"expect(?:ation|ed value)s?|random|variances?|probabilit\w+", "期望|随机|方差|概率"
     ),
-    "noise": Words("noise|disturbance|error term", "噪声|误差项"),
-    "other_base": Words(r"base[- ](?:2|two|10|ten|#)", "为底"),
+    "noise": Words("noise|disturbance|error term|models?", "噪声|误差项|模型"),
     "standard": Words(
-        r"euclidean|frobenius|kronecker|hadamard|(?:entry|element)-?wise|standard|usual"
-        r"|dot product",
-        "欧几里得|欧氏|克罗内克|逐元素|按元素",
+        r"euclidean|frobenius|kronecker|hadamard|(?:entry|element)-?wise product|standard|usual"
+        r"|dot product|determinant",
+        "欧几里得|欧氏|克罗内克|行列式",
     ),
-    "adds": Words(
-        r"also|further(?:more)?|additionally|in addition|moreover|as well", "再|还|进一步"
+    "not_real": Words(
+        r"complex(?![- ]+(?:model|func|prob|sys|than|and|to))|hermitian|unitary|imaginary"
+        r"|quaternions?|permutations?(?! matri)|dual numbers?"
+        r"|(?:banach|hilbert|normed|metric|inner[- ]product) spaces?"
+        r"|(?:in|of) (?:a|an|the|some|any) (?:\w+ )?(?:group|ring|field|algebra)",
+        "复(?=矩阵|向量|数)|埃尔米特|酉|虚数|四元数|群的?元素",
     ),
-    "model": Words("models?", "模型"),
     "constrained": Words(r"subject to|s\.t\.?|such that|constraints?|among|over all", "约束|使得"),
     "exists": Words(
         r"for (?:some|a suitable|at least one)|there (?:exists?|is|are)"
         r"|(?:one|a|a particular) solution",
         "存在|某个",
     ),
+    "for_all": Words(r"for (?:all|any|every)|every|always", "对于?(?:所有|任意|每个)|恒有"),
     "respectively": Words("respectively", "分别", "それぞれ"),
     "throughout": Words(
         "throughout|from now on|henceforth|in what follows|hereafter", "以下|下文|本文"
     ),
     "general": Words(
-        r"in general|general case|for (?:a )?general|arbitrary|always|(?:both|all) cases"
-        r"|either case"
-        r"|for (?:every|any|all)(?! #)",
+        r"in general|general case|for (?:an? )?(?:general|arbitrary|other|larger)|arbitrary"
+        r"|(?:both|all) cases|either case|for (?:every|any|all)(?! #)",
         "一般",
     ),
-    # Unlike "for any x", these leave a special case even where the sentence supposes something.
-    "widens": Words("for (?:an? )?(?:general|arbitrary|other|larger)|general case", "一般"),
+}
+# What a text announces of its notation. Each adds a reading, or gives a notation another meaning.
+CONVENTIONS = {
     "numerator": Words(
         r"numerator[- ]layout|jacobian (?:layout|formulation)"
         r"|(?:gradient|derivative)s? (?:is|are|as) (?:a )?row",
         "分子布局",
     ),
     "denominator": Words(r"denominator[- ]layout", "分母布局"),
+    "rows": Words(r"vectors (?:\w+ ){0,4}(?:are|as|be) row[- ]vectors", "向量[均都]?[为是]行向量"),
+    "row_major": Words(r"row[- ]major|stack(?:s|ing)? (?:the )?rows", "按行(?:展开|拉直|堆叠)"),
+    "broadcast": Words(
+        r"broadcast\w*|(?:entry|element|component)[- ]?wise(?! product)", "广播|逐元素|按元素"
+    ),
+    "log": Words(r"log\w* (?:\w+ ){0,3}base[- ](?:2|two|10|ten|#)", "为底"),
+    "einstein": Words("einstein|summation convention", "爱因斯坦求和"),
+    "not_real": Words(
+        r"work(?:ing)? (?:over|in) (?:#|(?:a|an|the) (?:\w+ )?(?:field|ring|group))|modulo"
+        r"|(?:matrices|vectors|scalars|entries) (?:\w+ ){0,4}are complex",
+        "所有[^，。]*复(?:矩阵|向量|数)|模 ?#|有限域",
+    ),
 }
+# "Positive definite" of a matrix that "need not be symmetric" says less than it does here.
+UNSYMMETRIC_DEFINITE = re.compile(
+    r"definite.*\bnot (?:\w+ ){0,2}symmetric|正定.*不(?:要求|一定)对称"
+)
+# Words that speak of an earlier hypothesis, and what comes before them when they only invoke it.
+HYPOTHESIS_NOUN = re.compile(
+    pattern(
+        Words(
+            r"(?:assumption|restriction|hypothesis|requirement)s?(?! *[\d\\(:])",
+            "(?<=[性个该的])假设",
+        )
+    )
+)
+INVOKES = re.compile(
+    pattern(
+        Words(
+            r"by|since|because|as|us(?:e|ed|es|ing)|under|from|with|due|thanks|given|recall|note",
+            "由|因|根据|利用|在|注意",
+        )
+    )
+)
 # Each suggests a plain assumption, even where it is said of no symbol that we can find.
 HINTS = {
     "symmetric": Words(r"symmetr\w+(?! part)", "对称", "対称"),
@@ -261,17 +290,20 @@ CONFINES_NOTHING = re.compile(
 EXPLAINS = re.compile(
     pattern(Words("here|this|that|the last|where|we used?", "这里|其中|上式|最后"))
 )
+JOINS = re.compile(r"[ ,，、]*(?:and|和|与)? *")
+PREDICATES = re.compile(" *(?:" + pattern(Words("be|is|are|lies?|denotes?|in", "均?[是为]")) + ")")
 OR = re.compile(pattern(Words("or", "或者?")))
 ONE_CASE = re.compile(
     pattern(Words(r"(?<!general )cases?|examples?|special|exercises?", "情形|情况|例"))
 )
-ITEM_LABEL = re.compile(r"^\(?(?:[a-z]|[ivx]{2,4}|\d\d?)\) ")
+ITEM_LABEL = re.compile(r"^\(?(?:[a-z]|[ivx]{2,4}|\d\d?)\) ?")
 NAMES_A_VALUE = re.compile(r"^(?! ?and ).*\bthe (?:[a-z-]+ ){1,3}(?:is|are) ?$")
 LEADS_TO_A_FORMULA = re.compile(
     r"[,，] ?(?:(?:the|its|their) [^,]*\b(?:is|are|as|reads|says|equals)|其[^，]*[为是]) ?[:：]? ?$"
 )
 # A comma after which the clause before it has ended.
 NEW_CLAUSE = re.compile(r"[,，] ?(?!and |or |with |且|并|或)[^,，]{4,}$")
+NEW_SUBJECT = re.compile(r"[,;] (?=(?:we|so|but|then|which|let|assume|suppose) )")
 LOOKS_BACK = re.compile(
     pattern(Words("however|but|unfortunately|this|that|it|alas", "但|然而|这|上式"))
 )
@@ -284,10 +316,6 @@ SETS_THE_SCENE = re.compile(
         )
     )
 )
-
-
-def is_general(title: str) -> bool:
-    return re.search(pattern(FLAGS["general"]), title.lower()) is not None
 
 
 # Words between two formulas that are as good as an arrow.
@@ -350,6 +378,8 @@ DESCRIPTIONS = {
     "rank": Words(r"rank[- ](?:#|one|\d+)", "秩为 ?#"),
     "named_lines": Words(r"(?:columns|rows) (?:are )?#"),
     "complex": Words("complex|hermitian|unitary", "复(?=矩阵|向量|数)|埃尔米特|酉"),
+    "even": Words("even(?! (?:if|though|when|for|with|more))", "偶(?=数)"),
+    "odd": Words("odd", "奇(?=数)"),
     "ones": Words(r"all[- ]ones|vector of (?:all )?ones", "全 ?1|全一"),
     "sigmoid": Words(r"(?:logistic )?sigmoid|logistic(?= function)"),
     "isometry": Words(
@@ -368,6 +398,7 @@ DESCRIPTIONS = {
     "covariance": Words(r"(?<!cross-)(?<!cross )(?:covariance|correlation)s?", "协方差", "共分散"),
     "symmetric": Words(r"symmetric", "对称", "対称"),
     "invertible": Words(r"invertible|non-?singular", "可逆|非奇异", "正則"),
+    "singular": Words("singular(?! v)", "奇异(?![值向])"),
     "column_rank": Words(r"full[- ]column[- ]rank|linearly independent columns", "列满秩"),
     "row_rank": Words(r"full[- ]row[- ]rank|linearly independent rows", "行满秩"),
     "full_rank": Words(r"full[- ]rank", "满秩"),
@@ -388,6 +419,7 @@ DESCRIPTIONS = {
     "nonnegative": Words(r"non-?negative", "非负"),
     "nonzero": Words(r"non-?zero", "非零"),
     "positive": Words(r"(?:strictly )?positive", "正(?=实?数|整数)"),
+    "negative": Words(r"(?:strictly )?negative", "负(?=实?数|整数)"),
     "identity": Words(r"identity", "单位(?=矩?阵)", "単位(?=行列)"),
     "unit": Words(r"unit(?= vector)|unit (?:length|norm)", "单位(?=向量)"),
     "mean": Words(r"(?:sample|arithmetic) means?|means?|averages?", "样本均值|平均值|均值"),
@@ -401,6 +433,7 @@ DESCRIPTIONS = {
     "function": Words(r"functions?|maps?|mappings?|depends? on", "函数|映射", "関数"),
     "smooth": Words(r"(?:twice |continuously )*differentiable|smooth", "可微|可导|光滑"),
     "arbitrary": Words("arbitrary|general|generic"),
+    "random": Words("random", "随机"),
     "verb": Words(
         r"be|is|are|has|have|having|being|denotes?|represents?|which is",
         "分别[是为]|[都还也又]是|均为|是|为|表示",
@@ -417,7 +450,7 @@ DESCRIPTIONS = {
     "filler": Words(
         r"real|real-valued|valued|fixed|given|known|unknown"
         r"|also|both|now|again|still|respectively|necessarily|assumed|entries|elements"
-        r"|components|columns|rows|with|as|above|before|small(?:er)?|larger?|greater|higher"
+        r"|components|columns|rows|with|as|above|before|smaller|larger|greater|higher"
         r"|lower|new|another|other|same|compatible"
         r"|conformable|appropriate|suitable|sizes?|dimensions|rectangular|thus|therefore|itself"
         r"|that|need|may|chapter|section|appendix|paper|article|lecture|book"
@@ -425,19 +458,19 @@ DESCRIPTIONS = {
         "实|任意|给定|某个|均|都|也|还|又",
         "実|[ぁ-ん]",
     ),
-    # Words that name a role, which in some fields implies symmetry or a sign.
+    # Words that name a role. One may go with a sign, but with no structure such as symmetry.
     "role": Words(
-        r"data|design|weights?|weighting|parameters?|coefficients?|features?|inputs?|targets?"
+        r"data|design|weights?|parameters?|coefficients?|features?|inputs?|targets?"
         r"|labels?"
         r"|responses?|observations?|observed|measured|measurements?|samples?|points?|predictors?"
-        r"|regressors?|regression|regulari[sz]ation|tuning|penalty|bias|intercept|variables?|random"
-        r"|training|state|control|cost|step|learning|rate|number|prices|quantities|values?"
+        r"|regressors?|regression|regulari[sz]ation|tuning|penalty|bias|intercept|variables?"
+        r"|training|state|control|step|learning|rate|number|prices|quantities|values?"
         r"|independent|dependent|system|model|signal|direction|offset|right-hand|side|time|index"
         r"|linear|class(?:es)?|gain|examples?|instances?|primal|dual|multipliers?|hidden|latent"
         r"|outputs?|layers?|batch|test|initial|reference|embeddings?|quer(?:y|ies)|keys?|images?"
         r"|dictionary|sensing|loadings?|hyperparameters?|temperature|threshold|discount|rewards?"
         r"|position|velocity|portfolio|iterate|current|loss|objective|augmented",
-        "数据|权重|参数|系数|特征(?![值向])|输入|标签|样本|变量|随机|偏置|设计|观测|增益|输出|训练|状态|控制|步长|学习率|乘子|正则化",
+        "数据|权重|参数|系数|特征(?![值向])|输入|标签|样本|变量|偏置|设计|观测|增益|输出|训练|状态|控制|步长|学习率|乘子|正则化",
         "計画",
     ),
 }

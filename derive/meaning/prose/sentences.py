@@ -15,6 +15,15 @@ from derive.read.formula.syntax import Syntax
 
 _CUES = lexicon.scanner(lexicon.CUES)
 _FLAGS = {name: re.compile(lexicon.pattern(words)) for name, words in lexicon.FLAGS.items()}
+_CONVENTIONS = lexicon.scanner(lexicon.CONVENTIONS)
+_KNOWN_WORDS = re.compile(
+    "|".join(
+        lexicon.pattern(each)
+        for table in (lexicon.CUES, lexicon.DESCRIPTIONS, lexicon.FLAGS)
+        for each in table.values()
+        if each is not lexicon.FLAGS["aside"]
+    )
+)
 _HINTS = lexicon.scanner(lexicon.HINTS)
 _ARROWS = {sign: re.compile(lexicon.pattern(words)) for sign, words in lexicon.ARROWS.items()}
 _ABBREVIATION = r"(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<!\b[Ee]q)(?<!w\.r\.t)(?<!\bcf)(?<!i\.i\.d)"
@@ -65,11 +74,6 @@ class Sentence:
             for piece in self.pieces
         )
         return lexicon.ITEM_LABEL.sub("", " ".join("".join(parts).lower().split()))
-
-    @property
-    def words(self) -> str:
-        """For a message."""
-        return re.sub(lexicon.FORMULA, "...", self.text)
 
     @property
     def has_relations(self) -> bool:
@@ -131,6 +135,13 @@ class Sentence:
         return is_brief and not re.search(lexicon.FORMULA + "| is ", opening)
 
     @property
+    def states_an_implication(self) -> bool:
+        """ "Recall that P implies Q" asserts neither."""
+        first = next((each for each in self.mentions if each.chain.links), None)
+        is_cited = first is not None and (first.cue == "states" or "replaces" in self.flags)
+        return first is not None and first.leads_on and is_cited
+
+    @property
     def stream(self) -> Stream:
         return [piece if isinstance(piece, str) else [piece] for piece in self.pieces]
 
@@ -140,11 +151,32 @@ class Sentence:
         own |= self.borrowed
         return own | self.inherited.flags if self.inherited else own
 
+    def flags_at(self, mention: Mention) -> frozenset[str]:
+        """A negation reaches no further than its own clause."""
+        flags = self.flags | ({"recalls"} if self.states_an_implication else set())
+        if mention.cue == "remarks":
+            return flags | {"negates"}
+        if "negates" in flags:
+            clauses = lexicon.NEW_SUBJECT.split(self.text)
+            if not any(mention.mark in c and _FLAGS["negates"].search(c) for c in clauses):
+                return flags - {"negates"}
+        return flags
+
     @cached_property
     def hints(self) -> frozenset[str]:
-        own = frozenset(found.lastgroup or "" for found in _HINTS.finditer(self.text))
+        own = hints_in(self.text)
         introduction = self.inherited if self.inherited and not self.inherited.mentions else None
         return own | introduction.hints if introduction else own
+
+    @property
+    def conventions(self) -> list[str]:
+        return [found.lastgroup or "" for found in _CONVENTIONS.finditer(self.text)]
+
+    @cached_property
+    def has_unknown_words(self) -> bool:
+        """Whether it may say something that we do not hear."""
+        rest = lexicon.CONFINES_NOTHING.sub("", _KNOWN_WORDS.sub(" ", self.text))
+        return bool(rest) or (self.inherited is not None and self.inherited.has_unknown_words)
 
     @cached_property
     def citations(self) -> list[str]:
@@ -221,6 +253,8 @@ class Sentence:
             ):
                 cue = under = ""
                 left_clause = True
+            elif chain.formula.display and cue == "assumes" and self._is_weak_cue(place):
+                cue = under = ""
             if chain.formula.display and not chain.first.tokens:  # it goes on with a chain
                 shown = [each for each in mentions if each.chain.formula.display]
                 cue, under = (shown[-1].cue, shown[-1].under) if shown else (cue, under)
@@ -241,6 +275,12 @@ class Sentence:
             )
         return mentions
 
+    def _is_weak_cue(self, place: int) -> bool:
+        """Whether the words that suppose a formula stand apart from it, and are weak ones."""
+        cues = [(at, end) for at, end, name in self.cues if at < place and name == "assumes"]
+        is_weak = all(self.text[at:end] in lexicon.WEAK_CUES for at, end in cues)
+        return bool(cues) and is_weak and len(self.text[cues[-1][1] : place].strip()) > 2
+
     def _chain(self, at: int) -> Chain:
         piece = self.pieces[at]
         assert isinstance(piece, Chain)
@@ -254,6 +294,10 @@ class Sentence:
                 return piece if isinstance(piece, Arrow) else None
             at += direction
         return None
+
+
+def hints_in(words: str) -> frozenset[str]:
+    return frozenset(found.lastgroup or "" for found in _HINTS.finditer(words.lower()))
 
 
 def _is_main_clause(chain: Chain, before: str) -> bool:

@@ -1,1 +1,1 @@
-"""What is known of the symbols at one point of a document, and what their spelling suggests."""
+"""What is known of symbols, as plain values. Nothing here reads prose or gives a shape."""

@@ -31,6 +31,21 @@ def is_dots(node: Syntax) -> bool:
     return node.kind == "dots" or (node.kind == "neg" and node.args[0].kind == "dots")
 
 
+def as_series(node: Syntax) -> Syntax:
+    """A sum or a product that is written out with dots."""
+    run = find_run(node.args)
+    term, sign = _without_places(run.term), r"\sum" if node.kind == "add" else r"\prod"
+    place = node.args[run.start].start, node.args[run.end - 1].end
+    whole = Syntax("series", sign, (term, run.limits), *place)
+    items = (*node.args[: run.start], whole, *node.args[run.end :])
+    return replace(node, args=items) if len(items) > 1 else whole
+
+
+def _without_places(node: Syntax) -> Syntax:
+    """The general term is not on the page, so no repair can be made in it."""
+    return Syntax(node.kind, node.text, tuple(map(_without_places, node.args)))
+
+
 def find_run(items: Sequence[Syntax]) -> Run:
     at = next(at for at, item in enumerate(items) if is_dots(item))
     if at == 0 or at == len(items) - 1:

@@ -5,9 +5,13 @@ from __future__ import annotations
 import re
 from functools import cache
 
+from derive.read.formula.syntax import INDEX_SLOT, LAYER_SLOT
+from derive.read.formula.vocabulary import GREEK
+
 _FONT = re.compile(r"\\(?:mathbf|boldsymbol|vec|mathsf)\{([^{}]*)\}")
 _LETTER = re.compile(r"(\\?[A-Za-z]+|\d)\}*(?:$|[_^'])")
-_STATISTICS = frozenset("p q E P Pr Var var V Cov cov Corr KL H h I MSE Bias".split())
+DENSITIES = frozenset("p q P Q Pr".split())
+_STATISTICS = DENSITIES | frozenset("E Var var V Cov cov Corr SD KL D H I MSE Bias".split())
 FUNCTION_LETTERS = frozenset([*"fghpqFGLJEP", r"\ell", r"\phi", r"\psi", r"\sigma", r"\Gamma"])
 INDEX_LETTERS = frozenset([*"ijkl", r"\ell"])
 
@@ -24,9 +28,20 @@ def unbold(name: str) -> str:
     return _FONT.sub(r"\1", name)
 
 
+@cache
+def stem(name: str) -> str:
+    """What `x`, `\\mathbf{x}` and the family `x^{(i)}` have in common."""
+    return unbold(name).replace(f"^{{{INDEX_SLOT}}}", "").replace(f"^{{{LAYER_SLOT}}}", "")
+
+
 def is_builtin(name: str) -> bool:
     """Whether it is spelled as the identity, the zero or the ones are."""
-    return letter(name) in ("I", "0", "1")
+    return letter(name) in ("I", "0", "1") and not is_decorated(name)
+
+
+def is_macro(name: str) -> bool:
+    """Whether it is spelled with a command that we do not know."""
+    return letter(name).startswith("\\") and letter(name) not in GREEK
 
 
 def is_decorated(name: str) -> bool:
@@ -38,12 +53,15 @@ def is_statistic(name: str) -> bool:
     return letter(name) in _STATISTICS
 
 
+@cache
 def is_bold(name: str) -> bool:
     return unbold(name) != name and r"\mathsf" not in name
 
 
+@cache
 def is_capital(name: str) -> bool:
-    return letter(name).removeprefix("\\").removeprefix("var")[:1].isupper()
+    own = letter(name).removeprefix("\\").removeprefix("var")
+    return own[:1].isupper() or (len(own) < 5 and own[-1:].isupper())  # a macro such as `\bX`
 
 
 def is_word(name: str) -> bool:

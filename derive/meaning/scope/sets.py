@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from derive.meaning.scope.context import Declaration
+from derive.meaning.scope.facts import Declaration
 from derive.read.formula.syntax import Syntax
 
 _SET = re.compile(r"\\(?:mathbb|mathbf|mathcal|mathrm|boldsymbol)\{([RSNZ])\}|(R)|\\(R|Re|reals)")

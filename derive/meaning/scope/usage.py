@@ -2,13 +2,73 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Literal
 
-from derive.meaning.scope.letters import INDEX_LETTERS, is_bold, is_capital, is_word
+from derive.meaning.scope import letters
+from derive.meaning.scope.trees import is_transposed, kinds, made, transposed
 from derive.read.formula.syntax import Syntax
 
 _MATRIX_FUNCTIONS = frozenset({"trace", "det", "logdet", "rank", "diag", "vec"})
+_MOMENTS = frozenset("E Var var Cov cov SD Corr".split())
+
+Use = Literal[
+    # By `role_key`.
+    "vector",  # more often than a scalar
+    "array",  # at least once
+    "scalar",  # at least once
+    "transposed",
+    "inverted",
+    "value",  # it occurs with no bracket after it
+    "varies",  # it is differentiated on its own: the key is that of `varies_key`
+    # By symbol.
+    "whole",  # it occurs without a subscript
+    "alone",  # it is a whole side or formula
+    "function",
+    "conditional",  # a function with a `|` among its arguments
+    "index",
+    "bound",
+    "size",
+    "last factor",  # so `d` and `\Delta` are values, not increments
+    "first factor",  # so a macro is no postfix operator
+    "random",
+    # Of the section, under the key "".
+    "matrices",
+    "computed",  # formulas are to be worked out, so a declared symbol is no unknown function
+    "probability",
+]
+
+
+@dataclass(frozen=True)
+class Usage:
+    uses: frozenset[tuple[Use, str]] = frozenset()
+    ends: tuple[tuple[str, Syntax], ...] = ()  # for an index, where some sum says that it ends
+
+    def shows(self, use: Use, key: str = "") -> bool:
+        return (use, key) in self.uses
+
+    def is_index(self, name: str) -> bool:
+        return name in letters.INDEX_LETTERS or ("index", name) in self.uses
+
+    def end_of(self, index: str) -> Syntax | None:
+        return next((end for name, end in self.ends if name == index), None)
+
+    @cached_property
+    def _by_letter(self) -> dict[str, list[tuple[Use, str]]]:
+        found = defaultdict(list)
+        for use in self.uses:
+            found[letters.letter(use[1]).lower()].append(use)
+        return found
+
+    def about(self, stems: Iterable[str], also: Iterable[tuple[Use, str]] = ()) -> Usage:
+        """The part that bears on some symbols."""
+        own = {"", "i", *(letters.letter(each).lower() for each in stems)}
+        uses = frozenset(use for letter in own for use in self._by_letter.get(letter, ()))
+        return Usage(uses.union(also), tuple(each for each in self.ends if each[0].lower() in own))
 
 
 def role_key(symbol: Syntax) -> str:
@@ -16,24 +76,15 @@ def role_key(symbol: Syntax) -> str:
     return symbol.head + "_" * (len(symbol.args) - 1 or symbol.kind == "sub")
 
 
-def is_transposed(node: Syntax) -> bool:
-    return node.kind == "postfix" and node.text == "T"
-
-
-def notation_of(node: Syntax) -> str:
-    """The name of the notation that a node uses, if a text might give that its own meaning."""
-    if node.kind in ("binary", "function"):
-        return node.text
-    return {"inner": r"\langle \cdot, \cdot \rangle", "norm": r"\| \cdot \|"}.get(node.kind, "") * (
-        not node.text
-    )
+def varies_key(symbol: Syntax, variable: Syntax) -> str:
+    return f"{letters.stem(symbol.head)}^{letters.stem(variable.head)}"
 
 
 def shows_matrices(node: Syntax) -> bool:
     return (
         node.kind in ("postfix", "matrix", "norm", "inner")
         or (node.kind == "function" and node.text in _MATRIX_FUNCTIONS)
-        or (node.kind == "name" and is_bold(node.text))
+        or (node.kind == "name" and letters.is_bold(node.text))
     )
 
 
@@ -42,104 +93,156 @@ def is_argument_list(group: Syntax) -> bool:
     inner = group.args[0]
     if inner.kind == "neg":
         return inner.args[0].symbol is not None
-    return inner.kind in ("list", "opaque", "number") or inner.symbol is not None
-
-
-class Usage:
-    def __init__(self, formulas: Sequence[Syntax] = ()) -> None:
-        self.vectors: Counter[str] = Counter()  # votes by `role_key`
-        self.scalars: Counter[str] = Counter()
-        self.wholes: set[str] = set()  # names that occur without a subscript
-        self.alone: set[str] = set()  # symbols that are a whole side or formula somewhere
-        self.inverted: set[str] = set()  # by `role_key`, the capitals that are inverted
-        self.values: set[str] = set()  # symbols that occur with no bracket after them
-        self.functions: set[str] = set()
-        self.indices: set[str] = set()  # what some sum binds
-        self.sums: dict[str, Syntax] = {}  # for a family, the range of a sum over it
-        self.bounds: set[str] = set()
-        self.upper_bounds: dict[str, Syntax] = {}  # for an index, where some sum says it ends
-        self.last_factors: set[str] = set()  # so `d` and `\Delta` are values, not increments
-        self._has_matrices = any(shows_matrices(node) for each in formulas for node in each.walk())
-        for formula in formulas:
-            self._note(formula, alone=True)
-
-    def is_index(self, name: str) -> bool:
-        return name in INDEX_LETTERS or name in self.indices
-
-    def _note(
-        self, node: Syntax, *, alone: bool = False, applied: bool = False, last: bool = True
-    ) -> None:
-        if (symbol := node.symbol) is not None:
-            if node.kind == "name":
-                self.wholes.add(symbol)
-            if alone:
-                self.alone.add(symbol)
-            if not alone and not applied:
-                self.values.update((symbol, role_key(node)))
-            if last and not alone:
-                self.last_factors.add(symbol)
-            return
-        if node.kind == "mul":
-            self._note_product(node.args)
-            return
-        if is_transposed(node) or node.kind in ("norm", "inner"):
-            for operand in node.args:
-                self._vote_vector(operand)
-        elif node.kind == "power" and node.args[1].kind == "neg" and is_capital(node.args[0].head):
-            self.inverted.add(role_key(node.args[0]))
-        elif node.kind in ("frac", "power") and node.args[1].symbol:
-            self.scalars[role_key(node.args[1])] += 2
-        elif node.kind == "series":
-            self._note_series(node)
-        for child in node.args:
-            if node.kind != "opaque" or child.kind != "name":
-                self._note(child, alone=node.kind == "derivative")
-
-    def _note_series(self, node: Syntax) -> None:
-        for limits in node.args[1:]:
-            index = limits.args[0]
-            subscripts = (
-                each for node in node.args[0].walk() if node.kind == "sub" for each in node.args
-            )
-            if limits.text != "in" or index in subscripts:
-                self.indices.add(index.symbol or "")
-            if limits.text != "=":
-                continue
-            self.bounds.update(each.text for each in limits.args[2].walk() if each.kind == "name")
-            self.upper_bounds.setdefault(index.text, limits.args[2])
-            for each in node.args[0].walk():
-                if each.kind == "sub" and each.args[1:] == (index,):
-                    self.sums.setdefault(each.head, limits)
-
-    def _note_product(self, factors: tuple[Syntax, ...]) -> None:
-        for at, factor in enumerate(factors):
-            after = factors[at + 1] if at + 1 < len(factors) else None
-            while after and after.kind in ("power", "postfix"):
-                after = after.args[0]
-            applied = after is not None and after.kind == "group"
-            if after and applied and factor.symbol and is_argument_list(after):
-                self.functions.add(factor.symbol)
-            # In `u^T P (u - v)`, a capital between a row and a bracket is the matrix of a form.
-            applied &= not (at and is_transposed(factors[at - 1]) and is_capital(factor.head))
-            self._note(factor, applied=applied, last=after is None)
-        # Scalars are written in front, so what ends a product of matrices is a vector.
-        if self._has_matrices and _looks_like_a_matrix(factors[-2]):
-            self._vote_vector(factors[-1])
-
-    def _vote_vector(self, node: Syntax) -> None:
-        self.vectors.update(map(role_key, shaped_like(node)))
+    listed = ("list", "unread", "number", "relation", "macro", "dots")
+    return inner.kind in listed or inner.symbol is not None
 
 
 def shaped_like(node: Syntax) -> Iterator[Syntax]:
-    """The symbols that are no scalars, if this expression is none."""
+    """The symbols and functions that are no scalars, if this expression is none."""
     node = node.bare
-    if node.symbol:
+    if node.symbol or node.kind == "macro":
         yield node
     elif node.kind in ("add", "neg"):
         for term in node.args:
             yield from shaped_like(term)
+    elif node.kind in ("call", "mean", "series", "frac", "noted"):
+        yield from shaped_like(node.args[0])
     elif node.kind == "mul" and not any(map(is_transposed, node.args)):
-        yield from shaped_like(node.args[-1])
+        last = node.args[-1]
+        is_call = last.kind == "group" and is_argument_list(last)
+        yield from shaped_like(node.args[-2] if is_call else last)
+
+
+def usage_of(formulas: Iterable[Syntax], also: Iterable[tuple[Use, str]] = ()) -> Usage:
+    formulas = list(formulas)
+    tally = _Tally(any(shows_matrices(node) for each in formulas for node in each.walk()))
+    for formula in formulas:
+        tally.note(formula, alone=True)
+    uses = tally.uses | {*also}
+    uses |= {("array", key) for key in tally.vectors} | {("scalar", key) for key in tally.scalars}
+    uses |= {("vector", key) for key, votes in tally.vectors.items() if votes > tally.scalars[key]}
+    return Usage(frozenset(uses), tuple(tally.ends.items()))
+
+
+class _Tally:
+    def __init__(self, has_matrices: bool) -> None:
+        self.has_matrices = has_matrices
+        self.uses: set[tuple[Use, str]] = {("matrices", "")} if has_matrices else set()
+        self.vectors: Counter[str] = Counter()
+        self.scalars: Counter[str] = Counter()
+        self.ends: dict[str, Syntax] = {}
+
+    def note(
+        self, node: Syntax, *, alone: bool = False, applied: bool = False, last: bool = True
+    ) -> None:
+        if (symbol := node.symbol) is not None:
+            if node.kind == "name":
+                self.uses.add(("whole", symbol))
+            if alone:
+                self.uses.add(("alone", symbol))
+            elif not applied:
+                self.uses |= {("value", symbol), ("value", role_key(node))}
+            if last and not alone:
+                self.uses.add(("last factor", symbol))
+            return
+        if node.kind == "mul":
+            self._product(node.args)
+            return
+        if node.kind == "macro" and not applied:
+            self.uses.add(("first factor", node.text))
+        self._votes(node)
+        for child in node.args[:1] if node.kind == "call" else ():
+            self.uses.add(("function", child.symbol or ""))
+        for child in node.args[node.kind == "call" :] if node.kind != "unread" else ():
+            self.note(child, alone=node.kind == "derivative" and child is node.args[0])
+
+    def _votes(self, node: Syntax) -> None:
+        kind, args = node.kind, node.args
+        if is_transposed(node) or kind in ("norm", "inner"):
+            roles = [role_key(each) for operand in args for each in shaped_like(operand)]
+            self.vectors.update(roles)
+            if kind == "postfix" and args[0].symbol:
+                self.uses.add(("transposed", role_key(args[0])))
+        elif kind == "power" and args[1].kind == "neg" and letters.is_capital(args[0].head):
+            self.uses.add(("inverted", role_key(args[0])))
+        elif kind in ("frac", "power"):
+            self._vote_scalars(args[1], 2)
+        elif kind == "add" and any(each.kind == "number" and each.text != "0" for each in args):
+            self._vote_scalars(node, 1)
+        elif kind == "function" and node.text in ("log", "sin", "cos", "sqrt"):
+            self._vote_scalars(args[0], 1)
+        elif kind == "derivative":
+            body = args[0].bare
+            body = body.args[0] if is_transposed(body) or body.kind == "call" else body
+            if body.kind == "mul" and len(body.args) == 2 and body.args[1].kind == "group":
+                body = body.args[0] if is_argument_list(body.args[1]) else body
+            for variable in (each for by in args[1:] for each in by.symbols() if body.symbol):
+                self.uses.add(("varies", varies_key(body, variable)))
+        elif kind == "series":
+            self._series(node)
+
+    def _vote_scalars(self, node: Syntax, votes: int) -> None:
+        """Each symbol of a scalar expression that has no sign of a matrix in it."""
+        if kinds(node) <= {"name", "sub", "number", "add", "neg", "mul", "group", "power", "frac"}:
+            symbols = list(node.symbols())
+            if not any(letters.is_bold(each.head) for each in symbols):
+                for each in symbols:
+                    self.scalars[role_key(each)] += votes if len(symbols) == 1 else 1
+
+    def _series(self, node: Syntax) -> None:
+        inner = (each for each in node.args[0].walk() if each.kind == "sub")
+        subscripts = {index for each in inner for index in each.args[1:]}
+        for limits in node.args[1:]:
+            index = limits.args[0]
+            if limits.text == "=" or index in subscripts:
+                self.uses.add(("index", index.symbol or ""))
+            if limits.text == "=":
+                upper = limits.args[2]
+                self.uses |= {("bound", each.symbol or "") for each in upper.symbols()}
+                self.ends.setdefault(index.text, upper)
+
+    def _product(self, factors: tuple[Syntax, ...]) -> None:
+        factors = _with_transposed_calls(factors)
+        for at, factor in enumerate(factors):
+            after = factors[at + 1] if at + 1 < len(factors) else None
+            while after and after.kind in ("power", "postfix"):
+                after = after.args[0]
+            applied = after is not None and after.kind in ("group", "call")
+            if after and after.kind == "group" and factor.symbol:
+                self._applied(factor, after)
+            # In `u^T P (u - v)`, a capital between a row and a bracket is the matrix of a form.
+            is_form = at and is_transposed(factors[at - 1]) and letters.is_capital(factor.head)
+            applied = bool(at) if factor.kind == "macro" else applied and not is_form
+            self.note(factor, applied=applied, last=after is None)
+        # Scalars are written in front, so what ends a product of matrices is a vector.
+        is_call = factors[-1].kind == "group" and is_argument_list(factors[-1])
+        if self.has_matrices and not is_call and _looks_like_a_matrix(factors[-2]):
+            self.vectors.update(map(role_key, shaped_like(factors[-1])))
+
+    def _applied(self, function: Syntax, group: Syntax) -> None:
+        letter, inner = letters.letter(function.head), group.args[0]
+        if is_argument_list(group):
+            self.uses.add(("function", function.symbol or ""))
+        if inner.kind == "list" and "|" in inner.text:
+            self.uses |= {("conditional", function.symbol or ""), ("probability", "")}
+        is_plain_e = function.head == "E" and group.text == "("
+        if letter in _MOMENTS and not is_plain_e:
+            self.uses.add(("probability", ""))
+        if letter in _MOMENTS or (letter in letters.DENSITIES and inner.kind == "relation"):
+            sides = inner.args[:1] if inner.kind == "relation" else group.items[:2]
+            sides = sides[:1] if inner.kind == "list" and inner.text[0] != "," else sides
+            self.uses |= {("random", each.symbol) for each in sides if each.symbol}
+            self.uses |= {("probability", "")} if inner.kind == "relation" else set()
+
+
+def _with_transposed_calls(factors: tuple[Syntax, ...]) -> tuple[Syntax, ...]:
+    """In `f(x)^T`, it is not `x` that is transposed."""
+    found = list(factors)
+    for at, (name, after) in enumerate(pairwise(factors)):
+        is_a_call = is_transposed(after) and after.args[0].kind == "group"
+        if name.symbol and is_a_call and is_argument_list(after.args[0]):
+            found[at + 1] = transposed(made("call", name, after.args[0]))
+    return tuple(found)
 
 
 def _looks_like_a_matrix(node: Syntax) -> bool:
@@ -148,5 +251,6 @@ def _looks_like_a_matrix(node: Syntax) -> bool:
     if node.kind == "mul":
         return _looks_like_a_matrix(node.args[-1])
     if node.symbol:
-        return is_capital(node.head) and not is_word(node.head) and len(node.args) < 3
+        plain = not letters.is_word(node.head) and letters.letter(node.head) != "E"
+        return letters.is_capital(node.head) and plain and len(node.args) < 3
     return node.kind in ("postfix", "matrix")

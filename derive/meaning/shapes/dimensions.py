@@ -25,6 +25,10 @@ class Dimensions:
 
     def resolve(self, size: Size) -> Size:
         solved = self._solved
+        while size.name in solved:
+            size = solved[size.name]
+        if size.name or not size.names:
+            return size
         while solved and not solved.keys().isdisjoint(size.names):
             size = solved[size.name] if size.name else size.substitute(solved)
         return size
@@ -40,6 +44,13 @@ class Dimensions:
         left, right = self.resolve(left), self.resolve(right)
         if left is right:
             return True
+        if left.name and right.name:
+            pair = sorted(
+                (left.name, right.name), key=lambda name: (name[0] != _LOOSE, name[0] != _STRICT)
+            )
+            if pair[0][0] in (_STRICT, _LOOSE):
+                self._solved[pair[0]] = right if pair[0] == left.name else left
+                return True
         difference = _without_common_factor(left - right)
         unknowns = [name for name in difference.names if name[0] in (_STRICT, _LOOSE)]
         # Loose ones first, and then a size that stands alone on its side.

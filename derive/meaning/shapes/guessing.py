@@ -9,37 +9,38 @@ from typing import TypeVar
 from derive.expr.sizes import ShapeError
 from derive.meaning.errors import Clash, Misfit, Unsupported
 from derive.meaning.scope import letters
-from derive.meaning.scope.context import Context
-from derive.meaning.shapes.elaborate import SCALARS_ONLY, Choices, Elaborator
-from derive.meaning.shapes.survey import Survey, Variant
+from derive.meaning.scope.premises import Premises
+from derive.meaning.scope.scope import Scope
+from derive.meaning.shapes.elaborate import Elaborator
+from derive.meaning.shapes.survey import Survey
+from derive.meaning.shapes.workspace import OLD_DECLARATIONS, SCALARS_ONLY, Choices, Workspace
 
 MAX_GUESSES = 60
-MAX_WORK = 1_500  # syntax nodes that one search may read
+MAX_WORK = 1_200  # syntax nodes that one search may read
 T = TypeVar("T")
 
 
 class Guesser:
-    def __init__(self, context: Context, survey: Survey, variant: Variant) -> None:
-        self.context, self.survey, self.variant = context, survey, variant
-        self._work = 0  # syntax nodes read in all attempts
+    def __init__(self, scope: Scope, premises: Premises, survey: Survey) -> None:
+        self.scope, self.premises, self.survey = scope, premises, survey
+        self.work = 0  # syntax nodes read in all attempts
 
-    def attempt(self, read: Callable[[Elaborator], T], choices: Choices) -> T:
-        owner = Elaborator(self.context, self.survey, self.variant, choices)
+    def attempt(self, read: Callable[[Workspace], T], choices: Choices) -> T:
+        work = Elaborator(self.scope, self.premises, self.survey, choices)
         try:
-            return read(owner)
+            return read(work)
         except Clash as clash:
-            if owner.shapes.is_informal:
-                clash = Misfit(
-                    f"{clash}, unless the text leaves something to be understood", clash.guesses
-                )
-            clash.options = owner.options
+            if work.shapes.is_informal:
+                why = f"{clash}, unless the text leaves something to be understood"
+                clash = Misfit(why, clash.guesses)
+            clash.options = work.options
             raise clash from None
         except ShapeError as error:
             raise Unsupported(f"its shapes could not be settled: {error}") from None
         finally:
-            self._work += owner.nodes_read
+            self.work += work.nodes_read
 
-    def search(self, read: Callable[[Elaborator], T], start: Choices | None = None) -> T:
+    def search(self, read: Callable[[Workspace], T], start: Choices | None = None) -> T:
         """Try the likeliest guesses, then change those that each clash blames, fewest first."""
         if start:
             with suppress(Clash, Unsupported):
@@ -51,9 +52,9 @@ class Guesser:
         scalars = [{SCALARS_ONLY: 1}] if first.guesses else []
         queue = [*(() if self.survey.shows_matrices else scalars), *_changes({}, first)]
         seen: set[frozenset[tuple[str, int]]] = set()
-        budget = self._work + MAX_WORK
-        while queue and len(seen) < MAX_GUESSES and self._work < budget:
-            queue.sort(key=_cost)
+        budget = self.work + MAX_WORK
+        while queue and len(seen) < MAX_GUESSES and self.work < budget:
+            queue.sort(key=cost)
             choices = queue.pop(0)
             if (key := frozenset(choices.items())) not in seen:
                 seen.add(key)
@@ -66,15 +67,13 @@ class Guesser:
         for choices in scalars:
             with suppress(Clash, Unsupported):
                 return self.attempt(read, choices)
-        if queue:
-            raise Unsupported("no shapes were found under which it is well formed")
-        raise Unsupported(str(first)) if isinstance(first, Misfit) else first
+        raise first
 
 
-def _cost(choices: Choices) -> int:
+def cost(choices: Choices) -> int:
     """To take a capital for less than a matrix is the last resort: it proves too much."""
     narrowed = sum(about.startswith("kind") and letters.is_capital(about[5:]) for about in choices)
-    return sum(choices.values()) + 3 * narrowed
+    return 2 * sum(choices.values()) + 6 * narrowed - (OLD_DECLARATIONS in choices)
 
 
 def _changes(choices: Choices, clash: Clash) -> list[dict[str, int]]:

@@ -2,111 +2,107 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from derive.expr.nodes import Apply, Delta, Domain, Entry, Expr, Member, Opacity, Var
+from derive.expr.base import Node
+from derive.expr.nodes import Apply, Delta, Domain, Entry, Expr, Member, Series, Var
 from derive.expr.sizes import ShapeError
 from derive.expr.statements import ForAll, Statement, equal
 from derive.expr.walk import free_vars, size_names, symbol_names, walk
-from derive.meaning.errors import Clash, Unsupported
-from derive.meaning.scope.context import Fact
-from derive.meaning.scope.usage import is_transposed
-from derive.meaning.shapes.doubts import counted_sizes
-from derive.meaning.shapes.elaborate import Elaborator
-from derive.meaning.shapes.facts import Pending, elaborate_fact
-
-# Facts about a distribution put no constraint on the values that a formula is tried at.
-_PROBABILITY = ("p", "q", "P", "E", r"\mathrm{", r"\mathbb{", r"\mathcal{", r"\langle", r"\int")
+from derive.meaning.errors import Clash, Gap, Unsupported
+from derive.meaning.scope.facts import Fact, Standing
+from derive.meaning.shapes.statements import Pending, elaborate_fact
+from derive.meaning.shapes.workspace import Workspace
 
 
-def elaborate_hypotheses(owner: Elaborator, facts: Sequence[Fact], lenient: bool) -> list[Pending]:
+def elaborate_hypotheses(work: Workspace, *, lenient: bool) -> list[tuple[Fact, Pending]]:
     """If `lenient`, a fact whose shapes do not fit is left out, and raises a doubt."""
     pending = []
-    for fact in facts:
+    for fact in work.premises.hypotheses:
         try:
-            pending.append(elaborate_fact(owner, fact))
+            pending.append((fact, elaborate_fact(work, fact)))
         except (Clash, Unsupported) as error:
             if isinstance(error, Clash) and not lenient:
                 raise
-            if not _only_names(fact, owner):
-                owner.doubt(
-                    f"what line {fact.line} says of its symbols was not understood ({error})"
-                )
+            _left_out(work, error)
     return pending
 
 
-def _only_names(fact: Fact, owner: Elaborator) -> bool:
-    """`B^T = ...` constrains nothing if B is new, and the step does not use it."""
-    name = (fact.left.args[0] if is_transposed(fact.left) else fact.left).symbol
-    is_new = name and not owner.context.knows(name) and name not in owner.survey.claimed
-    return fact.sign == "=" and bool(is_new) and name not in owner.context.keys(fact.right)
+def _left_out(work: Workspace, error: Exception) -> None:
+    work.doubt(f"a hypothesis on its symbols was not understood ({error})", Gap.UNDETERMINED)
 
 
 def build_hypotheses(
-    owner: Elaborator, pending: Sequence[Pending], fixed: Sequence[str] | None = None
-) -> list[Statement]:
-    """A free index means "for each", unless the text fixes it or the goal shares it."""
-    built = []
-    for each in pending:
+    work: Workspace, pending: Sequence[tuple[Fact, Pending]], goal_names: Sequence[str] = ()
+) -> dict[Statement, Fact]:
+    """A free index means "for each", unless the text fixes it. An equation that was not stated as
+    a hypothesis speaks of the same index as the goal, if the goal has it."""
+    built = {}
+    for fact, each in pending:
         try:
             statement = each.for_all()
         except (Unsupported, ShapeError) as error:
-            owner.doubt(f"a hypothesis on its symbols was not understood ({error})")
+            _left_out(work, error)
             continue
-        indexing = {
-            c for n in walk(statement) if isinstance(n, Entry | Member | Delta) for c in n.children
-        }
+        nodes = (node for node in walk(statement) if isinstance(node, Entry | Member | Delta))
+        indexing = {child for node in nodes for child in node.children}
         for index in free_vars(statement):
-            is_fixed = owner.context.knows(index.name) if fixed is None else index.name in fixed
+            is_shared = fact.standing is not Standing.STATED and index.name in goal_names
+            is_fixed = work.names.knows(index.name) or is_shared
             if index.domain is Domain.INDEX and index in indexing and not is_fixed:
                 statement = ForAll(statement, index)
-        built.append(statement)
+        built[statement] = fact
     return built
 
 
-def ties(owner: Elaborator) -> list[Statement]:
-    return [equal(free.build(), value.build()) for free, value in owner.derivatives.ties.values()]
+def ties(work: Workspace) -> list[Statement]:
+    return [equal(free.build(), value.build()) for free, value in work.ties.values()]
 
 
-def without_foreign(
-    owner: Elaborator, goal: Statement, hypotheses: list[Statement]
-) -> list[Statement]:
-    """Without those about opaque terms that the goal lacks, which no sample could meet."""
-    shared = {node.name for node in walk(goal) if isinstance(node, Apply)}
-    kept = []
-    for hypothesis in hypotheses:
-        foreign = [n for n in walk(hypothesis) if isinstance(n, Apply) and n.name not in shared]
-        if not foreign:
-            kept.append(hypothesis)
-        elif all(term.opacity is not Opacity.HIDDEN for term in foreign):
-            owner.doubt(
-                f"a hypothesis on its symbols uses `{foreign[0].name}`, which is not defined"
-            )
-        elif not any(term.name.startswith(_PROBABILITY) for term in foreign):
-            owner.doubt("a hypothesis on its symbols is not understood")
-    return kept
-
-
-def connected(goal: Statement, hypotheses: list[Statement]) -> list[Statement]:
-    reached = {*symbol_names(goal), *size_names(goal)}
+def connected(goal: Statement, hypotheses: Iterable[Statement]) -> list[Statement]:
+    """Those that share a symbol with the goal, or with one that does."""
+    reached = {*_names(goal), *size_names(goal)}
     counted = set(counted_sizes(goal))
     waiting = {}
     for each in hypotheses:
         counts = {v.name for v in free_vars(each) if v.domain is not Domain.REAL}
-        names = set(symbol_names(each))
-        waiting[each] = (
-            (names - counts or names) | counted.intersection(size_names(each)),
-            names | set(size_names(each)),
-        )
+        names = set(_names(each))
+        own = (names - counts or names) | counted.intersection(size_names(each))
+        waiting[each] = own, names | set(size_names(each))
+    everything = list(waiting)
     while touching := [each for each, (own, _) in waiting.items() if not own or own & reached]:
         for each in touching:
             reached |= waiting.pop(each)[1]
-    return [each for each in hypotheses if each not in waiting]
+    return [each for each in everything if each not in waiting]
 
 
-def definitions_of(owner: Elaborator) -> tuple[tuple[Var, Expr], ...]:
+def _names(root: Node) -> list[str]:
+    return [*symbol_names(root), *(each.name for each in walk(root) if isinstance(each, Apply))]
+
+
+def counted_sizes(root: Node) -> list[str]:
+    """The sizes that occur as numbers, and not only as bounds or indices."""
+    found, pending, seen = [], [root], set()
+    while pending:
+        node = pending.pop()
+        if node in seen or isinstance(node, Member):
+            continue
+        seen.add(node)
+        if isinstance(node, Var) and node.domain is Domain.SIZE:
+            found.append(node.name)
+        pending += node.children[:1] if isinstance(node, Series | Entry) else node.children
+    bounds = bounds_in(root)
+    return [name for name in found if name not in bounds]
+
+
+def bounds_in(root: Node) -> set[str]:
+    uppers = (node.upper for node in walk(root) if isinstance(node, Series))
+    return {name for upper in uppers for name in symbol_names(upper)}
+
+
+def definitions_of(work: Workspace) -> tuple[tuple[Var, Expr], ...]:
     built = []
-    for name, term in owner.symbols.defined.items():
+    for name, term in work.defined.items():
         try:
             value = term.build()
         except (Unsupported, ShapeError):

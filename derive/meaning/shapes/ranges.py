@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from derive.expr.base import Node
 from derive.expr.nodes import (
@@ -20,9 +19,7 @@ from derive.expr.nodes import (
 )
 from derive.expr.statements import Relation, Sign, Statement
 from derive.expr.walk import free_vars, size_names, walk
-
-if TYPE_CHECKING:
-    from derive.meaning.shapes.elaborate import Elaborator
+from derive.meaning.shapes.workspace import Workspace
 
 
 def ranges_beside(member: Member, root: Node) -> Iterator[tuple[Expr, Expr, Expr]]:
@@ -44,9 +41,7 @@ def within(lower: Expr, index: Expr, upper: Expr) -> list[Relation]:
     return [Relation(Sign.LE, lower, index), Relation(Sign.LE, index, upper)]
 
 
-def implied_ranges(
-    owner: Elaborator, goal: Statement, stated: Sequence[Statement]
-) -> list[Relation]:
+def implied_ranges(work: Workspace, goal: Statement, stated: Sequence[Statement]) -> list[Relation]:
     """For each free index of the goal that the text does not bound itself."""
     free = set(free_vars(goal))
     if not any(each.domain is Domain.INDEX for each in free):
@@ -78,7 +73,7 @@ def implied_ranges(
     facts = []
     for index, ((lower, upper), *others) in found.items():
         if others:
-            owner.doubt("the text does not say in which of the sums a free index lies")
+            work.doubt("the text does not say in which of the sums a free index lies")
         else:
             facts += within(lower, index, upper)
     return facts

@@ -5,20 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from derive.expr import nodes
 from derive.expr.nodes import Domain, Expr, Var
 from derive.expr.sizes import SCALAR
-from derive.meaning.errors import Misfit, Unsupported
-from derive.meaning.scope import ellipses, letters
+from derive.meaning.errors import Gap, Misfit, Unsupported
+from derive.meaning.scope import ellipses, letters, trees
 from derive.meaning.scope.sets import interval
 from derive.meaning.scope.usage import role_key
+from derive.meaning.shapes import extents, symbols
+from derive.meaning.shapes.kinds import shape_of
 from derive.meaning.shapes.terms import Term, constant, scalar
-from derive.read.formula.syntax import Syntax
-
-if TYPE_CHECKING:
-    from derive.meaning.shapes.elaborate import Elaborator
+from derive.meaning.shapes.workspace import Workspace
+from derive.read.formula.syntax import Syntax, kronecker_delta
 
 
 @dataclass(frozen=True)
@@ -28,119 +27,116 @@ class Binder:
     upper: Term
 
 
-class Series:
-    def __init__(self, owner: Elaborator) -> None:
-        self.owner = owner
-        self.symbols = owner.symbols
-        self.open: list[Var] = []  # the indices of the sums being read
-        self.sets: dict[str, str] = {}  # for each set summed over, the family of its members
-        self.infinite = False
+def series(work: Workspace, node: Syntax) -> Term:
+    body, *ranges = node.args
+    for at, limits in enumerate(ranges):
+        if node.text == r"\sum" and (other := _left_out(limits)):
+            kept = trees.minus(trees.ONE, kronecker_delta(limits.args[0], other))
+            body = trees.made("mul", kept, body)
+            ranges[at] = trees.made("range", limits.args[0])
+    return _over(work, node.text, body, ranges)
 
-    def term(self, sign: str, body: Syntax, ranges: Sequence[Syntax]) -> Term:
-        if not ranges:
-            return self.owner.term(body)
-        with self.binding(ranges[0]) as binder:
-            inner = self.term(sign, body, ranges[1:])
-        if sign == r"\prod" and not self.owner.shapes.try_scalar(inner):
+
+def _left_out(limits: Syntax) -> Syntax | None:
+    """The `i` of `\\sum_{j \\neq i}`."""
+    index, condition = limits.args[0], limits.args[-1]
+    if limits.text == "if" and (condition.kind, condition.text) == ("relation", r"\neq"):
+        own, other = condition.args
+        return other if own == index and other.kind == "name" else None
+    return None
+
+
+def _over(work: Workspace, sign: str, body: Syntax, ranges: Sequence[Syntax]) -> Term:
+    if not ranges:
+        return work.term(body)
+    with binding(work, ranges[0]) as binder:
+        inner = _over(work, sign, body, ranges[1:])
+    if sign == r"\prod" and not work.shapes.try_scalar(inner):
+        if inner.guesses and not work.survey.shows_matrices:
             raise Misfit("a product of a varying number of matrices", inner.guesses)
-        node = nodes.Product if sign == r"\prod" else nodes.Sum
+        raise Unsupported("a product of a varying number of matrices")
+    node = nodes.Product if sign == r"\prod" else nodes.Sum
 
-        def build() -> Expr:
-            return node(inner.build(), binder.index, binder.lower.build(), binder.upper.build())
+    def build() -> Expr:
+        return node(inner.build(), binder.index, binder.lower.build(), binder.upper.build())
 
-        return replace(inner, build=build)
+    return replace(inner, build=build)
 
-    def dotted(self, node: Syntax) -> Term:
-        """A sum or a product written out with dots."""
-        run = ellipses.find_run(node.args)
-        whole = Syntax(
-            "series", r"\sum" if node.kind == "add" else r"\prod", (run.term, run.limits)
-        )
-        items = (*node.args[: run.start], whole, *node.args[run.end :])
-        return self.owner.term(replace(node, args=items) if len(items) > 1 else whole)
 
-    @contextmanager
-    def fresh_index(self, name: str) -> Iterator[Var]:
-        taken = {each.name for each in self.open} | self.symbols.indices.keys() | self.symbols.sizes
-        context = self.owner.context
-        while name in taken or context.is_name(name) or context.is_array(name):
-            name += "'"
-        self.open.append(nodes.index(name))
+@contextmanager
+def binding(work: Workspace, limits: Syntax) -> Iterator[Binder]:
+    """Binds the index of a `range` while the body is read."""
+    if limits.text == "in" and (bounds := interval(limits.args[1])):
+        limits = Syntax("range", "=", (limits.args[0], *bounds))
+    variable = limits.args[0]
+    if (name := variable.symbol) is None:
+        raise Unsupported("the sum names no index")
+    is_value = limits.text != "=" and name not in work.survey.subscripts
+    is_value &= limits.text != "" or not work.usage.is_index(name)
+    saved = work.ranges
+    with work.fresh_index("i" if is_value or variable == ellipses.INDEX else name) as index:
+        value, lower = constant(index), constant(nodes.number(1))
+        work.ranges = {key: each for key, each in saved.items() if key != name}
+        if limits.text == "=":
+            lower, upper = _bound(work, limits.args[1]), _bound(work, limits.args[2])
+            work.ranges[name] = limits.args[1], limits.args[2]
+        elif limits.text or is_value:
+            members = limits.args[1] if limits.text else trees.name(rf"\{{{name}\}}")
+            value = _element(work, variable, members, index, is_value)
+            upper = count(work, members, variable)
+        else:
+            upper = extents.implicit_bound(work, name, value)
         try:
-            yield self.open[-1]
+            with work.binding({name: value}):
+                yield Binder(index, lower, upper)
         finally:
-            self.open.pop()
-
-    @contextmanager
-    def binding(self, limits: Syntax) -> Iterator[Binder]:
-        """Binds the index of a `range` while the body is read."""
-        symbols, limits = self.symbols, _as_interval(limits)
-        name = limits.args[0].symbol or ""
-        is_value = limits.text == "in" and name not in self.owner.survey.subscripts
-        saved = symbols.ranges
-        with self.fresh_index("i" if is_value or name == ellipses.INDEX.text else name) as index:
-            value, lower = constant(index), constant(nodes.number(1))
-            symbols.ranges = {key: each for key, each in saved.items() if key != name}
-            if limits.text == "=":
-                lower, upper = self._bound(limits.args[1]), self._bound(limits.args[2])
-                symbols.ranges[name] = limits.args[1], limits.args[2]
-            elif limits.text == "in":
-                value = self._element(limits.args[0], limits.args[1], index, is_value)
-                upper = self.count(limits.args[1])
-            else:
-                upper = self.owner.extents.implicit_bound(name, value)
-            try:
-                with symbols.binding({name: value}):
-                    yield Binder(index, lower, upper)
-            finally:
-                symbols.ranges = saved
-
-    def _bound(self, node: Syntax) -> Term:
-        if node.text == r"\infty":
-            # Sums that agree term by term agree in the limit, but the converse is false.
-            self.owner.doubt("an infinite sum is only compared term by term")
-            self.infinite = True
-            return constant(Var(r"\infty", SCALAR, Domain.SIZE))
-        self.owner.extents.mark_sizes(node)
-        return self.owner.shapes.need_scalar(self.owner.term(node), "a bound")
-
-    def _which_set(self, members: Syntax) -> tuple[str, list[Term]]:
-        """Its name, and its indices if it is one of a family of sets."""
-        if members.kind == "sub" and role_key(members) in self.owner.survey.summed:
-            return members.head, [self.owner.subscripts.index(each) for each in members.args[1:]]
-        return members.symbol or "", []
-
-    def count(self, members: Syntax) -> Term:
-        title, labels = self._which_set(members)
-        if not labels:
-            return constant(Var(f"|{title}|", SCALAR, Domain.SIZE))
-        return scalar(
-            lambda: nodes.Member(
-                f"|{title}|", tuple(t.build() for t in labels), SCALAR, Domain.SIZE
-            )
-        )
-
-    def _element(self, name: Syntax, members: Syntax, index: Var, is_value: bool) -> Term:
-        """A set is listed in some order, and this is the element at `index`."""
-        title, labels = self._which_set(members)
-        family = self.sets.setdefault(title, f"{letters.letter(name.head)}^{{({title})}}")
-        shaped = self.symbols.variable(name, name.symbol or "") if is_value else constant(index)
-
-        def build() -> Expr:
-            indices = (*(label.build() for label in labels), index)
-            domain = Domain.REAL if is_value else Domain.INDEX
-            return nodes.Member(family, indices, self.owner.shapes.of(shaped), domain)
-
-        return replace(shaped, build=build)
+            work.ranges = saved
 
 
-def _as_interval(limits: Syntax) -> Syntax:
-    """`i \\in \\{1, \\dots, n\\}` and `i \\in [n]` are `i = 1` to `n`."""
-    if limits.text != "in":
-        return limits
-    index, members = limits.args
-    if bounds := interval(members):
-        return Syntax("range", "=", (index, *bounds))
-    if members.symbol is None:
+def _bound(work: Workspace, node: Syntax) -> Term:
+    if r"\infty" in trees.stems(node):
+        # Sums that agree term by term agree in the limit, but the converse is false.
+        work.doubt("an infinite sum is only compared term by term", Gap.UNSUPPORTED)
+        work.infinite = True
+        end = Var(r"\infty", SCALAR, Domain.SIZE)
+        return constant(nodes.Neg(end) if node.kind == "neg" else end)
+    extents.mark_sizes(work, node)
+    return work.shapes.need_scalar(work.term(node), "a bound")
+
+
+def _which_set(work: Workspace, members: Syntax, own: Syntax | None) -> tuple[str, list[Term]]:
+    """Its name, and its indices if it is one of a family of sets."""
+    if members.kind == "sub" and members.args[1:] and role_key(members) in work.survey.summed:
+        return members.head, [symbols.index(work, each) for each in members.args[1:]]
+    if members.kind == "name":
+        return members.text, []
+    others = dict.fromkeys(each for each in members.walk() if each.kind == "name" and each != own)
+    labels = [each for each in others if each.text in work.bound or work.usage.is_index(each.text)]
+    if any(each.text in work.bound and each.text not in work.survey.subscripts for each in labels):
         raise Unsupported("cannot read the set that a sum runs over")
-    return limits
+    if not members.symbol:
+        work.doubt("the range of a sum is not understood", Gap.UNSUPPORTED)
+    return members.symbol or members.placeholder, [symbols.index(work, each) for each in labels]
+
+
+def count(work: Workspace, members: Syntax, own: Syntax | None = None) -> Term:
+    title, labels = _which_set(work, members, own)
+    if not labels:
+        return constant(Var(f"|{title}|", SCALAR, Domain.SIZE))
+    return scalar(
+        lambda: nodes.Member(f"|{title}|", tuple(t.build() for t in labels), SCALAR, Domain.SIZE)
+    )
+
+
+def _element(work: Workspace, name: Syntax, members: Syntax, index: Var, is_value: bool) -> Term:
+    """A set is listed in some order, and this is the element at `index`."""
+    title, labels = _which_set(work, members, name)
+    family = work.sets.setdefault(title, f"{letters.letter(name.head)}^{{({title})}}")
+    shaped = shape_of(work, name, name.symbol or "") if is_value else constant(index)
+
+    def build() -> Expr:
+        indices = (*(label.build() for label in labels), index)
+        domain = Domain.REAL if is_value else Domain.INDEX
+        return nodes.Member(family, indices, work.shapes.of(shaped), domain)
+
+    return replace(shaped, build=build)

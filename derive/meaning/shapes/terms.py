@@ -17,7 +17,7 @@ from derive.meaning.shapes.dimensions import Dimensions
 Parts = tuple[Size, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # not frozen, which would make each several times slower to build
 class Term:
     rows: Size
     columns: Size
@@ -38,7 +38,8 @@ def constant(expr: Expr) -> Term:
 
 def apply(node: Callable[[Expr], Expr], term: Term) -> Term:
     """An operation that keeps the shape."""
-    return replace(term, build=lambda: node(term.build()))
+    parts = term.row_parts, term.column_parts
+    return Term(term.rows, term.columns, lambda: node(term.build()), term.guesses, *parts)
 
 
 def flipped(node: Callable[[Expr], Expr], term: Term) -> Term:
@@ -93,6 +94,8 @@ class Shapes(Dimensions):
         return term
 
     def need_alike(self, left: Term, right: Term, what: str) -> None:
+        if left.rows is right.rows and left.columns is right.columns:
+            return
         shapes = f"{self.describe(left)} and {self.describe(right)}"
         if not (
             self._conform(left.rows, left.row_parts, right.rows, right.row_parts)
@@ -111,7 +114,8 @@ class Shapes(Dimensions):
         first = terms[0]
         for term in terms[1:]:
             self.need_alike(first, term, "the terms of a sum")
-            first = replace(first, guesses=first.guesses | term.guesses)
+            if not term.guesses <= first.guesses:
+                first = replace(first, guesses=first.guesses | term.guesses)
         return replace(first, build=lambda: nodes.Add(tuple(term.build() for term in terms)))
 
     def multiply(self, factors: Sequence[Term]) -> Term:

@@ -35,6 +35,9 @@ binary = among([0, 1])
 signs = among([1, -1])
 ones = among([1])
 wide = among(_signed(_POWERS))
+huge = among([fmpq(10) ** k for k in (12, 50, 150)])
+minute = among([fmpq(10) ** -k for k in (12, 50, 150)])
+extreme = among(_signed([fmpq(10) ** k for k in (-150, -50, -12, 12, 50, 150)]))
 
 
 def zero(rng: Random, rows: int, columns: int) -> Matrix:

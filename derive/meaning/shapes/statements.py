@@ -10,11 +10,13 @@ from derive.expr import nodes, statements
 from derive.expr.nodes import Expr
 from derive.expr.statements import ForAll, Pattern, Relation, Sign, Statement, zero_like
 from derive.meaning.errors import Misfit, Unsupported
-from derive.meaning.scope.context import Fact
-from derive.meaning.shapes.elaborate import Elaborator
-from derive.meaning.shapes.opaque import own_variable
+from derive.meaning.scope import trees
+from derive.meaning.scope.facts import Fact
+from derive.meaning.shapes import series
 from derive.meaning.shapes.series import Binder
+from derive.meaning.shapes.symbols import own_variable
 from derive.meaning.shapes.terms import Term
+from derive.meaning.shapes.workspace import Workspace
 from derive.read.formula.syntax import ZERO, Syntax
 
 SIGNS = {sign.value: sign for sign in Sign}
@@ -55,6 +57,10 @@ PROPERTIES = SQUARE_PROPERTIES | {
     "lower": lambda a: Pattern(a, "lower"),
     "positive": statements.positive,
     "nonnegative": _compared(Sign.GE),
+    "negative": _compared(Sign.LT),
+    "singular": lambda a: statements.equal(nodes.Det(a), nodes.number(0)),
+    "even": lambda n: statements.equal(nodes.Power(nodes.number(-1), n), nodes.number(1)),
+    "odd": lambda n: statements.equal(nodes.Power(nodes.number(-1), n), nodes.number(-1)),
     "nonzero": _compared(Sign.NE),
 }
 
@@ -81,19 +87,19 @@ class Pending:
         ]
 
 
-def elaborate_fact(owner: Elaborator, fact: Fact, *, is_goal: bool = False) -> Pending:
+def elaborate_fact(work: Workspace, fact: Fact, *, is_goal: bool = False) -> Pending:
     with ExitStack() as stack:
-        binders = [stack.enter_context(owner.series.binding(limits)) for limits in fact.ranges]
+        binders = [stack.enter_context(series.binding(work, limits)) for limits in fact.ranges]
         if fact.sign == "minimises":
-            return Pending((_optimal if is_goal else _stationary)(owner, fact), binders)
-        left = owner.fitting(fact.left)
+            return Pending((_optimal if is_goal else _stationary)(work, fact), binders)
+        left = work.fitting(fact.left)
         if fact.sign in PROPERTIES:
-            return Pending(_property(owner, fact.sign, left), binders)
-        return Pending(_relation(owner, fact, left, owner.fitting(fact.right)), binders)
+            return Pending(_property(work, fact.sign, left), binders)
+        return Pending(_relation(work, fact, left, work.fitting(fact.right)), binders)
 
 
-def _relation(owner: Elaborator, fact: Fact, left: Term, right: Term) -> Callable[[], Statement]:
-    sign, shapes = SIGNS[fact.sign], owner.shapes
+def _relation(work: Workspace, fact: Fact, left: Term, right: Term) -> Callable[[], Statement]:
+    sign, shapes = SIGNS[fact.sign], work.shapes
     for side in (left, right) if sign in _ENTRYWISE else ():
         if not (shapes.is_one(side.columns) or shapes.is_loose(side.columns)):
             why = f"`{sign}` on a matrix may be meant entry by entry or as definiteness"
@@ -117,33 +123,34 @@ def _objective(fact: Fact) -> tuple[Syntax, Syntax]:
     return body, variables[0]
 
 
-def _optimal(owner: Elaborator, fact: Fact) -> Callable[[], Statement]:
+def _is_constrained(work: Workspace, variable: Syntax, own: Fact) -> bool:
+    others = (each for each in work.premises.hypotheses if each.sign != own.sign)
+    return any(trees.holds(side, variable) for each in others for side in each.sides)
+
+
+def _optimal(work: Workspace, fact: Fact) -> Callable[[], Statement]:
     """The point is at least as good as any other. That it is the only such point is not claimed."""
     body, variable = _objective(fact)
-    point, other = owner.term(fact.left), own_variable(owner, variable)
-    owner.shapes.need_alike(point, other, "the point and the variable")
-    if any(variable.symbol in owner.context.keys(*f.sides) for f in owner.context.hypotheses):
-        owner.doubt(f"what is said of `{variable.symbol}` may be meant as a constraint")
+    point, other = work.term(fact.left), own_variable(work, variable)
+    work.shapes.need_alike(point, other, "the point and the variable")
+    if _is_constrained(work, variable, fact):
+        work.doubt(f"what is said of `{variable.symbol}` may be meant as a constraint")
     values = []
     for at in (point, other):
-        with owner.symbols.binding({variable.symbol or "": at}):
-            values.append(owner.shapes.need_scalar(owner.term(body), "an objective"))
+        with work.binding({variable.symbol or "": at}):
+            values.append(work.shapes.need_scalar(work.term(body), "an objective"))
     sign = Sign.LE if fact.right.text == "argmin" else Sign.GE
     return lambda: Relation(sign, values[0].build(), values[1].build())
 
 
-def _stationary(owner: Elaborator, fact: Fact) -> Callable[[], Statement]:
+def _stationary(work: Workspace, fact: Fact) -> Callable[[], Statement]:
     """At a free optimum of a polynomial objective, the gradient is zero."""
     body, variable = _objective(fact)
-    with owner.symbols.binding({variable.symbol or "": owner.term(fact.left)}):
-        gradient = owner.term(Syntax("derivative", r"\nabla", (body, variable)))
-    if any(
-        variable.symbol in owner.context.keys(*f.sides)
-        for f in owner.context.hypotheses
-        if f != fact
-    ):
+    with work.binding({variable.symbol or "": work.term(fact.left)}):
+        gradient = work.term(Syntax("derivative", r"\nabla", (body, variable)))
+    if _is_constrained(work, variable, fact):
         raise Unsupported("the optimum may be constrained")
-    owner.doubt("of an optimum, only that its gradient is zero is used")
+    work.doubt("of an optimum, only that its gradient is zero is used")
 
     def build() -> Statement:
         built = gradient.build()
@@ -172,10 +179,10 @@ def _is_smooth(expr: Expr) -> bool:
     return all(map(_is_smooth, expr.children))
 
 
-def _property(owner: Elaborator, name: str, subject: Term) -> Callable[[], Statement]:
-    shapes = owner.shapes
-    if name in SQUARE_PROPERTIES:
+def _property(work: Workspace, name: str, subject: Term) -> Callable[[], Statement]:
+    shapes = work.shapes
+    if name in SQUARE_PROPERTIES or name == "singular":
         shapes.need_square(subject, f"being {name.replace('_', ' ')}")
     elif name in ("orthogonal", "diagonal", "upper", "lower"):
-        owner.extents.usually_square.append(subject)
+        work.usually_square.append(subject)
     return lambda: PROPERTIES[name](subject.build())

@@ -1,0 +1,202 @@
+"""The reasons why a counterexample to a reading need not be one to what the author meant."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.expr.nodes import Apply, Derivative, Domain, Entry, Member, Mul, Series, Var
+from derive.expr.statements import ForAll, Relation, Sign
+from derive.expr.walk import free_vars, symbol_names, walk
+from derive.judge import looks
+from derive.meaning.claims import Claim, Stance, Tone
+from derive.meaning.errors import Doubt, Gap
+from derive.meaning.scope import letters, trees
+from derive.meaning.scope.facts import About, Standing
+from derive.meaning.shapes.hypotheses import bounds_in, counted_sizes
+from derive.meaning.shapes.readings import Reading
+
+_IMAGINARY = frozenset({"i", "j", r"\mathrm{i}", r"\mathrm{j}"})
+_OF_TONES = {
+    Tone.DENIED: Doubt(Gap.NOT_ASSERTED, "the text does not assert it"),
+    Tone.INEXACT: Doubt(Gap.APPROXIMATE, "the text may mean it only approximately"),
+    Tone.CONFINED: Doubt(Gap.SPECIAL_CASE, "it is stated for a case that is put in words"),
+    Tone.FOR_SOME: Doubt(Gap.SPECIAL_CASE, "the text may mean it only for some values"),
+    Tone.NOTED: Doubt(Gap.MAY_FOLLOW, "it may rest on the note beside it, which is not read"),
+    Tone.HELD_FIXED: Doubt(Gap.UNDETERMINED, "the text holds something fixed"),
+}
+
+
+def of_the_text(claim: Claim) -> Iterator[Doubt]:
+    """Those that hold of every reading."""
+    goal, scope, tones = claim.goal, claim.scope, claim.tones
+    yield from not_real(claim)
+    yield from filter(None, [imaginary_unit(claim)])
+    if claim.stance is Stance.DEMANDED:
+        return
+    if claim.stance is Stance.CONTINUED and Tone.DISPLAYED in tones:
+        tones -= {Tone.DENIED, Tone.FOR_SOME}  # whatever is said of its ends, a chain is worked out
+    yield from (doubt for tone, doubt in _OF_TONES.items() if tone in tones)
+    if goal.sign == r"\neq":
+        yield Doubt(Gap.NOT_ASSERTED, r"`\neq` may only mean that the sides can differ")
+    if looks.may_be_a_condition(claim):
+        why = "it does not hold in general, and may be a condition that the text imposes"
+        if goal.definition:
+            why = "it does not follow from what is known of that name, and may be a new definition"
+        yield Doubt(Gap.MAY_BE_IMPOSED, why)
+    elif Tone.UNHEARD in tones and not (looks.is_balanced(claim) or looks.only_cancels(claim)):
+        yield Doubt(Gap.UNDETERMINED, "the words around it may say why it holds, and are not read")
+    elif Tone.FROM_WORDS in tones and claim.stance < Stance.CONTINUED:
+        yield Doubt(Gap.UNDETERMINED, "it is said to follow from words that are not read")
+    if scope.is_cut_short:
+        yield Doubt(Gap.LIMIT, "more hypotheses or definitions bear on it than a step can hold")
+    if "einstein" in scope.conventions:
+        yield Doubt(Gap.UNSUPPORTED, "a repeated index may be summed over")
+
+
+def not_real(claim: Claim) -> Iterator[Doubt]:
+    scope = claim.scope
+    near = (each for each in scope.facts if each.standing < Standing.DISTANT)
+    definitions = scope.behind(*claim.goal.sides, among=near)
+    stems = claim.goal.stems.union(*(each.stems for each in definitions))
+    for remark in scope.said(stems, About.NOT_REAL):
+        why = f"`{remark.stem}` may not be real, and only real entries are understood"
+        yield Doubt(Gap.NOT_REAL, why)
+    if "not_real" in scope.conventions:
+        yield Doubt(Gap.NOT_REAL, "the text does not work with real numbers here")
+
+
+def imaginary_unit(claim: Claim) -> Doubt | None:
+    """An `i` or a `j` that counts nothing."""
+    goal, names = claim.goal, claim.scope.names
+    nodes = [node for side in (*goal.sides, *goal.ranges) for node in side.walk()]
+    indexed = (node.args[node.kind == "sub" :] for node in nodes if node.kind in ("sub", "range"))
+    indices = frozenset().union(*(trees.mentions(each) for args in indexed for each in args))
+    for name in sorted(goal.stems & _IMAGINARY - indices):
+        if not names.knows(name):
+            return Doubt(Gap.NOT_REAL, f"`{name}` may be the imaginary unit")
+    return None
+
+
+def of_the_reading(claim: Claim, reading: Reading) -> Iterator[Doubt]:
+    work, problem, scope = reading.work, reading.problem, claim.scope
+    yield from work.doubts
+    yield from _one_sided(claim, reading)
+    if Tone.UNHEARD in claim.tones and claim.stance is not Stance.DEMANDED:
+        for symbol in (s for s in reading.undeclared if not s.is_scalar or isinstance(s, Member)):
+            yield _undetermined(
+                f"`{symbol.name}` is not declared, and the words near it are not read"
+            )
+    stems = frozenset().union(*map(reading.stems, reading.symbols))
+    for remark in scope.said(stems, About.UNKNOWN):
+        why = f'`{remark.stem}` is described in terms that are not understood ("{remark.words}")'
+        yield Doubt(Gap.UNDETERMINED, why)
+    for macro in sorted(filter(letters.is_macro, reading.goal.stems)):
+        if not work.names.knows(macro):
+            yield _undetermined(f"the macro `{macro}` is defined nowhere")
+    names = symbol_names(problem.goal)
+    for part, whole in work.related:
+        if whole in names and part in symbol_names(problem.goal, *problem.hypotheses):
+            yield _undetermined(f"the text does not say how `{part}` and `{whole}` are related")
+    for symbol in (each for each in reading.undeclared if each.name in names):
+        kin = (
+            n
+            for n in names
+            if n != symbol.name and letters.letter(n) == letters.letter(symbol.name)
+        )
+        if letters.is_decorated(symbol.name) and (other := next(kin, None)):
+            yield _undetermined(
+                f"the text does not say how `{symbol.name}` and `{other}` are related"
+            )
+    if reading.made_up and (counted := counted_sizes(problem.goal)):
+        yield _undetermined(f"the text does not say of what `{counted[0]}` is the size")
+    if len(work.sets) > 1 and _is_lopsided(problem.goal, {f"|{title}|" for title in work.sets}):
+        yield _undetermined("the text does not say how the sets that it sums over are related")
+    yield from _of_indices(reading)
+    yield from _of_dependence(reading)
+
+
+def _undetermined(why: str) -> Doubt:
+    return Doubt(Gap.UNDETERMINED, why)
+
+
+def _of_indices(reading: Reading) -> Iterator[Doubt]:
+    goal = reading.problem.goal
+    free = free_vars(goal)
+    for index in (each for each in free if each.domain is Domain.INDEX):
+        is_loose = _is_lopsided(goal, {index.name}) and not reading.work.names.knows(index.name)
+        if is_loose and isinstance(goal, Relation) and _repeats(goal, index):
+            yield Doubt(Gap.AMBIGUOUS, f"the repeated index `{index.name}` may be summed over")
+    for hypothesis in reading.problem.hypotheses:
+        if any(isinstance(node, Entry | Member) for node in walk(hypothesis)):
+            for index in free_vars(hypothesis):
+                if index.domain is Domain.INDEX and index not in free:
+                    yield _undetermined(f"a hypothesis may be meant for every `{index.name}`")
+
+
+def _of_dependence(reading: Reading) -> Iterator[Doubt]:
+    """A symbol that an equation gives outright may be meant to vary with the variable."""
+    variables = trees.stems_of(reading.work.survey.variables)
+    written = trees.stems_of(reading.goal.sides)
+    for fact in reading.work.premises.hypotheses if reading.work.survey.differentiates else ():
+        for lone, other in (fact.sides, fact.sides[::-1]) if fact.sign == "=" else ():
+            is_tied = lone.symbol and variables & trees.stems(other) and trees.stems(lone) & written
+            if is_tied and not variables & trees.stems(lone):
+                yield _undetermined(f"`{lone.symbol}` may vary with the variable of the derivative")
+
+
+def _repeats(goal: Relation, index: Var) -> bool:
+    products = (node for node in walk(goal) if isinstance(node, Mul))
+    in_sums = {node for each in walk(goal) if isinstance(each, Series) for node in walk(each.body)}
+    return any(
+        sum(index in free_vars(factor) for factor in product.factors) > 1
+        for product in products
+        if product not in in_sums
+    )
+
+
+def _is_lopsided(goal: object, names: set[str]) -> bool:
+    if not isinstance(goal, Relation):
+        return False
+    return bool(names & (set(symbol_names(goal.left)) ^ set(symbol_names(goal.right))))
+
+
+def one_sided(reading: Reading) -> list[str]:
+    """The symbols that occur on one side only, and that no equation ties to others."""
+    goal, work = reading.problem.goal, reading.work
+    if not isinstance(goal, Relation):
+        return []
+    left, right = symbol_names(goal.left), symbol_names(goal.right)
+    tied: set[str] = set()
+    # An equation may hold for every value of a variable, which a derivative would not see.
+    differentiates = any(isinstance(node, Derivative) for node in walk(goal))
+    for hypothesis in () if differentiates else reading.problem.hypotheses:
+        while isinstance(hypothesis, ForAll):
+            hypothesis = hypothesis.body
+        names = symbol_names(hypothesis)
+        if isinstance(hypothesis, Relation) and hypothesis.sign is Sign.EQ and len(names) > 1:
+            tied.update(names)
+    counts = {v.name for v in walk(goal) if isinstance(v, Var) and v.domain is not Domain.REAL}
+    counts &= work.scope.sizes | bounds_in(goal) | work.indices.keys()
+    return [n for n in (*left, *right) if (n in left) != (n in right) and n not in tied | counts]
+
+
+def _one_sided(claim: Claim, reading: Reading) -> Iterator[Doubt]:
+    work = reading.work
+    for name in one_sided(reading):
+        if name in work.undeclared:
+            yield _undetermined(f"`{name}` is not declared or defined, and occurs on one side only")
+        elif any(claim.scope.said(work.stems.get(name, ()), About.MENTIONED, About.DEPENDS)):
+            yield _undetermined(
+                f"`{name}` occurs on one side only, and the text speaks of it in words"
+            )
+
+
+def has_lone_symbols(reading: Reading) -> bool:
+    """Whether one side has something unexplained that the other lacks, which no edit would mend."""
+    goal = reading.problem.goal
+    if not isinstance(goal, Relation):
+        return False
+    left, right = (
+        {n.name for n in walk(side) if isinstance(n, Apply)} for side in (goal.left, goal.right)
+    )
+    return left != right or len(set(one_sided(reading)) & reading.work.undeclared) > 1

@@ -1,0 +1,409 @@
+"""Gathers what there is to know about a claim. Each piece is worked out when the policy asks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+
+from derive.expr.sizes import ONE
+from derive.expr.statements import Problem, Relation, Sign, Statement
+from derive.judge import costs, doubts, looks, tacit
+from derive.judge.changes import Part, is_same, parts
+from derive.judge.costs import Slip
+from derive.judge.decide import Finding, has_atoms
+from derive.judge.indices import unbound_index
+from derive.judge.inquiry import Held, Inquiry, Look, holds_at_a_glance
+from derive.judge.repairs import Repair, Repairer
+from derive.judge.verdict import Value
+from derive.meaning.claims import Claim, Stance, Tone
+from derive.meaning.errors import Clash, Doubt, Gap, Misfit
+from derive.meaning.scope import letters, trees
+from derive.meaning.scope.facts import About, Fact, Standing
+from derive.meaning.shapes.readings import Reading
+from derive.read.formula.syntax import Syntax
+from derive.trial.outcome import Counterexample, Effort
+from derive.trial.search import try_out
+
+ANY_COST = 9
+
+
+class Evidence:
+    def __init__(self, claim: Claim) -> None:
+        self.claim, self.goal, self.scope = claim, claim.goal, claim.scope
+        self.inquiry = Inquiry(claim)
+        self.supports = self.inquiry.supports
+        self.is_given = looks.is_given(claim)
+        self.other_reading = ""  # a guess that, made otherwise, makes it hold
+        self._repairs: dict[int, Repair | None] = {}
+
+    # For it
+
+    @cached_property
+    def repeated(self) -> Fact | None:
+        """An earlier formula that it only says again."""
+        goal, swaps = self.goal, self.goal.sign in ("=", r"\neq")
+        same = (
+            fact
+            for fact in self.scope.facts
+            if fact.sign == goal.sign and fact.stems == goal.stems and fact.number >= 0
+            if not fact.source  # no formula says that one: words do, as "set it to zero"
+            if any(
+                is_same(goal.left, a) and is_same(goal.right, b)
+                for a, b in (fact.sides, fact.sides[::-1])[: 1 + swaps]
+            )
+        )
+        return min(same, key=lambda each: each.standing, default=None)
+
+    @cached_property
+    def held(self) -> Held | None:
+        claim, left = self.claim, self.goal.left
+        if self.not_real or (
+            claim.is_new
+            and (left.kind != "call" or claim.stance is Stance.SUPPOSED or claim.before)
+        ):
+            return None
+        if claim.stance is Stance.SUPPOSED and not looks.may_be_wrong(claim):
+            return None
+        held = self.inquiry.cheapest_that_holds(briefly=self.is_given)
+        if held and doubts.imaginary_unit(claim):
+            # A polynomial identity holds of complex numbers too.
+            is_ordered = self.goal.sign != "=" or any(
+                {"bars", "norm"} & trees.kinds(s) for s in self.goal.sides
+            )
+            return None if is_ordered else held
+        return held
+
+    @cached_property
+    def not_real(self) -> Doubt | None:
+        return next(doubts.not_real(self.claim), None)
+
+    def narrower_domain(self, held: Held, *, of_signs_only: bool) -> Statement | None:
+        """A condition for what it writes to exist, which its hypotheses do not ensure."""
+        problem = held.reading.problem
+        for condition in held.finding.requires:
+            is_generic = isinstance(condition, Relation) and condition.sign in (Sign.EQ, Sign.NE)
+            if not (of_signs_only and is_generic):
+                outcome = try_out(Problem(condition, problem.hypotheses), Effort.THOROUGH)
+                if isinstance(outcome, Counterexample):
+                    return condition
+        return None
+
+    @cached_property
+    def tacit(self) -> str | None:
+        """One assumption under which it holds."""
+        claim, goal = self.claim, self.goal
+        hints = claim.hints | self.scope.conventions
+        is_open = claim.hints or any(self.scope.said(goal.stems, About.UNKNOWN, About.SCALED))
+        is_open = is_open or not {"Q", "U", "V"}.isdisjoint(map(letters.letter, goal.stems))
+        is_open = is_open or self._is_loose
+        has_sums = any("series" in trees.kinds(side) for side in goal.sides)
+        # Symmetry, a rank and a sign are all true of the shadow's numbers already.
+        agrees = self.inquiry.shadow(self.supports.full).agrees()
+        if self.not_real or (
+            agrees is False and not is_open and not (has_sums and not self.doubts)
+        ):
+            return None
+        look = self.whole
+        if look.reading is None or (not agrees and doubts.has_lone_symbols(look.reading)):
+            return None
+        if not (look.fails or (not self.doubts and self.counterexample)):
+            return None
+        of_symbols = Tone.FOR_ALL not in claim.tones
+        found = tacit.find_tacit(look.reading, hints, of_symbols=of_symbols)
+        return found.latex if found else self._by_other_shapes(look)
+
+    @property
+    def _is_loose(self) -> bool:
+        return any(
+            n.kind == "loose" and n.args[1:] for side in self.goal.sides for n in side.walk()
+        )
+
+    def _by_other_shapes(self, look: Look) -> str | None:
+        assert look.reading is not None
+        if self.inquiry.shadow(self.supports.full).agrees() is False and not self._is_loose:
+            return None
+        before = {
+            each.name: ONE in each.shape and tuple(s is ONE for s in each.shape)
+            for each in look.reading.symbols
+        }
+        for about, other in look.reader.others(look.reading):
+            if holds_at_a_glance(other):
+                changed = [
+                    s
+                    for s in other.symbols
+                    if before.get(s.name, 0)
+                    not in (0, ONE in s.shape and tuple(n is ONE for n in s.shape))
+                    or (before.get(s.name) is False and ONE in s.shape)
+                ]
+                if changed and about.startswith(("kind", "scalars")):
+                    return ", ".join(map(tacit.declared, changed))
+                self.other_reading = about.partition(" of the tuple")[0].partition(r" of \square")[
+                    0
+                ]
+        return None
+
+    # Against it
+
+    @cached_property
+    def whole(self) -> Look:
+        return self.inquiry.look(self.goal, self.supports.full.facts)
+
+    @cached_property
+    def misshapen(self) -> Clash | None:
+        """Shapes that cannot agree, though the text declares all that they rest on."""
+        scope, goal = self.scope, self.goal
+        if self.not_real or not any(each.sizes and each.firm for _, each in scope.declarations):
+            return None
+        if self.claim.is_new and goal.definition:
+            declared = scope.names.declarations.get(goal.definition.key)
+            is_compared = (
+                declared is not None and declared.sizes and declared.firm and goal.left.symbol
+            )
+            goal = (
+                goal
+                if is_compared
+                else replace(goal, left=goal.definition.body, right=goal.definition.body)
+            )
+        definitions = [
+            each
+            for each in self.supports.full.facts
+            if each.definition and each.standing < Standing.DISTANT
+        ]
+        clash = self.inquiry.look(goal, definitions).fault
+        if not isinstance(clash, Clash) or isinstance(clash, Misfit) or clash.guesses:
+            return None
+        return None if self._may_be_misread(clash) else clash
+
+    def _may_be_misread(self, clash: Clash) -> bool:
+        scope, tones = self.scope, self.claim.tones
+        if clash.in_sum and (self.is_given or "broadcast" in scope.conventions):
+            return True
+        if tones & {Tone.CONFINED, Tone.DENIED} and self.claim.stance < Stance.CONTINUED:
+            return True
+        roots = [*self.goal.sides, *(each.right for each in scope.behind(*self.goal.sides))]
+        if any({"loose", "unread", "list", "opaque"} & trees.kinds(each) for each in roots):
+            return True
+        if any(side.kind == "group" and side.bare.kind == "sub" for side in self.goal.sides):
+            return True  # `(a_{ij})` is the matrix of those entries
+        # The text may relate its sizes in a way that shapes do not show.
+        sizes = scope.sizes
+        return any(f.sign == "=" and f.stems <= sizes for f in scope.facts) or any(
+            fact.sign in ("symmetric", "definite", "invertible", "semidefinite")
+            and len(set(scope.names.declarations[key].sizes)) == 2
+            for fact in self.supports.full.given
+            if (key := fact.left.symbol or "") in scope.names.declarations
+        )
+
+    @cached_property
+    def unbound_index(self) -> str | None:
+        if not any("series" in trees.kinds(side) for side in self.goal.sides):
+            return None
+        return unbound_index(self.claim, is_false=False) or (
+            unbound_index(self.claim, is_false=True)
+            if self.is_closed and self.counterexample
+            else None
+        )
+
+    @cached_property
+    def refutable(self) -> tuple[Part, Look]:
+        """The step, or the same without any atoms that its sides share."""
+        for part in (each for each in parts(self.goal) if each.is_equivalent):
+            look = self.inquiry.look(part.goal, self.supports.full.facts)
+            if look.reading and not look.reading.work.unknown:
+                return part, look
+        return parts(self.goal)[0], self.whole
+
+    @cached_property
+    def strongest(self) -> Look:
+        """With every earlier equation that it may be meant to follow from."""
+        part, look = self.refutable
+        near = [f for f in self.supports.extras if f.standing is not Standing.WRONG and not f.leads]
+        near = [
+            f
+            for f in near
+            if f.standing is not Standing.DISTANT or self.claim.stance is Stance.CONTINUED
+        ]
+        if not near:
+            return look
+        support = self.supports.of([*self.supports.full.chosen, *near], self.supports.near_values)
+        return self.inquiry.look(part.goal, support.facts)
+
+    @cached_property
+    def counterexample(self) -> tuple[Reading, Counterexample] | None:
+        for look in dict.fromkeys([self.strongest, self.refutable[1]]):
+            if look.reading and (found := _counterexample(look.reading)):
+                return look.reading, found
+        return None
+
+    @property
+    def plainest_counterexample(self) -> tuple[Reading, Counterexample] | None:
+        """A false law is shown without the symbols that only earlier equations bring in."""
+        found, plain = self.counterexample, self.refutable[1].reading
+        if found and plain and len(plain.symbols) < len(found[0].symbols):
+            witness = _counterexample(plain) if looks.is_law_like(self.claim) else None
+            return (plain, witness) if witness else found
+        return found
+
+    @cached_property
+    def doubts(self) -> list[Doubt]:
+        """Why a counterexample would not be conclusive, the most telling first."""
+        found = [*doubts.of_the_text(self.claim), *self._doubts_of_reading()]
+        order = (
+            Gap.NOT_REAL,
+            Gap.NOT_ASSERTED,
+            Gap.UNREADABLE,
+            Gap.UNSUPPORTED,
+            Gap.UNKNOWN_FUNCTION,
+        )
+        return sorted(found, key=lambda each: order.index(each.gap) if each.gap in order else 9)
+
+    def _doubts_of_reading(self) -> Iterator[Doubt]:
+        look = self.refutable[1]
+        if look.reading is None:
+            is_a_clash = isinstance(look.fault, Clash)
+            why = (
+                f"its shapes do not agree as read ({look.fault})" if is_a_clash else str(look.fault)
+            )
+            yield Doubt(Gap.UNDETERMINED if is_a_clash else Gap.UNSUPPORTED, why)
+            return
+        reading = look.reading
+        if reading.work.unknown and has_atoms(reading.problem.goal, *reading.problem.hypotheses):
+            node = self.atom
+            gap = (
+                Gap.UNREADABLE
+                if node.kind == "unread"
+                else Gap.UNSUPPORTED
+                if node in reading.work.reasons
+                else Gap.UNKNOWN_FUNCTION
+            )
+            yield Doubt(gap, reading.work.reasons.get(node, ""))
+        yield from doubts.of_the_reading(self.claim, reading)
+        if any(each.standing is Standing.DISTANT for each in reading.facts()):
+            yield Doubt(
+                Gap.UNDETERMINED, "it uses a name from an earlier part, which may have been reused"
+            )
+
+    @cached_property
+    def atom(self) -> Syntax:
+        """The unknown term that is most in the way: one in what changed, on one side only."""
+        reading = self.refutable[1].reading
+        assert reading is not None
+        left, right = parts(self.goal)[-1].goal.sides
+        return min(
+            reading.work.unknown,
+            key=lambda n: (
+                trees.holds(left, n) == trees.holds(right, n),
+                not (trees.holds(left, n) or trees.holds(right, n)),
+            ),
+        )
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether all that bears on it is understood, so that a counterexample refutes it."""
+        return not self.doubts and not self.other_reading
+
+    @cached_property
+    def open_equation(self) -> Fact | None:
+        """An earlier equation that no counterexample was found to meet."""
+        found = self.counterexample
+        if found and (
+            found[0] is not self.strongest.reading or found[0].work.doubts or found[0].work.unknown
+        ):
+            return next((f for f in self.supports.extras if not f.leads), None)
+        return None
+
+    @cached_property
+    def is_rounded(self) -> bool:
+        """One side is a decimal numeral, or a matrix of them, and the other rounds to it."""
+        for at, side in enumerate(self.goal.sides):
+            numerals = [each for each in side.walk() if each.kind == "number"]
+            is_literal = trees.kinds(side) <= {"number", "neg", "matrix", "list", "group"}
+            places = max((len(each.text.partition(".")[2]) for each in numerals), default=0)
+            if self.goal.sign == "=" and is_literal and places and self.counterexample:
+                reading, witness = self.counterexample
+                written, exact = (
+                    _entries(each) for each in (witness.left, witness.right)[:: -1 if at else 1]
+                )
+                half = Fraction(1, 2 * 10**places)
+                return not reading.symbols and all(
+                    abs(a - b) <= half for a, b in zip(written, exact, strict=True)
+                )
+        return False
+
+    @property
+    def is_no_law(self) -> bool:
+        is_put_as_one = self.claim.stance is Stance.ASSERTED or looks.is_law_like(self.claim)
+        reading = self.whole.reading
+        is_plain = reading is not None and not reading.work.unknown and not self.goal.definition
+        return is_put_as_one and is_plain and looks.is_balanced(self.claim) and self.whole.fails
+
+    @property
+    def weight_of_doubts(self) -> int:
+        gaps = {each.gap for each in self.doubts} | (
+            {Gap.AMBIGUOUS} if self.other_reading else set()
+        )
+        return sum(costs.DOUBT.get(gap, 0) for gap in gaps) + 9 * bool(self.other_reading)
+
+    def repair(self, limit: int) -> Repair | None:
+        """The cheapest, if it costs no more than `limit`."""
+        # Many edits make an inequality true, and few of them are what the author meant.
+        if limit < 0 or self.goal.sign not in ("=", "minimises"):
+            return None
+        if limit not in self._repairs:
+            repair = Repairer(self.inquiry).cheapest(limit)
+            # What looks like a condition can be wrong only as a consequence of something.
+            is_a_condition = self.claim.stance < Stance.ASSERTED and not looks.is_law_like(
+                self.claim
+            )
+            is_idle = (
+                repair
+                and is_a_condition
+                and not (repair.held and repair.held.facts)
+                and not self.misshapen
+            )
+            self._repairs[limit] = None if is_idle else repair
+        return self._repairs[limit]
+
+    def repair_of_shapes(self, limit: int) -> Repair | None:
+        """Where the shapes are only guessed, and the step cannot be proved even with it."""
+        has_bold = any(letters.is_bold(s.head) for side in self.goal.sides for s in side.symbols())
+        is_plain = has_bold or any("postfix" in trees.kinds(side) for side in self.goal.sides)
+        look = self.refutable[1]
+        if limit < costs.SUSPICION - 1 or not is_plain or Tone.DISPLAYED not in self.claim.tones:
+            return None
+        return (
+            Repairer(self.inquiry).of_shapes() if not look.reading or look.reading.choices else None
+        )
+
+    def repair_of_index(self) -> Repair | None:
+        return Repairer(self.inquiry).cheapest(ANY_COST, [Slip.INDEX])
+
+    def help(self, reading: Reading, *, briefly: bool) -> str | None:
+        """A hypothesis that would prove it."""
+        if self.goal.sign != "=":
+            return None
+        found = tacit.find_help(reading, briefly=briefly)
+        return found.latex if found else None
+
+    @property
+    def obstacle(self) -> Finding | None:
+        """Why the engines gave no answer to a reading that no trial refuted."""
+        return next(
+            iter([*self.inquiry.obstacles[::-1], *(f for _, f in self.inquiry.unproved)]), None
+        )
+
+
+def _counterexample(reading: Reading) -> Counterexample | None:
+    if has_atoms(reading.problem.goal, *reading.problem.hypotheses):
+        return None
+    outcome = try_out(reading.problem, Effort.QUICK)
+    if not isinstance(outcome, Counterexample):
+        outcome = try_out(reading.problem, Effort.THOROUGH)
+    return outcome if isinstance(outcome, Counterexample) else None
+
+
+def _entries(value: Value) -> list[Fraction]:
+    rows = [[value]] if isinstance(value, str) else value
+    return [Fraction(entry.lstrip("~")) for row in rows for entry in row]

@@ -1,0 +1,62 @@
+"""An index that no sum binds, where that can only be a slip."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from derive.meaning.claims import Claim
+from derive.meaning.scope import trees
+from derive.meaning.scope.names import Names
+from derive.read.formula.syntax import Syntax
+
+
+def unbound_index(claim: Claim, *, is_false: bool) -> str | None:
+    """One that is free inside a sum on one side only, while the step is false, another sum binds
+    the same letter, or the sum around it never uses its own index."""
+    goal, names = claim.goal, claim.scope.names
+    if "einstein" in claim.scope.conventions:
+        return None
+    stated = {limits.args[0].text for limits in goal.ranges}
+    leading = (side for fact in claim.scope.facts if fact.leads for side in fact.sides)
+    stated.update(name for side in leading for name, _ in _free_indices(side, (), names))
+    for side, other in (goal.sides, goal.sides[::-1]):
+        if side is goal.left and claim.left_is_wrong:
+            continue
+        elsewhere = stated | {name for name, _ in _free_indices(other, (), names)}
+        bound_beside = {node.args[0].text for node in side.walk() if node.kind == "range"}
+        for name, sums in _free_indices(side, (), names):
+            if name in elsewhere or names.knows(name) or name in names.sizes or not sums:
+                continue
+            if is_false or name in bound_beside or _ignores_its_index(sums[-1]):
+                return name
+    return None
+
+
+def _ignores_its_index(series: Syntax) -> bool:
+    written = " ".join(each.text for each in series.args[0].walk() if each.kind != "function")
+    used = trees.mentions(series.args[0]).union(re.findall(r"\\[A-Za-z]+|[A-Za-z]", written))
+    return all(each.text == "=" and each.args[0].text not in used for each in series.args[1:])
+
+
+def _free_indices(
+    node: Syntax, sums: tuple[Syntax, ...], names: Names
+) -> Iterator[tuple[str, tuple[Syntax, ...]]]:
+    """Each subscript letter that no sum binds, with the sums around it."""
+    bound = {limits.args[0].text for each in sums for limits in each.args[1:]}
+    if node.kind == "sub" and not names.knows(node.symbol or ""):
+        for each in (each for index in node.args[1:] for each in index.walk()):
+            if each.kind == "name" and each.text not in bound and names.usage.is_index(each.text):
+                yield each.text, sums
+    if node.kind in ("unread", "mean") or (node.kind == "sub" and len(node.args) == 1):
+        yield from ((letter, ()) for letter in re.sub(r"\\[A-Za-z]+", "", node.text))
+    if node.kind == "name" and node.text not in bound:
+        yield node.text, ()
+    if node.kind == "series":
+        if all(each.args[0].symbol for each in node.args[1:]):
+            yield from _free_indices(node.args[0], (*sums, node), names)
+        for limits in node.args[1:]:
+            yield from (found for end in limits.args[1:] for found in _free_indices(end, (), names))
+    else:
+        for child in node.args[:1] if node.kind == "sub" else node.args:
+            yield from _free_indices(child, sums, names)

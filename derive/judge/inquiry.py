@@ -1,0 +1,366 @@
+"""Puts readings of a claim to the engines, the cheapest test first, and remembers the answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+
+from derive.expr.statements import Relation, Sign
+from derive.judge import costs, doubts, looks
+from derive.judge.changes import Part, parts, terms
+from derive.judge.decide import Finding, fails, may_not_exist, try_harder, try_to_prove
+from derive.judge.shadow import Shadow
+from derive.judge.supports import Support, Supports, cost_of
+from derive.judge.verdict import Verdict
+from derive.meaning.claims import Claim, Stance, Tone
+from derive.meaning.errors import Clash, Gap, Unsupported
+from derive.meaning.scope import trees
+from derive.meaning.scope.facts import Fact, Standing
+from derive.meaning.scope.premises import arrange
+from derive.meaning.shapes.derivatives import LAYOUTS
+from derive.meaning.shapes.readings import Reader, Reading
+from derive.meaning.shapes.workspace import Choices
+from derive.trial.outcome import Agreement, Effort, Inconclusive, Outcome
+from derive.trial.search import try_out
+
+MAX_BLIND_LOOKS = 6  # at supports of which the shadow can say nothing
+MAX_LOOKS = 10
+MAX_WORK = 12_000  # syntax nodes read for one claim, after which no more readings are tried
+MAX_FAILED_SEARCHES = 3
+# Where the text states no layout, a step may take either.
+_FREE_CHOICES = ("layout",)
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """The likeliest reading of a goal with some facts, if it has one."""
+
+    reader: Reader
+    reading: Reading | None
+    fault: Clash | Unsupported | None = None
+
+    @cached_property
+    def outcome(self) -> Outcome | None:
+        return try_out(self.reading.problem, Effort.GLANCE) if self.reading else None
+
+    @property
+    def fails(self) -> bool:
+        return self.outcome is not None and fails(self.outcome)
+
+
+@dataclass(frozen=True)
+class Held:
+    """A reading that holds."""
+
+    finding: Finding
+    reading: Reading
+    facts: tuple[Fact, ...]  # that it needed
+    layouts: tuple[tuple[str, int], ...] = ()  # the only ones in which it holds
+    distrusted: Fact | None = None  # it kills a term that the author still carries
+
+    @property
+    def weakest(self) -> Fact | None:
+        """The fact that keeps it from being a proof."""
+        doubtful = [each for each in self.facts if each.standing > Standing.DISTANT]
+        return max(doubtful, key=lambda each: each.standing, default=self.distrusted)
+
+    @property
+    def cost(self) -> int:
+        return sum(map(cost_of, self.facts)) + costs.KILLS_A_TERM * (self.distrusted is not None)
+
+
+def holds_at_a_glance(reading: Reading) -> bool:
+    outcome = try_out(reading.problem, Effort.GLANCE)
+    return isinstance(outcome, Agreement) and not outcome.degenerate
+
+
+class Inquiry:
+    def __init__(self, claim: Claim) -> None:
+        self.claim, self.scope = claim, claim.scope
+        self.supports = Supports(claim)
+        self.unproved: list[tuple[Look, Finding]] = []  # no trial failed, but no proof was found
+        self.obstacles: list[Finding] = []
+        self._work = 0
+        self._looks: dict[tuple[Fact, tuple[Fact, ...]], Look] = {}
+        self._first: dict[Fact, Look] = {}
+        self._shadows: dict[tuple[Fact, ...], Shadow] = {}
+        self._searches_left = self._repair_searches_left = MAX_FAILED_SEARCHES
+
+    def look(self, goal: Fact, facts: Sequence[Fact], start: Choices | None = None) -> Look:
+        key, like = (goal, tuple(facts)), self._first.get(goal)
+        if key in self._looks:
+            return self._looks[key]
+        if like and isinstance(like.fault, Clash) and not like.reader.substitutes:
+            return like  # more facts do not mend its shapes
+        reader = Reader(goal, facts, self.scope, self.claim.goal.sides)
+        try:
+            look = Look(
+                reader,
+                reader.best(start or (like and like.reading and like.reading.choices) or None),
+            )
+        except (Clash, Unsupported) as fault:
+            look = Look(reader, None, fault.with_traceback(None))
+        self._work += reader.work + 40
+        self._looks[key] = look
+        self._first.setdefault(goal, look)
+        return look
+
+    @property
+    def is_spent(self) -> bool:
+        return self._work > MAX_WORK
+
+    def shadow(self, support: Support) -> Shadow:
+        if (facts := support.facts) not in self._shadows:
+            goal = self.claim.goal
+            self._shadows[facts] = Shadow(self.scope, arrange(facts, goal, self.scope.sizes), goal)
+        return self._shadows[facts]
+
+    @cached_property
+    def ranked(self) -> list[Support]:
+        return list(self.supports.ranked())
+
+    def cheapest_that_holds(self, *, briefly: bool) -> Held | None:
+        # Where even the bare step holds in the shadow, the shadow sifts nothing.
+        most = MAX_LOOKS // 2 if self.shadow(self.supports.of(())).agrees() else MAX_LOOKS
+        for count, support in enumerate(self._promising()):
+            if (
+                count == most
+                or self._is_true_as_it_is()
+                or self._searches_left <= 0
+                or self._work > MAX_WORK // 2
+            ):
+                break
+            if held := self.hold(self.claim.goal, support, briefly=briefly):
+                return self._with_distrust(held, support)
+        return None if briefly else self._tested(self.claim.goal, self.unproved[:2])
+
+    def _tested(self, goal: Fact, unproved: Sequence[tuple[Look, Finding]]) -> Held | None:
+        for look, finding in unproved:
+            assert look.reading is not None
+            tested, facts = try_harder(look.reading.problem, finding), tuple(look.reading.facts())
+            if tested.holds and self._is_confirmed(goal, facts, is_whole=look.reading.goal == goal):
+                return Held(tested, look.reading, facts)
+            self.obstacles += [tested] * (goal == self.claim.goal)
+        return None
+
+    def _is_true_as_it_is(self) -> bool:
+        """Trials bear out some reading, so more premises are not what it lacks."""
+        return (
+            any(
+                isinstance(look.outcome, Agreement)
+                and not look.outcome.degenerate
+                and not look.reading.work.names.defined
+                for look, _ in self.unproved
+                if look.reading
+            )
+            or sum(isinstance(look.outcome, Agreement) for look, _ in self.unproved) > 1
+        )
+
+    def _promising(self) -> Iterator[Support]:
+        blind, is_bare_true = 0, False
+        for support in self.supports.ranked():
+            if is_bare_true and not all(map(_may_be_about_matrices, support.chosen)):
+                continue
+            agrees = self.shadow(support).agrees()
+            is_bare_true |= bool(agrees) and not support.chosen
+            if agrees:
+                least = self.least(support, Shadow.agrees)
+                yield from (least, support) if least != support else (support,)
+            elif agrees is None and blind < MAX_BLIND_LOOKS and self._covers(support):
+                blind += 1
+                yield support
+        full = self.supports.full
+        if self.shadow(full).agrees() is False and self._may_need_larger_sizes():
+            yield full
+        # Nor can it always solve an earlier equation together with the hypotheses.
+        is_derived = self.claim.stance is Stance.ASSERTED and looks.is_declared(self.claim)
+        if is_derived and full.given:
+            earlier = [f for f in self.supports.extras if f.standing is Standing.EARLIER]
+            for fact in sorted(earlier, key=lambda each: -each.number)[:1]:
+                yield self.supports.of([fact], self.supports.near_values)
+
+    def _may_need_larger_sizes(self) -> bool:
+        """The shadow only sifts: `x_1^2 + x_2^2 = \\|x\\|^2` is false in it."""
+        if any(not size.symbol for _, each in self.scope.declarations for size in each.sizes):
+            return True
+        changed = parts(self.claim.goal)[-1].goal
+        if self.claim.stance >= Stance.ASSERTED and not any(map(trees.has_unknown, changed.sides)):
+            return looks.is_declared(self.claim) or looks.is_balanced(self.claim)
+        return False
+
+    def _covers(self, support: Support) -> bool:
+        """Whether its facts speak of every unknown symbol that only one side has."""
+        left, right = (
+            self.scope.names.values(side) for side in parts(self.claim.goal)[-1].goal.sides
+        )
+        spoken_of = frozenset().union(*(each.stems for each in support.facts))
+        lone = (left ^ right) - spoken_of
+        is_equation = self.claim.goal.sign == "="
+        return (
+            not support.chosen
+            or support == self.supports.full
+            or len(lone) <= (0 if is_equation else 1)
+        )
+
+    def least(self, support: Support, agrees: Callable[[Shadow], bool | None]) -> Support:
+        """Without the facts that the shadow does not need."""
+        for fact in reversed(support.chosen[:12] if len(support.chosen) > 1 else ()):
+            fewer = self.supports.of([each for each in support.chosen if each is not fact])
+            if agrees(self.shadow(fewer)):
+                support = fewer
+        return support
+
+    def hold(
+        self, goal: Fact, support: Support, *, briefly: bool, start: Choices | None = None
+    ) -> Held | None:
+        """By the whole step, else by what is left when its sides are cancelled."""
+        pieces = parts(goal)
+        for part in dict.fromkeys([pieces[0], *pieces[:0:-1][:3]]):
+            look = self.look(part.goal, [*filter(part.allows, support.facts)], start)
+            if look.reading is None:
+                continue
+            chosen, layouts = self._free_choice(look)
+            if chosen is None:
+                if (
+                    part.is_equivalent
+                    and not look.reading.work.reasons
+                    and not look.reading.choices
+                ):
+                    return None
+                continue
+            if held := self._proved(goal, part, chosen, support, briefly=briefly):
+                return replace(held, layouts=layouts)
+        return None
+
+    def hold_edited(self, goal: Fact, support: Support, start: Choices | None) -> Held | None:
+        """The same for a repair, which has a search of its own."""
+        saved, self._searches_left = self._searches_left, self._repair_searches_left
+        unproved, self.unproved = self.unproved, []
+        try:
+            held = self.hold(goal, support, briefly=True, start=start)
+            return held or self._tested(goal, self.unproved[:1])
+        finally:
+            self._searches_left, self._repair_searches_left = saved, self._searches_left
+            self.unproved = unproved
+
+    def _free_choice(self, look: Look) -> tuple[Look | None, tuple[tuple[str, int], ...]]:
+        """A reading that does not fail at a glance, and the layouts that no other would allow."""
+        assert look.reading is not None
+        if not any(about.startswith(_FREE_CHOICES) for about in look.reading.work.options):
+            return (None if look.fails else look), ()
+        others = (Look(look.reader, r) for _, r in look.reader.others(look.reading, *_FREE_CHOICES))
+        if not look.fails and not any(about in look.reading.work.options for about in LAYOUTS):
+            return look, ()
+        sound = [each for each in (look, *islice(others, 4)) if not each.fails and each.reading]
+        readings = [each.reading for each in sound if each.reading]
+        taken = (about for about in LAYOUTS if about in look.reading.work.options)
+        ways = {about: {each.choices.get(about, 0) for each in readings} for about in taken}
+        layouts = tuple((about, *only) for about, only in ways.items() if len(only) == 1)
+        return next(iter(sound), None), layouts  # type: ignore[return-value]
+
+    def _proved(
+        self, goal: Fact, part: Part, look: Look, support: Support, *, briefly: bool
+    ) -> Held | None:
+        reading = look.reading
+        assert reading is not None
+        is_optional = any(each.standing is not Standing.STATED for each in reading.sources.values())
+        outcome = look.outcome
+        if is_optional and isinstance(outcome, Inconclusive) and not self._is_likely(support):
+            return None
+        if any(each is look for each, _ in self.unproved) or self._searches_left <= 0:
+            return None
+        if is_optional and isinstance(outcome, Agreement) and outcome.degenerate:
+            outcome = try_out(reading.problem, Effort.QUICK)
+            if not isinstance(outcome, Agreement) or outcome.degenerate:
+                return None  # the equations contradict each other, so anything would follow
+        # Two samples with made-up values for its atoms are no sign that an inequality is true.
+        is_a_long_shot = (
+            goal.sign != "=" or not isinstance(outcome, Agreement) or outcome.degenerate
+        )
+        if is_a_long_shot and reading.work.unknown:
+            if doubts.has_lone_symbols(reading) and not reading.problem.hypotheses:
+                return None
+            briefly = True
+        finding = try_to_prove(reading.problem, briefly=briefly)
+        self._work += 700 * (not finding.holds)
+        if not finding.final:
+            self._searches_left -= 1
+            self.unproved.append((look, finding))
+        elif not finding.holds and goal == self.claim.goal and part.is_equivalent:
+            self.obstacles.append(finding)
+        facts = tuple(reading.facts(finding.used))
+        if finding.holds and self._is_confirmed(goal, facts, is_whole=part.goal == goal):
+            return Held(finding, reading, facts)
+        return None
+
+    def _is_likely(self, support: Support) -> bool:
+        """Premises that are hard to sample are worth a search only with some sign that they do."""
+        if self.claim.stance is Stance.ASSERTED and looks.is_declared(self.claim):
+            return True
+        return any(each.leads for each in support.chosen) or bool(self.shadow(support).agrees())
+
+    def _is_confirmed(self, goal: Fact, facts: Sequence[Fact], *, is_whole: bool) -> bool:
+        """A proof may leave out a definition, or what the sides share. Trials on the whole step,
+        with all that is stated, must still find that it exists and holds."""
+        stated = [each for each in self.supports.near_values if each.standing < Standing.DISTANT]
+        unused = [f for f in self.scope.behind(*goal.sides, among=stated) if f not in facts]
+        if Tone.HELD_FIXED in self.claim.tones:
+            unused = []
+        unused = [f for f in unused if f.standing is Standing.STATED or f.left.kind != "call"]
+        keys = {each.definition.key for each in facts if each.definition}
+        unused = [each for each in unused if each.definition and each.definition.key not in keys]
+        if is_whole and not unused:
+            return True
+        whole = self.look(goal, self.supports.of([*facts, *unused]).facts)
+        if whole.reading is None:
+            return True
+        outcome = whole.outcome
+        if self._free_choice(whole)[0] is None:
+            # What the sides share may be misread, and that is no mark against the rest.
+            return not unused and bool(whole.reading.work.unknown or whole.reading.choices)
+        is_thin = not isinstance(outcome, Agreement) or outcome.only_scalars
+        if is_thin and may_not_exist(whole.reading.problem.goal):
+            outcome = try_out(whole.reading.problem, Effort.QUICK)
+            is_undefined = isinstance(outcome, Inconclusive) and outcome.undefined
+            if is_undefined or (isinstance(outcome, Agreement) and outcome.only_scalars):
+                why = "what is written may not exist, given the definitions of its symbols"
+                self.obstacles.append(Finding(Verdict.UNCHECKED, why, Gap.MAY_NOT_EXIST))
+                return False
+        return True
+
+    def _with_distrust(self, held: Held, support: Support) -> Held:
+        """Authors seldom carry a term that they know is zero."""
+        suspects = [f for f in held.facts if f.is_special_value and f.standing > Standing.STATED]
+        right = self.claim.goal.right
+        for fact in (each for each in suspects if not each.leads):
+            without = self.supports.of([each for each in support.chosen if each != fact])
+            carried = (
+                t for n in right.walk() if n.kind == "add" for t in terms(n) if trees.stems(t)
+            )
+            for term in (each for each in carried if "mean" not in trees.kinds(each)):
+                if self.shadow(support).value(term) == 0 and self.shadow(without).value(term):
+                    return replace(held, distrusted=fact)
+        return held
+
+    def is_its_own_premise(self, held: Held) -> bool:
+        goal = held.reading.problem.goal
+        forms = [goal]
+        if isinstance(goal, Relation):
+            forms += [Relation(goal.sign, goal.right, goal.left)] * (
+                goal.sign in (Sign.EQ, Sign.NE)
+            )
+            forms = [each.oriented for each in forms if isinstance(each, Relation)]
+        needed = held.finding.used or ()
+        given = (each.oriented if isinstance(each, Relation) else each for each in needed)
+        is_whole = held.reading.goal == self.claim.goal and bool(held.facts)
+        return is_whole and any(each in forms for each in given)
+
+
+def _may_be_about_matrices(fact: Fact) -> bool:
+    """Where a step is already true of scalars, an old equation of unknown terms will not help."""
+    is_near = fact.standing is not Standing.DISTANT
+    return fact.definition is not None or (
+        is_near and bool(fact.leads or fact.source or fact.left.size + fact.right.size < 80)
+    )

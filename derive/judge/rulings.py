@@ -1,0 +1,334 @@
+"""What the judge concludes of a claim, put into words. A ruling knows nothing of its place."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from derive.expr.latex import latex
+from derive.expr.statements import Statement
+from derive.judge import doubts, looks, tacit
+from derive.judge.changes import parts
+from derive.judge.edits import Change
+from derive.judge.evidence import Evidence
+from derive.judge.inquiry import Held
+from derive.judge.repairs import Repair
+from derive.judge.verdict import Proof, Value, Verdict
+from derive.meaning.claims import Stance, Tone
+from derive.meaning.errors import Gap
+from derive.meaning.scope import trees
+from derive.meaning.scope.facts import CUSTOM, Fact, Standing
+from derive.meaning.shapes.readings import Reading
+from derive.read.formula.syntax import Syntax
+
+# In a message, these stand for the lines of the facts that it uses, and the term that it quotes.
+LINES, TERM = "\0", "\1"
+Slices = tuple[tuple[int, int], ...]  # of the tokens of one side
+
+
+@dataclass(frozen=True)
+class Ruling:
+    verdict: Verdict
+    message: str
+    code: str = ""
+    reading: tuple[str, ...] = ()
+    uses: tuple[int, ...] = ()  # facts, by their places in the claim's scope
+    counterexample: dict[str, Value] | None = None
+    sizes: dict[str, int] = field(default_factory=dict)
+    values: tuple[Value, ...] = ()  # of the two sides of `rests_on`, else of the step
+    fix_side: str | None = None
+    fix: tuple[Change, ...] = ()  # none, if brackets for its braces are the repair
+    assumption: str | None = None
+    hint: str | None = None
+    rests_on: tuple[Slices, ...] = ()
+    term: tuple[Slices, ...] = ()
+    trials: int = 0
+    proof: Proof | None = None
+    axioms: tuple[str, ...] = ()
+    requires: tuple[str, ...] = ()
+    layouts: tuple[tuple[str, int], ...] = ()
+    is_no_law: bool = False  # it has the look of one, and fails as one: nothing may rest on it
+
+
+def _read_as(reading: Reading | None) -> tuple[str, ...]:
+    if reading is None or reading.work.nodes_read > 2_000:
+        return ()
+    problem = reading.problem
+    return (
+        latex(problem.goal),
+        *map(tacit.declared, reading.symbols),
+        *map(latex, problem.hypotheses),
+    )
+
+
+def _places(evidence: Evidence, facts: list[Fact] | tuple[Fact, ...]) -> tuple[int, ...]:
+    return tuple(
+        at for at, each in enumerate(evidence.scope.facts) if any(each is f for f in facts)
+    )
+
+
+def _slices(nodes: tuple[Syntax, ...]) -> Slices:
+    return tuple((each.start, each.end) for each in nodes)
+
+
+def _with_repair(ruling: Ruling, repair: Repair | None) -> Ruling:
+    return replace(ruling, fix_side=repair.side, fix=repair.changes) if repair else ruling
+
+
+def _left_to_show(evidence: Evidence) -> tuple[Slices, ...]:
+    """The smaller equation, where the sides share most of their text."""
+    part = parts(evidence.goal)[-1]
+    pieces = [each for side in part.pieces for each in side]
+    is_smaller = 4 * sum(each.size for each in pieces) <= 3 * sum(
+        each.size for each in evidence.goal.sides
+    )
+    return tuple(map(_slices, part.pieces)) if is_smaller and all(p.end for p in pieces) else ()
+
+
+# Steps that hold
+
+
+def proved(evidence: Evidence, held: Held) -> Ruling:
+    finding = held.finding
+    follows = any(each.standing > Standing.STATED and not each.definition for each in held.facts)
+    message = finding.message
+    if follows and finding.verdict is Verdict.PROVED:
+        message = f"follows from {LINES}, for all sizes"
+    return Ruling(
+        finding.verdict,
+        message,
+        reading=_read_as(held.reading),
+        uses=_places(evidence, held.facts),
+        trials=finding.trials,
+        proof=finding.proof,
+        axioms=finding.axioms,
+        requires=(*map(latex, finding.requires), *held.reading.work.granted),
+        layouts=held.layouts,
+    )
+
+
+def rounded(evidence: Evidence) -> Ruling:
+    reading = _read_as(evidence.whole.reading)
+    return Ruling(Verdict.TESTED, "is rightly rounded", reading=reading, trials=1)
+
+
+def repeats(evidence: Evidence, fact: Fact) -> Ruling:
+    if evidence.is_given:
+        return assumed(evidence)
+    return Ruling(Verdict.ASSUMED, f"repeats {LINES}", uses=_places(evidence, [fact]))
+
+
+def assumed(evidence: Evidence) -> Ruling:
+    claim, definition = evidence.claim, evidence.goal.definition
+    if (
+        Tone.DENIED in claim.tones
+        and claim.before is None
+        and not (definition and claim.stance is Stance.NEUTRAL)
+    ):
+        return Ruling(Verdict.UNCHECKED, "the text does not assert it", Gap.NOT_ASSERTED)
+    why = "a hypothesis" if claim.stance is Stance.SUPPOSED else "an imposed equation"
+    if definition and claim.is_new:
+        why = f"defines `{trees.shown(definition.key).partition('(')[0] or definition.key}`"
+    elif claim.differentiates and any(map(trees.is_zero, evidence.goal.sides)):
+        why = "a derivative is set to zero"
+    return Ruling(Verdict.ASSUMED, why)
+
+
+# Steps that hold under a condition
+
+
+def conditional(evidence: Evidence, assumption: str) -> Ruling:
+    why = "fails as written, but holds under an assumption that the text does not state"
+    reading = _read_as(evidence.whole.reading)
+    hint = f"assume {assumption}"
+    return Ruling(
+        Verdict.CONDITIONAL, why, "missing-hypothesis", reading, assumption=assumption, hint=hint
+    )
+
+
+def rests_on_doubtful(evidence: Evidence, held: Held) -> Ruling:
+    fact, reading = held.weakest, _read_as(held.reading)
+    assert fact is not None
+    uses = _places(evidence, [fact])
+    if fact.standing is Standing.WRONG:
+        return Ruling(
+            Verdict.UNCHECKED,
+            f"it follows from {LINES}, which is wrong",
+            Gap.MAY_FOLLOW,
+            reading,
+            uses,
+        )
+    if fact.standing is Standing.DOUBTED:
+        why = f"it follows from {LINES}, which is not established"
+        return Ruling(Verdict.UNCHECKED, why, Gap.MAY_FOLLOW, reading, uses)
+    stated = [latex(each) for each, source in held.reading.sources.items() if source is fact]
+    values = [
+        f"{name.name} = {latex(value)}"
+        for name, value in held.reading.problem.definitions
+        if fact.definition and name.name == fact.definition.key
+    ]
+    assumption = ", ".join(stated or values) or None
+    if fact.number == CUSTOM:
+        return conditional(evidence, assumption or "")
+    why = f"holds only by {LINES}, which may no longer be in force"
+    hint = assumption and f"assume {assumption}"
+    return Ruling(
+        Verdict.CONDITIONAL,
+        why,
+        "ended-hypothesis",
+        reading,
+        uses,
+        assumption=assumption,
+        hint=hint,
+    )
+
+
+def exists_only_if(evidence: Evidence, held: Held, condition: Statement) -> Ruling:
+    why, assumption = "its two sides do not exist for the same values", latex(condition)
+    return replace(conditional(evidence, assumption), message=why, reading=_read_as(held.reading))
+
+
+def changes_layout(evidence: Evidence, held: Held) -> Ruling:
+    why = "holds only in another layout of derivatives than an earlier step has used"
+    layout = r"\text{the other layout}"
+    return Ruling(
+        Verdict.CONDITIONAL, why, "two-layouts", _read_as(held.reading), assumption=layout
+    )
+
+
+def fails_backwards(evidence: Evidence, backward: Ruling) -> Ruling:
+    message = f"it holds forwards; backwards, {backward.message}".replace(LINES, "its other side")
+    return replace(
+        backward,
+        message=message.replace(f"`{TERM}`", "a term"),
+        uses=(),
+        values=(),
+        fix_side=None,
+        rests_on=(),
+        term=(),
+    )
+
+
+def may_not_exist(evidence: Evidence, condition: Statement) -> Ruling:
+    why = f"it is stated for all values, but exists only where `{latex(condition)}`"
+    return Ruling(Verdict.UNCHECKED, why, Gap.MAY_NOT_EXIST, _read_as(evidence.whole.reading))
+
+
+# Alarms
+
+
+def ill_formed(evidence: Evidence, repair: Repair | None) -> Ruling:
+    return _with_repair(
+        Ruling(Verdict.ILL_FORMED, str(evidence.misshapen), "shape-mismatch"), repair
+    )
+
+
+def unbound(evidence: Evidence, repair: Repair | None) -> Ruling:
+    index = evidence.unbound_index
+    why = f"no sum binds the index `{index}` here, and the other side does not have it"
+    return _with_repair(Ruling(Verdict.ILL_FORMED, why, "unbound-index"), repair)
+
+
+def refuted(evidence: Evidence, repair: Repair | None) -> Ruling:
+    repair = None if repair and repair.assumption else repair
+    found = evidence.plainest_counterexample
+    assert found is not None
+    reading, witness = found
+    is_equation = evidence.goal.sign == "="
+    premises = [f for f in reading.facts() if f.standing > Standing.STATED and not f.definition]
+    names = [f"`{latex(each)}`" for each in reading.symbols]
+    message = "the two sides differ" if is_equation else "does not hold"
+    code = "unequal-sides" if is_equation else "false-inequality"
+    if premises and (any(each.leads for each in premises) or not looks.is_law_like(evidence.claim)):
+        message, code = f"does not follow from {LINES}", "does-not-follow"
+    elif names:
+        listed = f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
+        allowed = " that the hypotheses allow" if reading.problem.hypotheses else ""
+        message = f"does not hold for all {listed if len(names) < 5 else 'values'}{allowed}"
+    part = evidence.refutable[0]
+    ruling = Ruling(
+        Verdict.REFUTED,
+        message,
+        code,
+        _read_as(reading),
+        _places(evidence, premises),
+        witness.values,
+        witness.sizes,
+        (witness.left, witness.right) if evidence.goal.sign != "minimises" else (),
+        assumption=evidence.help(reading, briefly=repair is not None),
+        rests_on=tuple(map(_slices, part.pieces)) if part.goal != evidence.goal else (),
+    )
+    return _with_repair(ruling, repair)
+
+
+def suspect(evidence: Evidence, repair: Repair) -> Ruling:
+    if repair.held is None:
+        why = "its shapes do not agree as they were guessed, but do with one more transpose"
+        return _with_repair(Ruling(Verdict.SUSPECT, why, "wrong-transpose"), repair)
+    slip = repair.slip.name.lower()
+    changed = {"brackets": "with brackets for its braces"}.get(slip, f"with one {slip} changed")
+    holds = "is proved" if repair.held.finding.verdict is Verdict.PROVED else "holds in all trials"
+    given = f", given `{repair.assumption}`" if repair.assumption else ""
+    why = f"cannot be confirmed as written, but {holds} {changed}{given}"
+    ruling = Ruling(
+        Verdict.SUSPECT,
+        why,
+        f"wrong-{slip}",
+        _read_as(evidence.whole.reading),
+        _places(evidence, repair.held.facts),
+        rests_on=_left_to_show(evidence),
+    )
+    return _with_repair(ruling, repair)
+
+
+# The rest
+
+
+def unchecked(evidence: Evidence) -> Ruling:
+    reading, obstacle = evidence.refutable[1].reading, evidence.obstacle
+    ruling = Ruling(
+        Verdict.UNCHECKED, "", reading=_read_as(reading), rests_on=_left_to_show(evidence)
+    )
+    ruling = replace(ruling, is_no_law=evidence.is_no_law)
+    if obstacle and obstacle.verdict is Verdict.UNCHECKED and obstacle.code != Gap.UNKNOWN_FUNCTION:
+        return replace(ruling, message=obstacle.message, code=obstacle.code)
+    if not evidence.doubts:
+        if fact := evidence.open_equation:
+            why = f"it may follow from {LINES}, which could not be tried"
+            return replace(ruling, message=why, code=Gap.MAY_FOLLOW, uses=_places(evidence, [fact]))
+        if evidence.other_reading:
+            why = f"it depends on the {evidence.other_reading}, which the text leaves open"
+            return replace(ruling, message=why, code=Gap.AMBIGUOUS)
+        return replace(ruling, message="no sample could be found to try it on", code=Gap.NO_SAMPLE)
+    gap, why = evidence.doubts[0]
+    if (
+        reading
+        and gap in (Gap.UNREADABLE, Gap.UNKNOWN_FUNCTION, Gap.UNSUPPORTED)
+        and reading.work.unknown
+    ):
+        return _names_its_term(evidence, replace(ruling, code=gap), why)
+    return replace(ruling, message=why, code=gap, hint=_hint(evidence, reading))
+
+
+def _names_its_term(evidence: Evidence, ruling: Ruling, why: str) -> Ruling:
+    node = evidence.atom
+    places = tuple(
+        _slices((node,)) if any(n is node for n in side.walk()) and node.end else ()
+        for side in evidence.goal.sides
+    )
+    own = next(node.symbols(), None)
+    term = f"`{TERM}`" if any(places) else f"a term in `{own.symbol}`" if own else "a term"
+    if ruling.code == Gap.UNREADABLE:
+        why = f"{term} cannot be read"
+    elif why:
+        why = f"{term} is not understood: {why}"
+    else:
+        why = f"it depends on {term}, and nothing that the text says of that settles it"
+    return replace(ruling, message=why, term=places)
+
+
+def _hint(evidence: Evidence, reading: Reading | None) -> str | None:
+    """The symbols that only a definition or an equation could settle."""
+    loose = (
+        [n for n in doubts.one_sided(reading) if n in reading.work.undeclared] if reading else []
+    )
+    return f"assume {loose[0]} = ..." if loose else None

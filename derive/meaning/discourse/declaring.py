@@ -1,0 +1,141 @@
+"""Formulas that say what a symbol is: `v \\in R^n`, `x \\sim N(0, S)`, `i = 1, ..., n`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from derive.meaning.discourse.events import Declare, Describe, Event, Note, Unsettle
+from derive.meaning.prose.sentences import Mention
+from derive.meaning.scope import ellipses, letters, trees
+from derive.meaning.scope.facts import About, Declaration, Fact
+from derive.meaning.scope.notation import shape_in_subscript
+from derive.meaning.scope.sets import Space, declaration_of, interval, read_set
+from derive.read.formula import vocabulary as words
+from derive.read.formula.clauses import Chain
+from derive.read.formula.syntax import Syntax
+
+_NORMAL = (r"\mathcal{N}", "N", r"\mathrm{N}", r"\mathcal{MN}", r"\mathrm{Normal}")
+_NOT_REAL = (r"\mathbb{C}", r"\mathbb{H}", r"\mathbb{F}")
+
+
+def index_range(chain: Chain) -> list[Syntax]:
+    """The `range`s of `i, j = 1, \\dots, n`, `i \\in \\{1, \\dots, n\\}` or `1 \\le i \\le n`."""
+    signs = [link.sign.text for link in chain.links]
+    sides = [side.syntax for side in chain.sides if side.syntax]
+    if not signs or len(sides) <= len(signs):
+        return []
+    first, second = sides[:2]
+    if signs == [r"\le", r"\le"] and first.text == "1":
+        indices, bounds = second.items, (first, sides[2])
+        if letters.letter(indices[0].text) not in letters.INDEX_LETTERS:
+            return []
+    elif signs in (["="], [r"\in"]) and (found := interval(second)) and found[0].kind == "number":
+        if second.kind == "group" and (signs == ["="] or second.text == "("):
+            return []
+        indices, bounds = first.items, found
+    else:
+        return []
+    return [Syntax("range", "=", (index, *bounds)) for index in indices if index.kind == "name"]
+
+
+def quantifies(mention: Mention) -> bool:
+    """Whether a range means "for each", and does not fix one index as "let k \\in ..." does."""
+    links = mention.chain.links
+    fixes = mention.under in ("assumes", "defines") and links and links[0].sign.text != "="
+    return not fixes or "for" in mention.before
+
+
+def listed_symbols(subjects: Sequence[Syntax]) -> list[Syntax]:
+    """`x_1, \\dots, x_n` names the family `x_i`, and `A_{m \\times n}` names `A`."""
+    subjects = [each.args[0] if shape_in_subscript(each) else each for each in subjects]
+    subjects = [replace(s, kind="name") if s.kind == "macro" else s for s in subjects]
+    if not any(map(ellipses.is_dots, subjects)):
+        return subjects
+    members = [each for each in subjects if each.kind == "sub" and len(each.args) == 2]
+    family = [replace(each, text="i", args=(each.args[0], trees.name("i"))) for each in members]
+    return [each for each in subjects if each.kind == "name"] + list(dict.fromkeys(family))
+
+
+def declarations(mention: Mention, *, anew: bool) -> Iterator[Event]:
+    chain, line = mention.chain, mention.chain.line
+    if ranges := index_range(chain):
+        for limits in () if quantifies(mention) else ranges:
+            index, lower, upper = limits.args
+            yield Declare(index, Declaration("index"), anew=True)
+            yield from (
+                Declare(each, Declaration("size"), if_unknown=True) for each in upper.symbols()
+            )
+            yield Describe(Fact(r"\le", lower, index, line=line))
+            yield Describe(Fact(r"\le", index, upper, line=line))
+        return
+    for node in (n for side in chain.sides if side.syntax for n in side.syntax.walk()):
+        if shape := shape_in_subscript(node):
+            yield Declare(node.args[0], declaration_of(shape), anew)
+    if (subject := chain.first.syntax) is None:
+        return
+    for link in chain.links:
+        sign, right = link.sign.text, link.side.syntax
+        if right is None or sign not in words.DESCRIBING_SIGNS - {":", r"\mapsto"}:
+            continue
+        is_labelled = chain.links[0].sign.text == ":"
+        if sign == r"\in" and (space := read_set(right)):
+            subjects = subject.args if subject.kind == "list" else (subject,)
+            yield from _members(subjects, space, line, anew)
+        elif sign == r"\in" and (values := _two_values(right)):
+            for each in filter(lambda each: each.symbol, listed_symbols(subject.items)):
+                product = trees.made("mul", *(trees.minus(each, value) for value in values))
+                yield Declare(each, Declaration("scalar"), anew)
+                yield Describe(Fact("=", product, line=line), passing=mention.under == "local")
+        elif sign == r"\sim":
+            labelled = chain.links[0].side.syntax if is_labelled else None
+            yield from _distributed((labelled or subject).items, right, line)
+        elif sign == r"\to" and is_labelled:
+            yield from _function(subject, read_set(right))
+        elif sign == r"\in" and any(each.text in _NOT_REAL for each in right.walk()):
+            yield Note(subject, About.NOT_REAL, link.side.latex)
+        else:
+            if sign == r"\in" and right.kind in ("power", "sub"):  # a space, so perhaps a shape
+                yield from (Unsettle(each) for each in listed_symbols(subject.items) if each.symbol)
+            both = subject if sign in (r"\in", r"\to") else trees.made("list", subject, right)
+            yield Note(both, About.UNKNOWN, f"{chain.first.latex} {sign} {link.side.latex}")
+
+
+def _two_values(members: Syntax) -> tuple[Syntax, ...]:
+    """Of `\\{0, 1\\}` or `\\{-1, +1\\}`."""
+    is_a_pair = members.kind == "group" and members.text == r"\{" and len(members.items) == 2
+    are_numbers = all(trees.kinds(each) <= {"number", "neg"} for each in members.items)
+    return members.items if is_a_pair and are_numbers else ()
+
+
+def _members(subjects: Sequence[Syntax], space: Space, line: int, anew: bool) -> Iterator[Event]:
+    for subject in listed_symbols(subjects):
+        if subject.kind == "mul" and [each.kind for each in subject.args] == ["name", "group"]:
+            yield from _function(subject.args[0], space)
+        elif subject.symbol:
+            yield Declare(subject, space.declaration, anew)
+            for name in space.properties:
+                yield Describe(Fact(name, subject, line=line))
+            if not space.certain:
+                yield Note(subject, About.ROLE)
+
+
+def _function(name: Syntax, values: Space | None) -> Iterator[Event]:
+    if name.symbol:
+        yield Declare(name, Declaration("function", values.declaration.sizes if values else ()))
+
+
+def _distributed(subjects: Sequence[Syntax], law: Syntax, line: int) -> Iterator[Event]:
+    """`x \\sim N(\\mu, \\Sigma)` makes x random and says that `\\Sigma` is a covariance."""
+    yield from (Note(each, About.RANDOM) for each in subjects)
+    if law.kind != "mul" or len(law.args) != 2 or law.args[0].text not in _NORMAL:
+        yield from (Note(each, About.UNKNOWN, "its distribution") for each in subjects)
+        yield Note(law, About.ROLE)
+        return
+    for spread in law.args[1].items[1:]:
+        matrices = [each for each in spread.symbols() if letters.is_capital(each.head)]
+        is_multiple = trees.kinds(spread).isdisjoint(("add", "postfix"))
+        if is_multiple and len(matrices) == 1 and not letters.is_builtin(matrices[0].head):
+            yield Describe(Fact("covariance", matrices[0], line=line))
+        else:
+            yield Note(spread, About.ROLE)

@@ -1,0 +1,253 @@
+"""Turns the items of a document into events, sentence by sentence."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from derive.meaning.claims import Settled, Site, Tone
+from derive.meaning.discourse import events as e
+from derive.meaning.discourse.declaring import declarations, index_range
+from derive.meaning.discourse.describing import described, eigenpair
+from derive.meaning.discourse.habits import (
+    habits_of,
+    with_comments,
+    with_displays_joined,
+    without_row_marks,
+)
+from derive.meaning.discourse.links import Links, skipped
+from derive.meaning.discourse.turns import announcements, retractions
+from derive.meaning.errors import Gap
+from derive.meaning.prose import lexicon
+from derive.meaning.prose.descriptions import Description, describe
+from derive.meaning.prose.sentences import (
+    HYPOTHESIS_CUES,
+    Mention,
+    Sentence,
+    Stream,
+    split_sentences,
+)
+from derive.meaning.scope import trees
+from derive.meaning.scope.facts import About
+from derive.meaning.scope.usage import Use, usage_of
+from derive.read.document import Assume, Begin, End, Formula, Heading, Item, Prose, Skip, Unreadable
+from derive.read.formula.clauses import Chain, Clause, Side, read_clauses
+from derive.read.formula.syntax import Syntax
+
+_LEAD_IN_ENDS = re.compile(r"\s*[\d.]*\s*(?:\([^)]*\))?\s*(?:[:：]|$)")
+_GENERAL, _PROBABILITY, _NOT_REAL = (
+    re.compile(lexicon.pattern(lexicon.FLAGS[each]))
+    for each in ("general", "probability", "not_real")
+)
+Supplied = Literal["", "comment", "setting"]
+
+
+class Narrative:
+    def __init__(self, items: Sequence[Item]) -> None:
+        self.items = items
+        self.habits = habits_of(items)
+        self.links = Links()
+        self._clauses: dict[int, list[Clause]] = {}  # of each formula in the section
+        self._is_about_chance = False
+        self._previous = Sentence()
+        self._has_concluded = False  # since the last supposition
+        self._unread_assumption = False  # one in words alone, in this section
+
+    def events(self) -> Iterator[e.Event]:
+        sections: list[list[Item]] = [[]]
+        for item in with_displays_joined(without_row_marks(self.items, self.habits)):
+            if isinstance(item, Heading):
+                sections.append([])
+            sections[-1].append(item)
+        for section in sections:
+            yield self.section(section)
+            yield from self._body(section)
+
+    def section(self, items: Sequence[Item]) -> e.Section:
+        formulas = [item for item in with_comments(items) if isinstance(item, Formula)]
+        self._clauses = {id(each): read_clauses(each, self.habits) for each in formulas}
+        self._unread_assumption = False
+        chains = [c for clauses in self._clauses.values() for c in clauses if isinstance(c, Chain)]
+        ranges = [limits for chain in chains for limits in index_range(chain)]
+        written = [side.syntax for chain in chains for side in chain.sides if side.syntax]
+        written += [trees.made("series", trees.ONE, each, text=r"\sum") for each in ranges]
+        prose = " ".join(item.text.lower() for item in items if isinstance(item, Prose))
+        is_random = any(link.sign.text == r"\sim" for chain in chains for link in chain.links)
+        self._is_about_chance |= is_random or bool(_PROBABILITY.search(prose))
+        also: list[tuple[Use, str]] = [("probability", "")]
+        usage = usage_of(written, also if self._is_about_chance else ())
+        self._is_about_chance |= usage.shows("probability")
+        if not items or not isinstance(items[0], Heading):
+            return e.Section(0, usage, sets_the_scene=True)
+        title = items[0].title.lower()
+        found = (
+            each.search(title) for each in (lexicon.ONE_CASE, lexicon.SETS_THE_SCENE, _GENERAL)
+        )
+        return e.Section(items[0].level, usage, *map(bool, found))
+
+    def clauses(self, formula: Formula) -> list[Clause]:
+        return self._clauses[id(formula)]
+
+    def stream_of(self, comment: Assume) -> Stream:
+        return [i.text if isinstance(i, Prose) else self.clauses(i) for i in comment.items]
+
+    def _body(self, items: Sequence[Item]) -> Iterator[e.Event]:
+        stream: Stream = []
+        skipping = False
+        for item in items:
+            if isinstance(item, Prose):
+                stream.append(item.text)
+            elif isinstance(item, Formula):
+                yield from skipped(self.clauses(item)) if skipping else ()
+                stream.append(" " if skipping else self.clauses(item))
+                skipping = False
+            elif isinstance(item, Skip):
+                skipping = True
+            else:
+                sentences, stream = split_sentences(stream), []
+                # A comment takes effect before the words that it interrupts.
+                if isinstance(item, Assume) and sentences and not sentences[-1].has_relations:
+                    stream = sentences.pop().stream
+                yield from (event for each in sentences for event in self.sentence(each))
+                yield from self._structure(item)
+        yield from (event for each in split_sentences(stream) for event in self.sentence(each))
+
+    def _structure(self, item: Item) -> Iterator[e.Event]:
+        if isinstance(item, Assume):
+            yield from self.supplied(
+                self.stream_of(item), "setting" if item.standing else "comment"
+            )
+        elif isinstance(item, Begin):
+            yield e.Open(item.kind)
+        elif isinstance(item, End):
+            yield e.Close()
+        elif isinstance(item, Unreadable):
+            nothing = Side((), item.span.source, Syntax("unread", "?"))
+            site = Site(item.span, nothing, item.span.text[:80], nothing)
+            yield Settled(site, "unchecked", item.reason, Gap.UNREADABLE)
+            written = set(re.findall(r"\\[A-Za-z]+|[A-Za-z]", item.span.text[:2000]))
+            subjects = trees.made("list", *map(trees.name, sorted(written)))
+            yield e.Note(subjects, About.UNKNOWN, "a formula that could not be read")
+
+    def supplied(self, stream: Stream, how: Supplied) -> Iterator[e.Event]:
+        """Givens or a `derive: assume` comment, as one sentence."""
+        pieces = [p for each in split_sentences(stream) for p in ("; suppose ", *each.pieces)]
+        return self.sentence(Sentence(pieces), how)
+
+    def sentence(self, sentence: Sentence, supplied: Supplied = "") -> Iterator[e.Event]:
+        flags, mentions, previous = sentence.flags, sentence.mentions, self._previous
+        self._previous = sentence
+        found = lexicon.LEAD_IN.match(sentence.text)
+        if found and _LEAD_IN_ENDS.match(sentence.text, found.end()):
+            yield e.Open(found.lastgroup, marked=False)  # type: ignore[arg-type]
+        goes_on = not sentence.has_relations or sentence.continues
+        opens_with_if = bool(mentions) and mentions[0].before.strip().startswith("if")
+        lasts = previous.opens_with_condition and not previous.states_an_implication
+        yield e.Speak(
+            keeps_conditions=goes_on and not opens_with_if and lasts,
+            opens_with_if=opens_with_if,
+            is_aside="aside" in flags and not supplied,
+            supplied=supplied,
+            opens_paragraph=sentence.opens_paragraph,
+            zeroes="zeroes" in flags,
+        )
+        yield from announcements(sentence)
+        descriptions = list(describe(sentence)) if mentions else []
+        if not supplied:
+            yield from retractions(sentence, previous, descriptions, self._has_concluded)
+        if "supposes" in flags and (sentence.confinement or not mentions):
+            self._unread_assumption = True
+        if not mentions:
+            return
+        self._begin_links(sentence, previous, descriptions, supplied)
+        for mention in mentions:
+            introduces = mention.under in ("assumes", "local") and not supplied
+            yield from declarations(mention, anew=introduces)
+        # Hypotheses come first, also those in a "where ..." after the formula that they qualify.
+        main = [each for each in mentions if not each.qualifies]
+        claims = (at for at, m in enumerate(main) if _may_be_a_claim(m))
+        first_claim = next(claims, len(main))
+        words = list(self._words(sentence, descriptions, supplied))
+        yield from filter(_says_what_it_is, words)
+        yield from self.links.read(
+            [each for each in mentions if each.qualifies] + main[:first_claim]
+        )
+        yield from (each for each in words if not _says_what_it_is(each))
+        yield from self.links.read(main[first_claim:])
+        self._has_concluded = first_claim < len(main) or (
+            self._has_concluded and "supposes" not in flags
+        )
+
+    def _begin_links(
+        self, sentence: Sentence, previous: Sentence, found: list[Description], supplied: Supplied
+    ) -> None:
+        said = {name for each in found for name in (*each.properties, *each.negated)}
+        hints = {hint for hint in sentence.hints if not any(hint[:5] in name for name in said)}
+        hints = set() if "negates" in sentence.flags else hints
+        hints |= sentence.borrowed - {"asks", "denies"}
+        tones: set[Tone] = set()
+        if sentence.has_relations and not supplied:
+            before = not previous.has_relations and previous.has_unknown_words
+            if before or self._unread_assumption or sentence.has_unknown_words:
+                tones.add(Tone.UNHEARD)
+            if before and not previous.mentions and sentence.continues:
+                tones.add(Tone.FROM_WORDS)
+        self.links.begin(sentence, frozenset(hints), tones)
+
+    def _words(
+        self, sentence: Sentence, found: list[Description], supplied: Supplied
+    ) -> Iterator[e.Event]:
+        events, understood = eigenpair(sentence)
+        yield from events
+        is_withdrawn = "negates" in sentence.flags and lexicon.HYPOTHESIS_NOUN.search(sentence.text)
+        for each in () if is_withdrawn else found:
+            each.unknown = [word for word in each.unknown if word not in understood]
+            yield from described(each, sentence, supplied=bool(supplied))
+        subjects = {subject for each in found for subject in each.subjects}
+        mentions = sentence.mentions
+        for at, mention in enumerate(mentions):
+            syntax, is_bare = mention.chain.first.syntax, not mention.chain.links
+            if (
+                "not_real" in sentence.flags
+                and syntax.items[0].symbol
+                and _is_not_real(mentions, at)
+            ):
+                if is_bare or mention.chain.links[0].sign.text == "=":
+                    yield e.Note(syntax, About.NOT_REAL, "the words around it")
+            elif is_bare and syntax not in subjects and not sentence.has_relations:
+                yield e.Note(syntax, About.MENTIONED)
+
+
+def _says_what_it_is(event: e.Event) -> bool:
+    is_random = isinstance(event, e.Note) and event.about is About.RANDOM
+    return is_random or isinstance(event, e.Declare)
+
+
+def _is_not_real(mentions: Sequence[Mention], at: int) -> bool:
+    """Whether the words just before or after a list of symbols say so."""
+    first = last = at
+    while first and lexicon.JOINS.fullmatch(mentions[first].before):
+        first -= 1
+    while last + 1 < len(mentions) and lexicon.JOINS.fullmatch(mentions[last].after):
+        last += 1
+    before, after = (
+        mentions[first].before.split()[-3:],
+        re.split("[,，;.]", mentions[last].after)[0],
+    )
+    if last + 1 < len(mentions) and r"\times" in mentions[last + 1].chain.first.latex:
+        after += mentions[last + 1].after
+    is_said = lexicon.PREDICATES.match(after) and _NOT_REAL.search(after)
+    return bool(
+        is_said
+        or _NOT_REAL.search(
+            " ".join(before)[-30:]
+            if mentions[first].before.isascii()
+            else mentions[first].before[-5:]
+        )
+    )
+
+
+def _may_be_a_claim(mention: Mention) -> bool:
+    is_worked_out = mention.chain.formula.display and len(mention.chain.links) > 1
+    return bool(mention.chain.links) and (mention.under not in HYPOTHESIS_CUES or is_worked_out)

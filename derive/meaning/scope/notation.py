@@ -1,0 +1,247 @@
+"""Settles once what the parser leaves open: `f(x)` or `a(x + y)`, expectations, dots, macros."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from derive.meaning.errors import Unsupported
+from derive.meaning.scope import ellipses, letters, trees
+from derive.meaning.scope.names import Names
+from derive.meaning.scope.sets import read_shape
+from derive.meaning.scope.trees import made
+from derive.meaning.scope.usage import is_argument_list, role_key, varies_key
+from derive.read.formula.syntax import Syntax
+
+_SCRIPTED = ("power", "postfix", "sub")
+_INCREMENTS = (r"\Delta", "d", r"\delta")
+_VARIANCES = frozenset({"Var", "var", "V"})
+_COVARIANCES = frozenset({"Cov", "cov"})
+
+
+def factors_in(sides: Iterable[Syntax]) -> frozenset[str]:
+    """The symbols that a chain multiplies by something other than a bracket."""
+    found = set()
+    for node in (each for side in sides for each in side.walk() if each.kind == "mul"):
+        for factor, after in zip(node.args, (*node.args[1:], None), strict=True):
+            if factor.symbol and (after is None or _under_scripts(after).kind != "group"):
+                found.add(factor.symbol)
+    return frozenset(found)
+
+
+def resolve(side: Syntax, names: Names, factors: Collection[str] = ()) -> Syntax:
+    return _Resolver(names, factors).visit(side)
+
+
+def notation_of(node: Syntax) -> str:
+    """The name of the notation that a node uses, if a text might give that its own meaning."""
+    if node.kind in ("binary", "function"):
+        return node.text
+    known = {"inner": r"\langle \cdot, \cdot \rangle", "norm": r"\| \cdot \|", "bars": r"| \cdot |"}
+    return "" if node.text else known.get(node.kind, "")
+
+
+def shape_in_subscript(node: Syntax) -> tuple[Syntax, Syntax] | None:
+    """`A_{m \\times n}` declares `A`, and stands for it."""
+    is_sized = node.kind == "sub" and r"\times" in node.text and len(node.args) == 2
+    if is_sized and node.args[0].kind == "name" and not letters.is_builtin(node.args[0].text):
+        return read_shape(node.args[1])
+    return None
+
+
+def _under_scripts(node: Syntax) -> Syntax:
+    while node.kind in _SCRIPTED and not node.symbol:
+        node = node.args[0]
+    return node
+
+
+class _Resolver:
+    def __init__(self, names: Names, factors: Collection[str]) -> None:
+        self.names, self.usage, self.factors = names, names.usage, factors
+
+    def visit(self, node: Syntax) -> Syntax:
+        if shape_in_subscript(node):
+            return replace(node.args[0], start=node.start, end=node.end)
+        if node.symbol is not None or node.kind == "unread":
+            return node
+        if node.kind == "noted":
+            return self.visit(node.args[0])
+        if node.kind == "macro":
+            return replace(node, kind="name")
+        if node.kind in ("add", "mul") and any(map(ellipses.is_dots, node.args)):
+            with suppress(Unsupported):
+                return self.visit(ellipses.as_series(node))
+        if node.kind == "mul":
+            factors = self._product(node.args)
+            return replace(node, args=tuple(factors)) if len(factors) > 1 else factors[0]
+        if node.kind == "matrix":
+            rows = (trees.mapped(row, self._block) for row in node.args)
+            return replace(node, args=tuple(rows))
+        return trees.mapped(node, self.visit)
+
+    def _block(self, cell: Syntax) -> Syntax:
+        is_zero = cell.kind == "name" and letters.unbold(cell.text) == "O"
+        if is_zero and not self.names.knows(cell.text):
+            return replace(cell, kind="number", text="0")
+        return self.visit(cell)
+
+    def _product(self, factors: Sequence[Syntax]) -> list[Syntax]:
+        found: list[Syntax] = []
+        at = 0
+        while at < len(factors):
+            factor, rest = factors[at], factors[at + 1 :]
+            if factor.kind == "macro" and found and not self._is_operand(factor):
+                # A factor or a postfix operator: either way, some function of what precedes it.
+                last = found.pop()
+                found.append(Syntax("opaque", factor.text, (last,), last.start, factor.end))
+                at += 1
+            elif rest and (applied := self._applied(self.visit(factor), rest[0])):
+                found.append(applied)
+                at += 2
+            elif rest and self._takes_the_mean(factor, None):
+                body = self._product(rest)
+                inner = made("mul", *body) if len(body) > 1 else body[0]
+                inner = replace(inner, start=rest[0].start, end=rest[-1].end)
+                return [*found, self._mean(factor, inner, (), factor.start, inner.end)]
+            else:
+                found.append(self.visit(factor))
+                at += 1
+        return found
+
+    def _is_operand(self, macro: Syntax) -> bool:
+        return self.usage.shows("first factor", macro.text) or self.names.knows(macro.text)
+
+    def _applied(self, name: Syntax, after: Syntax) -> Syntax | None:
+        """`f(x)`, `f(x)^T`, `f^T(x)`, `f^2(x)` or `dx`, if that is what two factors are."""
+        start, group = name.start, _under_scripts(after)
+        if name.kind == "name" and self._is_increment(name.text, after):
+            return Syntax("opaque", name.text, (self.visit(after),), start, after.end)
+        if group.kind != "group" or group.text == "{":
+            return None
+        if name.kind in ("power", "postfix") and name.args[0].symbol and group is after:
+            return self._scripted_call(name, group)
+        if name.kind == "opaque" and name.args and name.args[0].symbol and is_argument_list(group):
+            return Syntax(
+                "opaque", f"{name.text}()", (*name.args, self.visit(group)), start, after.end
+            )
+        if name.symbol is None:
+            return None
+        if group is not after and after.kind == "power" and self._squares_inside(name, group):
+            return self._mean(name, self.visit(after), (), start, after.end)
+        value = self._statistic(name, group)
+        if value is None and self._is_call(name, group):
+            value = Syntax("call", "", (name, self.visit(group)), start, group.end)
+        return None if value is None else self._with_base(after, value)
+
+    def _with_base(self, scripted: Syntax, base: Syntax) -> Syntax:
+        """The scripts of a bracket, on the call that the bracket belongs to."""
+        if scripted.kind == "group":
+            return base
+        inner, *scripts = scripted.args
+        args = (self._with_base(inner, base), *map(self.visit, scripts))
+        return replace(scripted, args=args, start=base.start)
+
+    def _scripted_call(self, name: Syntax, group: Syntax) -> Syntax | None:
+        function, symbol = name.args[0], name.args[0].symbol or ""
+        is_function = self.usage.shows("function", symbol) or is_argument_list(group)
+        if not (is_function and self._is_call(function, group)):
+            return None
+        if not is_argument_list(group) and self.usage.shows("value", role_key(function)):
+            return None
+        call = Syntax("call", "", (function, self.visit(group)))
+        is_a_power = name.kind == "power" and name.args[1].kind == "number"
+        if is_a_power or trees.is_transposed(name):
+            return Syntax(name.kind, name.text, (call, *name.args[1:]), name.start, group.end)
+        return Syntax("call", "", (name, call.args[1]), name.start, group.end)  # as `f^{-1}(x)`
+
+    def _is_increment(self, name: str, after: Syntax) -> bool:
+        if name in (r"\partial", r"\mathrm{d}"):
+            return True
+        if name not in _INCREMENTS or self.names.knows(name):
+            return False
+        if self.names.counts(name):  # `d` counts dimensions in `d I`, but not in `x^T dx`
+            is_small = after.symbol is not None and not letters.is_capital(after.head)
+            is_vector = is_small and self.usage.shows("array", role_key(after))
+            return name == "d" and (is_vector or (after.kind, after.bare.kind) == ("group", "mul"))
+        return not self.usage.shows("last factor", name)
+
+    def _is_call(self, name: Syntax, group: Syntax) -> bool:
+        """Whether a symbol before a bracket is a function and not a factor."""
+        symbol, names, usage = name.symbol or "", self.names, self.usage
+        kind = names.kind(symbol) or names.kind(trees.family_key(name))
+        is_defined = trees.function_key(name, group) in names.defined
+        if usage.shows("computed") and kind not in ("", "function") and not is_defined:
+            return False
+        if kind == "function" or is_argument_list(group):
+            is_a_factor = kind not in ("", "function") or symbol in self.factors
+            return not (is_a_factor and group.args[0].kind == "neg")
+        if is_defined and not (names.knows(symbol) or symbol in self.factors):
+            return True
+        if kind or names.knows(symbol) or names.counts(symbol):
+            return False
+        if usage.shows("function", symbol):
+            return symbol not in self.factors
+        letter = letters.letter(symbol)
+        is_matrix = letters.is_capital(symbol) and usage.shows("matrices")
+        is_plain = letter not in letters.FUNCTION_LETTERS and not letters.is_word(symbol)
+        is_entry = name.kind == "sub" and names.knows(names.whole_of(name) or "")
+        if is_entry or ((names.is_family(name) or is_matrix) and is_plain):
+            return False
+        return not usage.shows("value", role_key(name))
+
+    # Expectations
+
+    def _takes_the_mean(self, name: Syntax, group: Syntax | None) -> bool:
+        head, names = name.head, self.names
+        if name.symbol is None or letters.letter(head) != "E" or letters.is_decorated(head):
+            return False
+        if names.knows(name.symbol) or trees.function_key(name) in names.defined:
+            return False
+        if head.startswith((r"\mathbb", r"\mathrm")):
+            return True
+        is_square = group is not None and group.text != "("
+        # `E(w)` is as often an error or an energy, and `E_D(w)` nearly always.
+        is_plain = group is not None and (
+            not is_argument_list(group) or self._is_a_variate(group.args[0], name)
+        )
+        return is_square or (group is not None and is_plain and self.usage.shows("probability"))
+
+    def _is_a_variate(self, inner: Syntax, name: Syntax) -> bool:
+        if name.kind != "name" or inner.symbol is None:
+            return inner.kind == "list" and "|" in inner.text
+        return letters.is_capital(inner.head) or not self.usage.shows(
+            "varies", varies_key(name, inner)
+        )
+
+    def _squares_inside(self, name: Syntax, group: Syntax) -> bool:
+        """`E(x - m)^2` is the mean of the square, and `E(x)^2` the square of the mean."""
+        return (
+            group.text == "(" and group.args[0].kind == "add" and self._takes_the_mean(name, group)
+        )
+
+    def _statistic(self, name: Syntax, group: Syntax) -> Syntax | None:
+        inner, letter = self.visit(group).args[0], letters.letter(name.head)
+        items = inner.args if inner.kind == "list" else (inner,)
+        separators = inner.text if inner.kind == "list" else ""
+        count = 1 + len(separators) - len(separators.lstrip(","))
+        given, place = items[count:], (name.start, group.end)
+        if self._takes_the_mean(name, group) and count == 1:
+            return self._mean(name, items[0], given, *place)
+        is_variance = letter in _VARIANCES and (letter != "V" or r"\mathbb" in name.head)
+        if not (is_variance or letter in _COVARIANCES) or count > 2 - is_variance:
+            return None
+        if self.names.knows(name.symbol or "") or letters.is_decorated(name.head):
+            return None
+        pair = (
+            items[0] if count == 1 or items[0] == items[1] else made("list", *items[:2], text=",")
+        )
+        return replace(self._mean(name, pair, given, *place), kind="covariance")
+
+    def _mean(
+        self, name: Syntax, body: Syntax, given: Sequence[Syntax], start: int, end: int
+    ) -> Syntax:
+        """The text tells one law from another; the arguments after the body are its conditions."""
+        law = name.text if name.kind == "sub" else ""
+        law += "|" + ",".join(each.outline for each in given) if given else ""
+        return Syntax("mean", law, (body, *given), start, end)

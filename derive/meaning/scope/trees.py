@@ -1,0 +1,151 @@
+"""Questions about a syntax tree that need nothing but the tree."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import lru_cache
+
+from derive.meaning.scope import letters
+from derive.read.formula.syntax import Kind, Syntax
+
+ONE = Syntax("number", "1")
+TWO = Syntax("number", "2")
+_REMEMBERED = 1 << 15
+_UNKNOWN = "call mean covariance integral limit opaque unread optimum cases".split()
+
+
+def name(text: str) -> Syntax:
+    return Syntax("name", text)
+
+
+def made(kind: Kind, *args: Syntax, text: str = "") -> Syntax:
+    """A node that the author did not write, so it has no place among the tokens."""
+    return Syntax(kind, text, args)
+
+
+def minus(left: Syntax, right: Syntax) -> Syntax:
+    return made("add", left, made("neg", right))
+
+
+def transposed(node: Syntax) -> Syntax:
+    return made("postfix", node, text="T")
+
+
+def inverted(node: Syntax) -> Syntax:
+    return made("power", node, made("neg", ONE))
+
+
+def mapped(node: Syntax, change: Callable[[Syntax], Syntax]) -> Syntax:
+    args = tuple(map(change, node.args))
+    same = all(new is old for new, old in zip(args, node.args, strict=True))
+    return node if same else replace(node, args=args)
+
+
+def is_transposed(node: Syntax) -> bool:
+    return node.kind == "postfix" and node.text == "T"
+
+
+def is_inverted(node: Syntax) -> bool:
+    return node.kind == "power" and node.args[1].kind == "neg" and node.args[1].args[0] == ONE
+
+
+def is_zero(node: Syntax) -> bool:
+    return node.kind in ("number", "name", "sub") and letters.letter(node.head) == "0"
+
+
+@lru_cache(_REMEMBERED)
+def kinds(node: Syntax) -> frozenset[str]:
+    return frozenset([node.kind]).union(*map(kinds, node.args))
+
+
+def has_derivative(node: Syntax) -> bool:
+    return "derivative" in kinds(node)
+
+
+def has_unknown(node: Syntax) -> bool:
+    """Whether it holds a function or a notation that only an equation could explain."""
+    return has_derivative(node) or not kinds(node).isdisjoint(_UNKNOWN)
+
+
+@lru_cache(_REMEMBERED)
+def stems(node: Syntax) -> frozenset[str]:
+    """The symbols that stand for values, whatever their font and subscript; `a_{ij}` is `A` too."""
+    if node.symbol is not None or node.kind == "macro":
+        own = letters.stem(node.head)
+        is_entry = len(node.args) == 3 or (node.kind == "sub" and len(node.text) == 2)
+        found = {own, letters.stem(letters.wholes_of(own, 2)[-1])} if is_entry else {own}
+        return frozenset(each for each in found if not letters.is_builtin(each))
+    if node.kind == "sub":
+        return stems(node.args[0])
+    if node.kind == "range":
+        return frozenset().union(*map(stems, node.args[1:]))
+    return frozenset().union(*map(stems, node.args))
+
+
+@lru_cache(_REMEMBERED)
+def mentions(node: Syntax) -> frozenset[str]:
+    """`stems`, with the letters in subscripts, and the plain symbol behind `\\hat x` and `x^*`."""
+    own = stems(node) if node.kind in ("name", "sub", "macro") else frozenset()
+    if node.kind == "name":
+        own |= {letters.stem(node.text), *map(letters.undecorated, own)}
+    return own.union(*map(mentions, node.args))
+
+
+def stems_of(roots: Iterable[Syntax]) -> frozenset[str]:
+    return frozenset().union(*map(stems, roots))
+
+
+def family_key(symbol: Syntax) -> str:
+    return f"{symbol.head}_{{{len(symbol.args) - 1}}}*"
+
+
+def function_key(function: Syntax, group: Syntax | None = None) -> str:
+    """A density or a statistic is another function for each list of letters that it is given."""
+    title = function.symbol or function.outline
+    if group is None or letters.letter(function.head) not in letters.DENSITIES:
+        return f"{title}()"
+    given = (letters.stem(each.head) if each.symbol else each.outline for each in group.items)
+    return f"{title}({','.join(given)}){group.args[0].text * (len(group.items) > 1)}"
+
+
+@lru_cache(_REMEMBERED)
+def keys(node: Syntax) -> frozenset[str]:
+    """The keys under which what is written here may be defined."""
+    own: tuple[str, ...] = ()
+    if node.kind == "call":
+        own = (function_key(*node.args), function_key(node.args[0]))
+    elif node.kind == "name":
+        own = (node.text, f"{node.text}()")
+        own += (f"{node.text.rstrip(chr(39))}()",) if node.text.endswith("'") else ()
+    elif node.symbol is not None:
+        own = (node.symbol, f"{node.symbol}()", family_key(node), family_key(node) + "()")
+        indices = (each for each in node.args[1:] if each.kind != "name" or len(node.args) < 3)
+        return frozenset(own).union(*map(keys, indices))
+    return frozenset(own).union(*map(keys, node.args))
+
+
+@lru_cache(_REMEMBERED)
+def wholes(node: Syntax) -> frozenset[str]:
+    """The keys of what the subscripted symbols here may be entries of."""
+    own: tuple[str, ...] = ()
+    if node.kind == "sub" and node.symbol is not None:
+        count = 2 if len(node.args) == 3 or len(node.text) == 2 else 1
+        own = (*letters.wholes_of(node.head, count), f"{node.head}_{{1}}*")
+    return frozenset(own).union(*map(wholes, node.args))
+
+
+@lru_cache(_REMEMBERED)
+def subscripted(node: Syntax) -> frozenset[Syntax]:
+    own = [node] if node.kind == "sub" and node.symbol else []
+    return frozenset(own).union(*map(subscripted, node.args))
+
+
+def shown(key: str) -> str:
+    """A key, for a message."""
+    key = key.removesuffix("()")
+    return key.rsplit("_{", 1)[0] if key.endswith("}*") else key
+
+
+def holds(root: Syntax, part: Syntax) -> bool:
+    return root.depth >= part.depth and (root == part or any(holds(a, part) for a in root.args))

@@ -1,0 +1,96 @@
+"""Functions: those that the text defines, probabilities, and those that stay unknown."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derive.expr import nodes
+from derive.expr.nodes import Opacity
+from derive.meaning.scope import letters, trees
+from derive.meaning.scope.facts import Definition
+from derive.meaning.scope.probability import as_joints, is_probability
+from derive.meaning.shapes import atoms, symbols
+from derive.meaning.shapes.kinds import value_shape
+from derive.meaning.shapes.terms import Term, apply, constant
+from derive.meaning.shapes.workspace import Workspace
+from derive.read.formula.syntax import Syntax
+
+
+def call(work: Workspace, node: Syntax) -> Term:
+    function, group = node.args
+    if definition := work.premises.function(function, group):
+        return symbols.expand(work, definition, _arguments(work, definition, function, group.items))
+    if letters.letter(function.head) in ("O", "o") and not work.names.knows(function.head):
+        return atoms.unique(work, node)
+    symbol = function.symbol or ""
+    if symbol.endswith("'") and len(group.items) == 1 and not work.names.knows(symbol):
+        unprimed = trees.made("call", trees.name(symbol[:-1]), group)
+        return work.term(trees.made("derivative", unprimed, Syntax("opaque"), text="'"))
+    if is_probability(node, work.usage):
+        return _probability(work, node)
+    separators = group.args[0].text if group.args[0].kind == "list" else ""
+    slots = "".join(rf"\cdot {separator} " for separator in separators)
+    title = symbol or function.placeholder
+    return unknown(work, node, rf"{title}({slots}\cdot)" if separators.strip(",") else title)
+
+
+def unknown(work: Workspace, node: Syntax, title: str, shaped: Term | None = None) -> Term:
+    function, group = node.args
+    arguments = [_argument(work, each) for each in group.items]
+    is_wide = [not (work.shapes.is_one(t.rows) or work.shapes.is_one(t.columns)) for t in arguments]
+    shaped = shaped or value_shape(work, function, f"{title}()", any(is_wide))
+    declared = work.names.declarations.get(function.symbol or "")
+    opacity = Opacity.ARBITRARY if declared and declared.arbitrary else Opacity.UNKNOWN
+    return atoms.applied(work, node, title, [*arguments, *_unwritten(work, node)], shaped, opacity)
+
+
+def _unwritten(work: Workspace, node: Syntax) -> list[Term]:
+    """What a function depends on besides its arguments, as `h_\\theta(x)` does on its label."""
+    function = node.args[0]
+    labels = trees.mentions(function) - trees.stems(function)
+    found = [term for name, term in work.bound.items() if letters.stem(name) in labels]
+    if function.kind == "power":
+        found.append(
+            work.term(function.args[1]) if function.args[1].symbol else constant(nodes.number(1))
+        )
+    variables = trees.stems_of(work.survey.variables)
+    always = letters.is_statistic(function.head) or bool(labels & variables)
+    is_shown = bool(variables) and variables <= trees.stems(node.args[1])
+    if is_shown and not labels & variables:
+        return found
+    return found + symbols.hidden_arguments(work, function, always=always)
+
+
+def _argument(work: Workspace, node: Syntax) -> Term:
+    """Dots among arguments stand for the same thing each time."""
+    return constant(nodes.number(0)) if node.kind == "dots" else work.term(node)
+
+
+def _probability(work: Workspace, node: Syntax) -> Term:
+    """`p(x | y)` is `p(x, y) / p(y)`, from which the product rule and Bayes' rule follow."""
+    one = constant(nodes.number(1))
+    top, low = (
+        unknown(work, joint, trees.function_key(*joint.args), one) if joint else None
+        for joint in as_joints(node)
+    )
+    assert top is not None
+    work.unknown.insert(0, node)
+    return top if low is None else apply(lambda value: nodes.Div(value, low.build()), top)
+
+
+def _arguments(
+    work: Workspace, definition: Definition, function: Syntax, items: Sequence[Syntax]
+) -> dict[str, Term]:
+    indices = zip(definition.indices, function.args[1:], strict=False)
+    values = {letter: symbols.index(work, index) for letter, index in indices}
+    for parameter, item in zip(definition.parameters or (), items, strict=True):
+        if parameter == item:
+            continue
+        if parameter.kind != "power":
+            values[parameter.symbol or ""] = work.term(item)
+        elif item.kind == "power" and item.args[1] == parameter.args[1]:
+            values[parameter.args[0].symbol or ""] = work.term(item.args[0])
+        else:  # a variance written as `\sigma^2`
+            root = apply(lambda value: nodes.Call("sqrt", value), work.term(item))
+            values[parameter.args[0].symbol or ""] = root
+    return values
