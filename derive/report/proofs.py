@@ -93,7 +93,8 @@ class _Writer:
             sides = (self._inline(f"{side} = {_value(each)}") for side, each in step.sides)
             yield f"There {' but '.join(sides)}."
         if step.rests_on is not None:
-            yield f"It is left to show that\n{self._display(step.rests_on)}"
+            opening = "It comes down to" if step.verdict.is_alarm else "It is left to show that"
+            yield f"{opening}\n{self._display(step.rests_on)}"
         yield from map(self._sentence, wording.advice(step))
 
     def _sentence(self, text: str, stop: str = ".") -> str:

@@ -105,14 +105,14 @@ def _excerpt(place: Place) -> list[tuple[str, str, str]]:
 
 
 def _notes(step: Step, verbose: bool, proof: bool) -> Iterator[list[str]]:
+    if step.rests_on is not None:
+        yield _listed(f"{wording.remainder_label(step)}:", [step.rests_on])
     if step.counterexample:
         values = (_equation(name, value) for name, value in step.counterexample.items())
         yield _beside(printable(wording.counterexample_label(step)) + ":", values)
     if step.sides:
         blocks = [_equation(side, value) for side, value in step.sides]
         yield _beside("then", [blocks[0], *(_join(["but"], block, 1) for block in blocks[1:])])
-    if step.rests_on is not None:
-        yield _listed("left to show:", [step.rests_on])
     if step.uses:
         yield _listed("uses:", [wording.used_lines(step)])
     for line in wording.advice(step):

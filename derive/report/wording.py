@@ -64,6 +64,11 @@ def counterexample_label(step: Step) -> str:
     return f"counterexample ({', '.join([*sizes, exactness])})"
 
 
+def remainder_label(step: Step) -> str:
+    """For `rests_on`, which in an alarm is the part that fails."""
+    return "comes down to" if step.verdict.is_alarm else "left to show"
+
+
 def used_lines(step: Step) -> str:
     *others, last = map(str, step.uses)
     return f"lines {', '.join(others)} and {last}" if others else f"line {last}"
@@ -120,7 +125,7 @@ def in_lines(step: Step) -> list[str]:
     if step.sides:
         lines.append("then " + " but ".join(f"{s} = {inline(value)}" for s, value in step.sides))
     if step.rests_on is not None:
-        lines.append(f"left to show: `{step.rests_on}`")
+        lines.append(f"{remainder_label(step)}: `{step.rests_on}`")
     if step.uses:
         lines.append(f"uses: {used_lines(step)}")
     lines += (f"help: {line}" for line in advice(step))

@@ -18,6 +18,7 @@ _OPENERS = {
         rf"(?:{_DELIMITER}|\$`|(?:```+|~~~+|:::+).*\n(?:\s*:[\w-]+:.*\n)*)[\s>]*\Z"
     ),
 }
+_NO_HYPOTHESIS = re.compile(r"\.\.\.\Z|^assume \\text\{[^}]*\}\Z")  # a blank to fill, or mere words
 _LONGEST_OPENER = 300
 _TEX_COMMENT = re.compile(r"(?<!\\)(?:\\\\)*(%)")
 
@@ -30,7 +31,7 @@ def fixes(step: Step, formulas: Sequence[Span]) -> Iterator[tuple[str, Edit]]:
     if formula is None or wording.is_restructured(step.place.file):  # its comments are blocks
         return
     hint = step.hint or (step.assumption and f"assume {step.assumption}")
-    if hint and hint.startswith("assume "):
+    if hint and hint.startswith("assume ") and not _NO_HYPOTHESIS.search(hint):
         yield "A" + hint[1:], _comment_before(formula, " ".join(hint.split()))
     if step.verdict in FINDINGS:
         yield "Ignore the steps on this line", _ignore(formula, step.place.line, formulas)

@@ -1,5 +1,7 @@
 import json
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -88,7 +90,7 @@ def test_project_wide_declarations_outlast_a_new_declaration(run):
 def test_output_is_the_same_for_any_number_of_jobs(run):
     serial, parallel = (run("check", ".", "absent.md", "-v", "--jobs", n) for n in "12")
     assert (serial.stdout, serial.stderr) == (parallel.stdout, parallel.stderr)
-    assert serial.stdout.count("-->") == 3
+    assert serial.stdout.count("  --> ") == 3
 
 
 @pytest.mark.parametrize("form", ["text", "json", "html", "github", "sarif"])
@@ -166,3 +168,11 @@ def test_the_summary_names_the_commonest_undefined_macros(run):
         assert named in run("check", "a.md", "--format", form).stdout
     counts = json.loads(run("check", "a.md", "--format", "json").stdout)["undefined_macros"]
     assert counts == {r"\ddd": 3, r"\ccc": 2, r"\aaa": 1, r"\bbb": 1}
+
+
+@pytest.mark.skipif(not shutil.which("patch"), reason="needs patch")
+def test_the_patched_document_checks(run):
+    result = run("check", "wrong.md", "--diff")
+    assert (result.exit_code, result.stderr) == (1, "The patch repairs 1 of 1 finding.\n")
+    subprocess.run(["patch", "-p1"], input=result.stdout_bytes, check=True)
+    assert run("check", "wrong.md", "--strict").exit_code == 0

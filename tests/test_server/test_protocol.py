@@ -185,3 +185,11 @@ def test_new_typing_cancels_stale_work(editor, tmp_path):
     editor.open(tmp_path / "a.md", SQUARE + rows)
     editor.edit(editor.range(rows), f"Then ${WRONG}$.")
     assert len(editor.diagnostics()) == 1  # and none was published for the first version
+
+
+def test_a_repair_as_a_quick_fix(editor, tmp_path):
+    editor.open(tmp_path / "a.md", f"{SQUARE}😀 Then $(A + B)^T =\r\n A^T - B^T$.")
+    (found,) = editor.diagnostics()
+    editor.fix(found, "Write")
+    assert editor.diagnostics() == []
+    assert "proved" in editor.hover("=\r")
