@@ -18,6 +18,7 @@ class Task(NamedTuple):
     name: str
     items: Sequence[Item]
     proofs: bool  # telling a proof costs about as much as finding it, and few are shown
+    beyond: frozenset[str] = frozenset()  # judging stops at the first step in one of these files
 
     @property
     def size(self) -> int:
@@ -38,6 +39,8 @@ def judge(task: Task, progress: Callable[[float], None] = lambda share: None) ->
     try:
         with _ONE_AT_A_TIME:
             for step in judge_document(task.items):
+                if step.place.file in task.beyond:
+                    break
                 steps.append(replace(step, proof=None) if step.proof and not task.proofs else step)
                 progress(min(len(steps) / expected, 1))
     except Exception as error:  # a fault of ours in one file must not lose the others

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +14,7 @@ from derive.batch.comments import heed_comments
 from derive.batch.judging import Judged, Task
 from derive.batch.workers import WorkerLost, judge_all
 from derive.judge.verdict import Step
-from derive.read.document import ReadError
+from derive.read.document import Formula, Heading, ReadError, Unreadable
 from derive.read.files import Document
 from derive.read.project import Project
 from derive.read.sources import real
@@ -97,10 +98,13 @@ class _Run:
                 continue
             if self._keeps_documents:
                 self.documents.append(document)
-            key, steps = self._recall(document)
+            with reading():
+                beyond = _later_chapters(document, self._project)
+            task = Task(document.name, document.items, self._proofs, beyond)
+            key, steps = self._recall(task)
             if steps is None:
                 self._waiting.append((at, document, key))
-                yield Task(document.name, document.items, self._proofs)
+                yield task
             else:
                 self._finish(at, document.name, Judged(heed_comments(steps, document)))
 
@@ -117,16 +121,31 @@ class _Run:
         at, document, _ = self._waiting[0]
         self._progress((self._done + share * self._sizes[at]) / self._total, document.name)
 
-    def _recall(self, document: Document) -> tuple[str, list[Step] | None]:
+    def _recall(self, task: Task) -> tuple[str, list[Step] | None]:
         if self._cache is None:
             return "", None
-        key = f"steps {self._proofs} {digest_of(document.items)}"
+        key = f"steps {task.proofs} {sorted(task.beyond)} {digest_of(task.items)}"
         return key, self._cache.get(key, list[Step])
 
     def _finish(self, at: int, name: str, judged: Judged) -> None:
         self.results[at] = name, judged
         self._done += self._sizes[at]
         self._progress(self._done / self._total, name)
+
+
+def _later_chapters(document: Document, project: Project) -> frozenset[str]:
+    """The files that come only after the sections which are reported, and so need no judging."""
+    if not document.included:
+        return frozenset()
+    is_hidden = functools.cache(project.hides)
+    first_sections: dict[str, int] = {}
+    section = last_reported = 0
+    for item in document.items:
+        section += isinstance(item, Heading)
+        if isinstance(item, Formula | Unreadable):
+            first_sections.setdefault(file := item.span.source.file, section)
+            last_reported = last_reported if is_hidden(file) else section
+    return frozenset(file for file, first in first_sections.items() if first > last_reported)
 
 
 def _size(file: Path) -> int:

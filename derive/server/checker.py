@@ -6,14 +6,20 @@ import io
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import chdir, contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from derive.batch import check_project
-from derive.batch.cache import Cache
+from derive.judge import docket, policy
+from derive.judge.rulings import Ruling
+from derive.meaning.claims import Claim
 from derive.read.document import Formula, Span
 from derive.read.project import STDIN, Project
 from derive.report.outcome import Outcome
+
+# Equal claims get equal rulings wherever they stand, so an edit leaves most of them known.
+_known_ruling = lru_cache(maxsize=10_000)(policy.rule)
 
 
 class Stale(BaseException):
@@ -27,7 +33,7 @@ class Checked(NamedTuple):
     formulas: list[Span]
 
 
-def check_text(path: Path, text: str, cache: Cache | None, is_stale: Callable[[], bool]) -> Checked:
+def check_text(path: Path, text: str, is_stale: Callable[[], bool]) -> Checked:
     """One at a time, since it borrows the process's folder and standard input."""
 
     def go_on(share: float = 0, name: str = "") -> None:
@@ -37,15 +43,30 @@ def check_text(path: Path, text: str, cache: Cache | None, is_stale: Callable[[]
     go_on()
     folder = next(each for each in path.parents if each.is_dir())  # its own may not be made yet
     name = str(path.relative_to(folder))
-    with chdir(folder), _as_standard_input(text):
+    with chdir(folder), _as_standard_input(text), _remembering(go_on):
         project = Project([STDIN], stdin_name=name)
         if project.excludes(Path(name)):
             return Checked(Outcome([]), [])
-        outcome = check_project(project, 1, cache=cache, keep_documents=True, progress=go_on)
+        outcome = check_project(project, 1, keep_documents=True, progress=go_on)
     items = (item for document in outcome.documents for item in document.items)
     formulas = [i.span for i in items if isinstance(i, Formula) and i.span.source.file == name]
     steps = [step for step in outcome.steps if step.place.file == name]
     return Checked(Outcome(steps, outcome.errors), formulas)
+
+
+@contextmanager
+def _remembering(go_on: Callable[[], None]) -> Iterator[None]:
+    """Has the docket rule only on claims that are new, and ask before each whether to go on."""
+
+    def rule(claim: Claim) -> Ruling:
+        go_on()
+        return _known_ruling(claim)
+
+    vars(docket)["rule"] = rule
+    try:
+        yield
+    finally:
+        vars(docket)["rule"] = policy.rule
 
 
 @contextmanager

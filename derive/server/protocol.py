@@ -17,7 +17,6 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 from pygls.uris import to_fs_path
 
-from derive.batch.cache import user_cache
 from derive.judge.verdict import Step
 from derive.read.files import SUFFIXES
 from derive.report import text as plain
@@ -57,11 +56,10 @@ class _Server(LanguageServer):
         self.buffers: dict[str, _Buffer] = {}
         self.checker = ThreadPoolExecutor(1)
         self.has_shut_down = False
-        self._cache = user_cache()
 
-    def check(self, uri: str, buffer: _Buffer, *, is_saved: bool = False) -> None:
+    def check(self, uri: str, buffer: _Buffer) -> None:
         self.buffers[uri] = buffer
-        buffer.checking = asyncio.create_task(self._check(uri, buffer, is_saved))
+        buffer.checking = asyncio.create_task(self._check(uri, buffer))
 
     async def checked(self, uri: str) -> tuple[_Buffer, Checked] | None:
         """The result for the text as it is now, unless that changes first."""
@@ -70,14 +68,13 @@ class _Server(LanguageServer):
         checked = await asyncio.shield(buffer.checking)  # a request may be cancelled
         return (buffer, checked) if self.buffers.get(uri) is buffer else None
 
-    async def _check(self, uri: str, buffer: _Buffer, is_saved: bool) -> Checked:
+    async def _check(self, uri: str, buffer: _Buffer) -> Checked:
         def is_stale() -> bool:
             return self.buffers.get(uri) is not buffer
 
         def work() -> Checked:
-            cache = self._cache if is_saved else None
             try:
-                return check_text(buffer.path, buffer.text.content, cache, is_stale)
+                return check_text(buffer.path, buffer.text.content, is_stale)
             except Stale:
                 return _NOTHING
             except Exception as error:
@@ -115,7 +112,7 @@ def _opened(ls: _Server, params: types.DidOpenTextDocumentParams) -> None:
     document = params.text_document
     if path := _path(document):
         text = Text(document.text, ls.workspace.position_codec)
-        ls.check(document.uri, _Buffer(path, text, document.version), is_saved=True)
+        ls.check(document.uri, _Buffer(path, text, document.version))
 
 
 def _changed(ls: _Server, params: types.DidChangeTextDocumentParams) -> None:
@@ -131,7 +128,7 @@ def _saved(ls: _Server, params: types.DidSaveTextDocumentParams) -> None:
     """Any file may hold another's macros, hypotheses or settings."""
     uri = params.text_document.uri
     for each, old in sorted(ls.buffers.items(), key=lambda item: item[0] != uri):
-        ls.check(each, _Buffer(old.path, old.text, old.version), is_saved=each == uri)
+        ls.check(each, _Buffer(old.path, old.text, old.version))
 
 
 def _changed_on_disk(ls: _Server, params: types.DidChangeWatchedFilesParams) -> None:

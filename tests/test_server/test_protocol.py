@@ -1,7 +1,6 @@
 """A real server process, driven by pygls's client."""
 
 import asyncio
-import os
 import re
 import sys
 
@@ -16,17 +15,14 @@ WRONG = "(AB)^T = A^T B^T"
 class Editor:
     """Holds one document at a time. Its own count of positions is in UTF-16."""
 
-    def __init__(self, cache):
+    def __init__(self):
         self.loop = asyncio.new_event_loop()
         self.client = LanguageClient("test", "1")
         self.published = asyncio.Queue()
         self.client.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(
             lambda params: self.published.put_nowait(params)
         )
-        environment = os.environ | {"DERIVE_CACHE_DIR": str(cache)}
-        self.wait(
-            lambda: self.client.start_io(sys.executable, "-m", "derive", "server", env=environment)
-        )
+        self.wait(lambda: self.client.start_io(sys.executable, "-m", "derive", "server"))
         params = types.InitializeParams(types.ClientCapabilities())
         self.wait(lambda: self.client.initialize_async(params))
         self.uri = None
@@ -100,8 +96,8 @@ class Editor:
 
 
 @pytest.fixture(scope="module")
-def editor(tmp_path_factory):
-    editor = Editor(tmp_path_factory.mktemp("cache"))
+def editor():
+    editor = Editor()
     yield editor
     editor.wait(lambda: editor.client.shutdown_async(None))
     editor.tell(editor.client.exit, None)
