@@ -44,6 +44,7 @@ def test_a_function_that_the_checker_lacks_is_not_called_checked():
         (("Y^2 = P", "Y"), "no closed form"),
         (("s + t = 1", ["s", "t"]), "do not fix"),
         (("2 t = t + t", "t"), "every value"),
+        (("t^5 - t = 1", "t"), "no closed form"),
         (("t + 1", "t"), "must be an equation"),
         (("t = 1", "s"), "does not depend"),
         (([], "t"), "at least one"),

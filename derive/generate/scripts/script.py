@@ -19,7 +19,7 @@ from derive.generate.errors import GenerationError
 from derive.generate.output.source import Helpers, Names
 from derive.generate.page import Page
 from derive.generate.scripts.spelling import Speller
-from derive.generate.symbolic.build import depends, replace, sub, symbols_of
+from derive.generate.symbolic.build import depends, replace, squared_norm, sub, symbols_of
 
 _HELPERS = Helpers("derive.generate.scripts")
 _OWN_NAMES = """sp combinations example formula ours derived objective unknowns equations
@@ -133,10 +133,13 @@ class Script:
     def margins(self, page: Page, variables: Sequence[Expr]) -> str:
         """A list of what the hypotheses on the variables make positive."""
         facts = (f.oriented for f in page.hypotheses if isinstance(f, Relation))
-        strict = (f for f in facts if f.sign is Sign.GT and any(depends(f, v) for v in variables))
-        return (
-            f"entries({self.speller.listed([page.unfold(sub(f.left, f.right)) for f in strict])})"
-        )
+        margins = [
+            gap if fact.sign is Sign.GT else squared_norm(gap)
+            for fact in facts
+            if fact.sign in (Sign.GT, Sign.NE) and any(depends(fact, v) for v in variables)
+            for gap in [page.unfold(sub(fact.left, fact.right))]
+        ]
+        return f"entries({self.speller.listed(margins)})"
 
     def source(self, result: str) -> str:
         body = "\n".join([*self.lines, f"print({result!r})"]).strip()

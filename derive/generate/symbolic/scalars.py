@@ -192,6 +192,8 @@ class Scalars:
 
 def _is_complex(value: Any) -> bool:
     """The roots of a cubic may be real though their formula passes through complex numbers."""
+    if value.has(sp.RootOf):
+        raise NoScalarForm
     if not value.is_number:
         return bool(value.has(sp.I)) or value.is_real is False
     parts = (each.evalf(30) for each in (value, *value.atoms(sp.Pow)))
