@@ -113,6 +113,11 @@ def test_a_labelled_member_belongs_to_the_variables_family(label):
     assert r"\delta_{" in grad(loss, "v_k").result_latex
 
 
+@pytest.mark.parametrize("expr", [r"y^T \log \operatorname{softmax}(Mx)", r"\|\sigma(Mx) - y\|^2"])
+def test_a_capital_before_a_vector_is_a_matrix(expr):
+    assert grad(expr, "M").result_latex.endswith(r" x^\top")
+
+
 def test_several_variables_give_a_list():
     assert grad(r"\|Wx + b\|^2", ["W", "b"]).result_latex == [r"2 (W x + b) x^\top", "2 (W x + b)"]
 

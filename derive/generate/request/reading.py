@@ -137,6 +137,7 @@ def _hints(reading: Reading, constrained: bool) -> Iterator[str]:
         for left, right in pairwise(part.factors) if isinstance(part, n.Mul) else ():
             if _is_named(left, _MATRIX_LETTER) and _is_named(right, _VECTOR_LETTER):
                 hints |= {right.name: _vector(right.name)} if right.is_scalar else {}
+                hints |= {left.name: f"${left.name}$ is a matrix"} if left.is_scalar else {}
         if type(part) is n.Apply and _MATRIX_LETTER.fullmatch(part.name):
             is_factor = len(part.arguments) == 1 and isinstance(part.arguments[0], n.Add)
             hints |= {part.name: f"${part.name}$ is a matrix"} if is_factor else {}
