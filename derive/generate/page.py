@@ -130,8 +130,9 @@ class Page:
         lines, left = [], first
         for sign, right, reason, premises, whatever in moves:
             if latex(right) != latex(left):
-                step = self._judge(Relation(sign, left, right), (*using, *premises), whatever)
-                doubt = "" if step.verdict is Verdict.PROVED else f"{step.verdict}, not proved"
+                verdict = self._judge(Relation(sign, left, right), (*using, *premises), whatever)
+                is_sure = verdict in (Verdict.PROVED, Verdict.ASSUMED)
+                doubt = "" if is_sure else f"{verdict}, not proved"
                 lines.append(Line(sign, laid_out(right), "; ".join(filter(None, (reason, doubt)))))
             left = right
         if lines:
@@ -203,12 +204,16 @@ class Page:
 
     def _judge(
         self, relation: Relation, using: Sequence[Statement], whatever: Sequence[Expr]
-    ) -> Step:
+    ) -> Verdict:
+        sides = (relation.children, relation.children[::-1]) if relation.sign is Sign.EQ else ()
+        if relation in self.hypotheses or any(self.definitions.get(a) == b for a, b in sides):
+            self._assume(relation, "repeats what was laid down")
+            return Verdict.ASSUMED
         step = engines.judge_problem(self.problem(relation, using, whatever))
         if step.verdict.is_alarm:
             raise GenerationError(f"the step {quoted(relation)} failed its check: {step.message}")
         self.steps.append(replace(step, latex=latex(relation), place=self._place()))
-        return step
+        return step.verdict
 
     def _explain(self, *formulas: Node) -> None:
         """Define any notation of ours that these formulas are the first to use."""

@@ -137,6 +137,7 @@ def evident_vectors(text: str) -> list[str]:
     letter = r"(?<![a-zA-Z\\_^])([a-z])(?![a-zA-Z_^(])"
     places = (
         rf"\{{{_OURS}(?:softmax|logsumexp|sum)\}}\s*(?:\\left)?\(\s*{letter}\s*[)/\\]",
+        rf"\{{{_OURS}softmax\}}\([A-Z](?:_\w)?\s*([a-z])(?![a-zA-Z_^(])",
         rf"\{{diag\}}\({letter}\)",
         rf"\{{diag\}}\([a-z]\)\s*{letter}",
         rf"\) \\log\({letter}\)\)",  # as an entrywise power is respelled
