@@ -144,12 +144,13 @@ def _in_pieces(tree: Element, marks: dict[int, Markup]) -> Iterator[str]:
     """Browsers never break a line inside `<math>`, so a long row goes in pieces."""
     style = {"displaystyle": "true"} if tree.get("display") == "block" else {}
     pieces, depth = [Element("math", style)], 0
+    is_breakable = sum(1 for _ in tree.itertext()) > _UNBROKEN
     for child in _with_marks_above(tree):
         base = _base(child)
         sign = base.text if base.tag == "mo" and base.get("lspace") != "0" else ""
         depth += (base.text in ("(", "[", "{")) - (base.text in (")", "]", "}"))
         is_long = len(pieces[-1]) > 2 * _UNBROKEN  # then even brackets are broken
-        may_break = len(tree) > _UNBROKEN and len(pieces[-1]) > 1 and (depth == 0 or is_long)
+        may_break = is_breakable and len(pieces[-1]) > 1 and (depth == 0 or is_long)
         if may_break and (sign in _BREAKS_BEFORE or (is_long and pieces[-1][-1].text == ",")):
             pieces.append(Element("math", style))
             SubElement(pieces[-1], "mi")  # so that the sign is spaced as an infix
