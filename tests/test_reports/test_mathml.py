@@ -76,3 +76,10 @@ def test_evidence_is_expanded_as_its_formula_was():
 
 def test_deep_nesting_does_not_crash_the_library():
     assert not mathml.is_known(read_formula(r"\sqrt" * 19_000 + " a", "").tokens)
+
+
+def test_a_long_formula_can_wrap_even_inside_brackets():
+    terms = "+".join(f"a_{k}" for k in range(10))
+    written = mathml.inline(rf"2 \left( {terms} \right)")
+    assert "<wbr>" in written
+    assert printed(written) == f"2({terms})".replace("_", "")

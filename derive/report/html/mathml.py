@@ -144,18 +144,38 @@ def _in_pieces(tree: Element, marks: dict[int, Markup]) -> Iterator[str]:
     """Browsers never break a line inside `<math>`, so a long row goes in pieces."""
     style = {"displaystyle": "true"} if tree.get("display") == "block" else {}
     pieces, depth = [Element("math", style)], 0
-    is_breakable = sum(1 for _ in tree.itertext()) > _UNBROKEN
+    is_breakable, filled = _symbols(tree) > _UNBROKEN, 0
+    if not style:
+        tree[:] = list(_loosened(tree))
     for child in _with_marks_above(tree):
         base = _base(child)
         sign = base.text if base.tag == "mo" and base.get("lspace") != "0" else ""
         depth += (base.text in ("(", "[", "{")) - (base.text in (")", "]", "}"))
-        is_long = len(pieces[-1]) > 2 * _UNBROKEN  # then even brackets are broken
+        is_long = filled > _UNBROKEN * 3 // 2  # then even brackets are broken
         may_break = is_breakable and len(pieces[-1]) > 1 and (depth == 0 or is_long)
         if may_break and (sign in _BREAKS_BEFORE or (is_long and pieces[-1][-1].text == ",")):
             pieces.append(Element("math", style))
             SubElement(pieces[-1], "mi")  # so that the sign is spaced as an infix
+            filled = 0
         pieces[-1].append(child)
+        filled += _symbols(child)
     yield "<wbr>".join("".join(_write(piece, marks)) for piece in pieces)
+
+
+def _symbols(element: Element) -> int:
+    return sum(1 for _ in element.itertext())
+
+
+def _loosened(row: Element) -> Iterator[Element]:
+    """With long groups opened, so that they can be broken. Their brackets no longer grow."""
+    for child in row:
+        is_plain = child.tag == "mrow" and not child.attrib and child.find(".//mtable") is None
+        if is_plain and _symbols(child) > 2 * _UNBROKEN:
+            for bracket in child.findall("mo"):
+                bracket.set("stretchy", "false")
+            yield from _loosened(child)
+        else:
+            yield child
 
 
 def _write(element: Element, marks: dict[int, Markup]) -> Iterator[str]:
