@@ -85,9 +85,10 @@ class Cache:
 
 
 def is_worth_storing(steps: Sequence[Step]) -> bool:
-    """A fault may have come from the machine, such as a lack of memory, and not from the text."""
+    """A lack of memory came from the machine, and not from the text."""
     quoted = sum(len(line) for step in steps for _, line in step.place.excerpt)
-    return quoted <= _QUOTED_CHARACTERS and all(step.code != "internal-error" for step in steps)
+    faults = (step.message for step in steps if step.code == "internal-error")
+    return quoted <= _QUOTED_CHARACTERS and not any("MemoryError" in each for each in faults)
 
 
 def digest_of(items: Sequence[Item]) -> str:

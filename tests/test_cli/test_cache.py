@@ -141,3 +141,13 @@ def test_the_entries_used_longest_ago_are_dropped_and_no_other_file(cache_folder
     store.trim()
     assert [store.get(key, int) for key in "abc"] == [1, None, 1]
     assert (cache_folder / "mine.txt").exists()
+
+
+def test_a_lack_of_memory_is_not_remembered(run, monkeypatch):
+    def fail(claim):
+        raise MemoryError
+
+    with monkeypatch.context() as patch:
+        patch.setattr("derive.judge.docket.rule", fail)
+        assert run("check", "wrong.md").exit_code == 0
+    assert run("check", "wrong.md").exit_code == 1
