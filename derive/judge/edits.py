@@ -213,12 +213,15 @@ class Editor:
             (Slip.INVERSE, _INVERSE, -1.0),
             (Slip.TRANSPOSE, self.transpose, 1.0),
         ):
-            has_a_script = any(t.text == "^" for t in self.tokens[nodes[0].start : nodes[0].end])
-            wrap = (
-                (lambda n: ("(", _slice(n), ")")) if has_a_script and nodes[0].symbol else _wrapped
-            )
-            changes = tuple((n.start, n.end, (*wrap(n), mark)) for n in nodes)
+            changes = tuple((n.start, n.end, self._with_mark(n, mark)) for n in nodes)
             yield Edit(slip, changes, tuple((n, _to_the(exponent)) for n in nodes if exponent != 1))
+
+    def _with_mark(self, node: Syntax, mark: str) -> tuple[Piece, ...]:
+        """Bracketed wherever TeX would otherwise meet two superscripts."""
+        has_a_script = any(t.text == "^" for t in self.tokens[node.start : node.end])
+        base = ("(", _slice(node), ")") if has_a_script and node.symbol else _wrapped(node)
+        is_a_base = [t.text for t in self.tokens[node.end : node.end + 1]] == ["^"]
+        return ("(", *base, mark, ")") if is_a_base else (*base, mark)
 
     def _unmarked(self, node: Syntax) -> Iterator[Edit]:
         slip, exponent = Slip.TRANSPOSE, 1.0

@@ -182,6 +182,8 @@ class Evidence:
             return True
         if tones & {Tone.CONFINED, Tone.DENIED} and self.claim.stance < Stance.CONTINUED:
             return True
+        if Tone.EXAMPLE in tones and self.claim.is_new:
+            return True  # the example may be of other sizes
         roots = [*self.goal.sides, *(each.right for each in scope.behind(*self.goal.sides))]
         if any({"loose", "unread", "list", "opaque"} & trees.kinds(each) for each in roots):
             return True

@@ -140,7 +140,7 @@ class Inquiry:
         for look, finding in unproved:
             assert look.reading is not None
             tested, facts = try_harder(look.reading.problem, finding), tuple(look.reading.facts())
-            if tested.holds and self._is_confirmed(goal, facts, is_whole=look.reading.goal == goal):
+            if tested.holds and self._is_confirmed(goal, facts, look.reading):
                 return Held(tested, look.reading, facts)
             self.obstacles += [tested] * (goal == self.claim.goal)
         return None
@@ -217,8 +217,9 @@ class Inquiry:
     ) -> Held | None:
         """By the whole step, else by what is left when its sides are cancelled."""
         pieces = parts(goal)
+        facts = [each for each in support.facts if not _is_idle(each, goal, support)]
         for part in dict.fromkeys([pieces[0], *pieces[:0:-1][:3]]):
-            look = self.look(part.goal, [*filter(part.allows, support.facts)], start)
+            look = self.look(part.goal, [*filter(part.allows, facts)], start)
             if look.reading is None:
                 continue
             chosen, layouts = self._free_choice(look)
@@ -291,7 +292,7 @@ class Inquiry:
         elif not finding.holds and goal == self.claim.goal and part.is_equivalent:
             self.obstacles.append(finding)
         facts = tuple(reading.facts(finding.used))
-        if finding.holds and self._is_confirmed(goal, facts, is_whole=part.goal == goal):
+        if finding.holds and self._is_confirmed(goal, facts, reading):
             return Held(finding, reading, facts)
         return None
 
@@ -301,7 +302,7 @@ class Inquiry:
             return True
         return any(each.leads for each in support.chosen) or bool(self.shadow(support).agrees())
 
-    def _is_confirmed(self, goal: Fact, facts: Sequence[Fact], *, is_whole: bool) -> bool:
+    def _is_confirmed(self, goal: Fact, facts: Sequence[Fact], proved: Reading) -> bool:
         """A proof may leave out a definition, or what the sides share. Trials on the whole step,
         with all that is stated, must still find that it exists and holds."""
         stated = [each for each in self.supports.near_values if each.standing < Standing.DISTANT]
@@ -311,9 +312,15 @@ class Inquiry:
         unused = [f for f in unused if f.standing is Standing.STATED or f.left.kind != "call"]
         keys = {each.definition.key for each in facts if each.definition}
         unused = [each for each in unused if each.definition and each.definition.key not in keys]
-        if is_whole and not unused:
+        if proved.goal == goal and not unused:
             return True
         whole = self.look(goal, self.supports.of([*facts, *unused]).facts)
+        # A part may not take shapes that the rest of the step rules out.
+        shapes = {each for each in proved.choices.items() if each[0].startswith("kind")}
+        if proved.goal != goal and not shapes <= set(
+            whole.reading.choices.items() if whole.reading else ()
+        ):
+            return False
         if whole.reading is None:
             return True
         outcome = whole.outcome
@@ -356,6 +363,14 @@ class Inquiry:
         given = (each.oriented if isinstance(each, Relation) else each for each in needed)
         is_whole = held.reading.goal == self.claim.goal and bool(held.facts)
         return is_whole and any(each in forms for each in given)
+
+
+def _is_idle(fact: Fact, goal: Fact, support: Support) -> bool:
+    """It gives a value of an unknown function that nothing else has, so no proof can use it."""
+    if fact.left.kind != "call" or not fact.is_special_value or fact in support.chosen:
+        return False
+    others = (each for each in (goal, *support.facts) if each is not fact)
+    return all(trees.stems(fact.left.args[0]).isdisjoint(each.stems) for each in others)
 
 
 def _may_be_about_matrices(fact: Fact) -> bool:

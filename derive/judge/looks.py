@@ -102,6 +102,8 @@ def may_be_a_condition(claim: Claim) -> bool:
         return (is_a_bound or is_solved_for) and Tone.UNHEARD in claim.tones
     if Tone.FOR_ALL in claim.tones and is_balanced(claim):
         return False
+    if goal.definition and Tone.UNHEARD in claim.tones:
+        return True
     if not is_law_like(claim):
         return not (
             is_balanced(claim) and is_defined and not goal.definition and not is_given(claim)

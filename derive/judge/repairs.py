@@ -102,6 +102,7 @@ class Repairer:
             ((start, end, _),) = each.edit.changes
             node = next((n for n in own.walk() if (n.start, n.end) == (start, end)), None)
             is_known = node and (node in seen or (node.kind == "group" and node in _repeated(own)))
+            is_known = is_known and node and node.bare.kind != "frac"
             if is_known and (edited := self._goal_after(each)) and not self._clashes(edited):
                 return Repair(which, Slip.TRANSPOSE, each.edit.changes, costs.SUSPICION - 1, None)
         return None
@@ -263,7 +264,7 @@ class Repairer:
             and not own.choices
         ):
             return None  # the step itself may well be true
-        if not edit.effects and any(about.startswith("kind") for about in held.reading.choices):
+        if not edit.effects and held.reading.has_other_shapes:
             return None  # it holds only with other shapes than the likeliest
         cost += sum(map(cost_of, held.facts))
         return Repair(candidate.side, edit.slip, edit.changes, cost, held, assumption)

@@ -9,7 +9,7 @@ from itertools import combinations, islice
 
 from derive.judge import costs
 from derive.judge.changes import parts
-from derive.meaning.claims import Claim, Tone
+from derive.meaning.claims import Claim, Stance, Tone
 from derive.meaning.scope import letters, trees
 from derive.meaning.scope.facts import CUSTOM, RENAMING, Fact, Standing
 from derive.meaning.shapes.survey import is_of_a_name, unmarked
@@ -81,6 +81,10 @@ class Supports:
             if each.standing < Standing.DISTANT
             or (self._differentiates and self._is_differentiated(each))
         )
+
+    @cached_property
+    def _latest_values(self) -> tuple[Fact, ...]:
+        return tuple(dict(self._values()).values())
 
     def _is_differentiated(self, fact: Fact) -> bool:
         return not self._variables.isdisjoint(fact.stems) or not self._variables
@@ -202,7 +206,7 @@ class Supports:
         yield self.of(())
         yield self.of((), self.near_values)
         yield self.full
-        yield self.of((), tuple(dict(self._values()).values()))  # the latest of each
+        yield self.of((), self._latest_values)
         yield self.of((), self.first_values)
         if Tone.HELD_FIXED in self.claim.tones:
             given = self.of(()).given
@@ -230,6 +234,9 @@ class Supports:
     def _each_way(self, facts: Sequence[Fact]) -> Iterator[Support]:
         """A second value for a name may replace the first, or be equated with it."""
         yield self.of(facts, self.near_values)
+        if self.claim.stance is Stance.ASSERTED and len(facts) == 1:
+            near = (each for each in self._latest_values if each.standing < Standing.DISTANT)
+            yield self.of(facts, tuple(near))
         key = facts[0].definition.key if facts[0].definition else None
         for first in (f for f in self.near_values if f.definition and f.definition.key == key):
             yield self.of((first, *facts), self.near_values)

@@ -29,6 +29,7 @@ class Tone(Enum):
     """What else the page shows around a relation."""
 
     DISPLAYED = auto()
+    EXAMPLE = auto()  # in running text, after "for example" or "in particular"
     FOR_ALL = auto()
     FOR_SOME = auto()
     DENIED = auto()

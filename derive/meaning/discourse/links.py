@@ -210,6 +210,8 @@ class Links:
         is_satisfied = mention.cue == "imposes" and lexicon.STATES_A_LAW.search(self._sentence.text)
         if mention.cue == mention.under == "where" or (is_satisfied and mention.under != "assumes"):
             tones.add(Tone.RECALLED)
+        if "example" in self._sentence.flags and not mention.chain.formula.display:
+            tones.add(Tone.EXAMPLE)
         if link.has_reason:
             tones.add(Tone.NOTED)
         around = (mention.before.strip(" ,，"), mention.after.strip(" ,，"))

@@ -332,6 +332,7 @@ class Poser:
         # "Recall that P implies Q" asserts neither.
         chain.is_passing |= "recalls" in said.flags and not trees.has_derivative(chain.first)
         is_named = Tone.DISPLAYED not in said.tones and goal.is_special_value and not is_supposed
+        is_named &= not trees.has_derivative(goal.left)
         derived = stance >= Stance.NEUTRAL and (not is_new or stance is Stance.ASSERTED)
         numbers = [
             self.lifetimes.add(

@@ -173,7 +173,9 @@ FLAGS = {
         "有时|通常|实验|(?:有些|许多|以往的?)(?:作者|教材|文献|工作)",
     ),
     "example": Words(
-        r"for (?:example|instance)|e\.g\.?|in particular|special case", "例如|比如|特别地"
+        r"for (?:example|instance)|e\.g\.?|in particular|special case",
+        "例如|比如|特别地",
+        "特に|例えば",
     ),
     "blanket": Words(
         r"(?:all|every) (?:\w+ )?(?:matri\w+|vectors?)[^,]* (?:is|are)", "所有(?:矩阵|向量)"

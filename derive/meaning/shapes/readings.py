@@ -41,6 +41,11 @@ class Reading:
         return self.work.choices
 
     @property
+    def has_other_shapes(self) -> bool:
+        """Than the likeliest."""
+        return any(about.startswith("kind") or about == SCALARS_ONLY for about in self.choices)
+
+    @property
     def undeclared(self) -> list[Symbol]:
         return [each for each in self.symbols if each.name in self.work.undeclared]
 
