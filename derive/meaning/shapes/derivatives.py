@@ -124,12 +124,14 @@ def _stand_ins(
         elif name in work.bound:
             values[name] = _stand_in(work, primed, work.bound[name])
         elif name in work.premises.definitions:
-            values[name] = _stand_in(work, name, work.term(trees.name(name)))
+            behind = work.scope.behind(trees.name(name), among=work.premises.definitions.values())
+            is_fixed = all(work.bound.keys().isdisjoint(fact.mentions) for fact in behind)
+            values[name] = _stand_in(work, name, work.term(trees.name(name)), is_fixed=is_fixed)
     return values
 
 
-def _stand_in(work: Workspace, name: str, value: Term) -> Term:
-    if work.open or work.by:
+def _stand_in(work: Workspace, name: str, value: Term, *, is_fixed: bool = False) -> Term:
+    if (work.open and not is_fixed) or work.by:
         raise Unsupported("a derivative is taken at a point that varies with an outer index")
     variable = replace(value, build=lambda: nodes.Var(name, work.shapes.of(value)))
     return work.ties.setdefault(name, (variable, value))[0]
