@@ -175,11 +175,11 @@ class Inquiry:
         if self.shadow(full).agrees() is False and self._may_need_larger_sizes():
             yield full
         # Nor can it always solve an earlier equation together with the hypotheses.
-        is_derived = self.claim.stance is Stance.ASSERTED and looks.is_declared(self.claim)
-        if is_derived and full.given:
+        if self.claim.stance is Stance.ASSERTED and any(not f.definition for f in full.given):
             earlier = [f for f in self.supports.extras if f.standing is Standing.EARLIER]
             for fact in sorted(earlier, key=lambda each: -each.number)[:1]:
-                yield self.supports.of([fact], self.supports.near_values)
+                if self.supports.are_tight([fact]) or looks.is_declared(self.claim):
+                    yield self.supports.of([fact], self.supports.near_values)
 
     def _may_need_larger_sizes(self) -> bool:
         """The shadow only sifts: `x_1^2 + x_2^2 = \\|x\\|^2` is false in it."""

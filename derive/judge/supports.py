@@ -228,7 +228,7 @@ class Supports:
             (combinations(doubtful, 1), MAX_EXTRAS),
             (mixed, MAX_GROUPS // 2),
         ):
-            for group in islice(filter(self._are_tight, groups), most):
+            for group in islice(filter(self.are_tight, groups), most):
                 yield from self._each_way((*group, *renamings))
 
     def _each_way(self, facts: Sequence[Fact]) -> Iterator[Support]:
@@ -241,7 +241,7 @@ class Supports:
         for first in (f for f in self.near_values if f.definition and f.definition.key == key):
             yield self.of((first, *facts), self.near_values)
 
-    def _are_tight(self, facts: Sequence[Fact]) -> bool:
+    def are_tight(self, facts: Sequence[Fact]) -> bool:
         """An equation with a symbol of its own only fixes that symbol, and says nothing more."""
         own = [self._unknowns(*each.sides) for each in facts]
         return all(

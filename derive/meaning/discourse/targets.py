@@ -7,6 +7,7 @@ from derive.meaning.scope.facts import Definition
 from derive.meaning.scope.names import Names
 from derive.read.formula.syntax import Syntax
 
+_AVERAGES = ("mean", "covariance", "integral", "series")
 _NOISE = frozenset({r"\epsilon", r"\varepsilon"})
 
 
@@ -54,7 +55,9 @@ def _function(left: Syntax, right: Syntax, names: Names) -> Definition | None:
     is_of_a_law = names.usage.shows("probability") or group.args[0].text.strip(",")
     if letters.letter(function.head) in letters.DENSITIES and is_of_a_law:
         return Definition(trees.function_key(function, group), right, group.items)
-    if letters.is_statistic(function.head) and names.usage.shows("probability"):
+    is_of_a_variate = any(letters.is_capital(each.head) for each in variables)
+    is_a_moment = is_of_a_variate or not trees.kinds(right).isdisjoint(_AVERAGES)
+    if letters.is_statistic(function.head) and names.usage.shows("probability") and is_a_moment:
         return None
     if indices := _indices(function, right, names):
         return Definition(trees.family_key(function) + "()", right, group.items, indices)
