@@ -97,15 +97,9 @@ def parse(latex: Mathematics, given: Several = ()) -> Basic:
 
 def function(expr: Mathematics, given: Several = ()) -> Callable[..., Any]:
     """An expression as a function of its symbols: `f(A=..., b=..., digits=50)`."""
-    from derive.expr.statements import Statement
-    from derive.meaning.errors import InputError
-    from derive.meaning.standalone import read_together
-    from derive.trial.function import make_function
+    from derive.trial.function import read_function
 
-    reading = read_together([expr], _listed(given))
-    if isinstance(formula := reading.formulas[0], Statement):
-        raise InputError("a function needs an expression, and this is a relation")
-    return make_function(formula, reading.hypotheses)
+    return read_function(expr, _listed(given))
 
 
 def grad(

@@ -10,7 +10,6 @@ import pytest
 import scipy.linalg
 
 import derive
-from derive.trial.function import read_function
 from numeric import errors
 from numeric.testing import assert_digits
 
@@ -180,17 +179,17 @@ def test_bad_input_is_explained(formula, arguments, message):
     ],
 )
 def test_shapes_come_from_the_arguments(formula, arguments, expected):
-    f = pickle.loads(pickle.dumps(read_function(spelled(formula), [])))
+    f = pickle.loads(pickle.dumps(derive.function(spelled(formula), [])))
     assert f(**arguments) == pytest.approx(expected)
 
 
 def test_given_shapes_prevail_over_the_arguments():
-    solve = read_function("A^{-1} b", [r"A \in \mathbb{R}^{n \times n}"])
+    solve = derive.function("A^{-1} b", [r"A \in \mathbb{R}^{n \times n}"])
     assert solve(A=B, b=x) == pytest.approx(np.linalg.solve(B, x))
     with pytest.raises(errors.InvalidInput, match=r"b has shape \(4,\) .* n = 3"):
         solve(A=B, b=b)
     with pytest.raises(errors.InvalidInput, match="b must be a number"):
-        read_function("A^{-1} b", [r"b \in \mathbb{R}"])(A=B, b=x)
+        derive.function("A^{-1} b", [r"b \in \mathbb{R}"])(A=B, b=x)
 
 
 Z, W, z = A + 1j * A[::-1], B + 1j * X, x + 1j * b[:3]
@@ -225,7 +224,7 @@ COMPLEX = [
     ],
 )
 def test_complex_arguments(formula, expected):
-    f, values = read_function(formula, COMPLEX), {"Z": Z, "W": W, "z": z}
+    f, values = derive.function(formula, COMPLEX), {"Z": Z, "W": W, "z": z}
     arguments = {name: values[name] for name in inspect.signature(f).parameters if name in values}
     assert f(**arguments) == pytest.approx(expected, rel=1e-9)
     assert_digits(f(**arguments), f(**arguments, digits=30), 15)
@@ -233,14 +232,14 @@ def test_complex_arguments(formula, expected):
 
 def test_what_complex_arguments_rule_out():
     with pytest.raises(ValueError, match="every transpose"):
-        read_function(r"z^H W^\top z", COMPLEX)(W=W, z=z)
+        derive.function(r"z^H W^\top z", COMPLEX)(W=W, z=z)
     with pytest.raises(ValueError, match="dagger is ambiguous"):
-        read_function(r"W^\dagger", COMPLEX)(W=W)
+        derive.function(r"W^\dagger", COMPLEX)(W=W)
     with pytest.raises(ValueError, match="derivative needs real"):
-        read_function(r"\nabla_z \|z\|^2", COMPLEX)(z=z)
+        derive.function(r"\nabla_z \|z\|^2", COMPLEX)(z=z)
     with pytest.raises(errors.RankDeficient):
-        read_function("W^{-1}", COMPLEX)(W=[[1, 1j], [1j, -1]], digits=20)
-    definite = read_function("z^H W z", [*COMPLEX, r"W \succ 0"])
+        derive.function("W^{-1}", COMPLEX)(W=[[1, 1j], [1j, -1]], digits=20)
+    definite = derive.function("z^H W z", [*COMPLEX, r"W \succ 0"])
     assert definite(W=[[2, 1j], [-1j, 2]], z=[1, 1j], digits="exact") == 2
     with pytest.raises(errors.InvalidInput, match="do not meet"):
         definite(W=[[2, 3j], [-3j, 2]], z=[1, 1j])

@@ -1,5 +1,5 @@
 """A formula as a Python function whose digits are guaranteed: `derive.function`."""
 
-from derive.trial.function.formula import make_function, read_function
+from derive.trial.function.formula import read_function
 
-__all__ = ["make_function", "read_function"]
+__all__ = ["read_function"]

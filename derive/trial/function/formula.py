@@ -92,8 +92,8 @@ def _undefined(root: n.Expr | Statement) -> n.Apply | None:
 class Function:
     """Call it with one keyword for each symbol, and `digits` as in `numeric`."""
 
-    def __init__(self, first: Formula, source: _Source | None = None) -> None:
-        self._first, self._source = first, source
+    def __init__(self, source: _Source) -> None:
+        self._first, self._source = source.read(), source
         keyword = inspect.Parameter.KEYWORD_ONLY
         self.__signature__ = inspect.Signature(
             [inspect.Parameter(name, keyword) for name in self._first.required]
@@ -108,12 +108,11 @@ class Function:
             raise errors.InvalidInput(f"pass each argument by name: {self._first.takes}")
         digits = read_digits(digits)
         formula, arguments = self._fitting(given)
-        conjugating = None if self._source is None else self._source.conjugating
-        if self._source and self._source.has_dagger and is_complex(*arguments.arrays.values()):
+        if self._source.has_dagger and is_complex(*arguments.arrays.values()):
             raise errors.InvalidInput(
                 "with complex arguments a dagger is ambiguous: write ^H or ^+"
             )
-        result = call(formula.expr, formula.hypotheses, arguments, digits, conjugating)
+        result = call(formula.expr, formula.hypotheses, arguments, digits, self._source.conjugating)
         if formula.expr.is_scalar:
             return result.item()
         return result.ravel() if ONE in formula.expr.shape else result
@@ -124,7 +123,7 @@ class Function:
             return self._first, self._first.arguments(given)
         except ShapeMismatch as first:
             mismatch = first
-        if self._source is None or not isinstance(self._source.expr, str):  # SymPy guesses nothing
+        if not isinstance(self._source.expr, str):  # SymPy guesses nothing
             raise mismatch
         for declarations in self._first.declarations(given, self._source.declared):
             try:
@@ -170,10 +169,4 @@ def _as_if_real(text: Any) -> Any:
 
 def read_function(expr: Any, given: Sequence[Any]) -> Function:
     """From LaTeX or SymPy."""
-    source = _Source(expr, given)
-    return Function(source.read(), source)
-
-
-def make_function(expr: n.Expr, hypotheses: Sequence[Statement]) -> Function:
-    """From an expression whose shapes are settled."""
-    return Function(Formula(expr, hypotheses))
+    return Function(_Source(expr, given))
