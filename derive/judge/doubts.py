@@ -80,7 +80,7 @@ def imaginary_unit(claim: Claim) -> Doubt | None:
 def of_the_reading(claim: Claim, reading: Reading) -> Iterator[Doubt]:
     work, problem, scope = reading.work, reading.problem, claim.scope
     yield from work.doubts
-    if reading.has_other_shapes and any(not each.is_scalar for each in reading.undeclared):
+    if reading.has_odd_shapes and any(not each.is_scalar for each in reading.undeclared):
         yield _undetermined("its shapes agree only if its symbols are not what they look like")
     yield from _one_sided(claim, reading)
     if Tone.UNHEARD in claim.tones and claim.stance is not Stance.DEMANDED:

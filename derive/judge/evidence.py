@@ -21,7 +21,7 @@ from derive.meaning.claims import Claim, Stance, Tone
 from derive.meaning.errors import Clash, Doubt, Gap, Misfit
 from derive.meaning.scope import letters, trees
 from derive.meaning.scope.facts import About, Fact, Standing
-from derive.meaning.shapes.readings import Reading
+from derive.meaning.shapes.readings import Reader, Reading
 from derive.read.formula.syntax import Syntax
 from derive.trial.outcome import Counterexample, Effort
 from derive.trial.search import try_out
@@ -172,6 +172,8 @@ class Evidence:
             if each.definition and each.standing < Standing.DISTANT
         ]
         clash = self.inquiry.look(goal, definitions).fault
+        if isinstance(clash, Misfit) and not goal.definition:  # a definition is past reading
+            clash = Reader(goal, (), scope, goal.sides).clash(revise=True)
         if not isinstance(clash, Clash) or isinstance(clash, Misfit) or clash.guesses:
             return None
         return None if self._may_be_misread(clash) else clash

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from derive.meaning.claims import Claim
 from derive.meaning.scope import trees
+from derive.meaning.scope.facts import Standing
 from derive.meaning.scope.names import Names
 from derive.read.formula.syntax import Syntax
 
@@ -20,13 +21,15 @@ def unbound_index(claim: Claim, *, is_false: bool) -> str | None:
     stated = {limits.args[0].text for limits in goal.ranges}
     leading = (side for fact in claim.scope.facts if fact.leads for side in fact.sides)
     stated.update(name for side in leading for name, _ in _free_indices(side, (), names))
+    near = (each for each in claim.scope.facts if each.standing < Standing.DISTANT)
+    known = {*names.declarations, *names.sizes, *(f.definition.key for f in near if f.definition)}
     for side, other in (goal.sides, goal.sides[::-1]):
         if side is goal.left and claim.left_is_wrong:
             continue
         elsewhere = stated | {name for name, _ in _free_indices(other, (), names)}
         bound_beside = {node.args[0].text for node in side.walk() if node.kind == "range"}
         for name, sums in _free_indices(side, (), names):
-            if name in elsewhere or names.knows(name) or name in names.sizes or not sums:
+            if name in elsewhere or name in known or not sums:
                 continue
             if is_false or name in bound_beside or _ignores_its_index(sums[-1]):
                 return name
@@ -56,7 +59,8 @@ def _free_indices(
         if all(each.args[0].symbol for each in node.args[1:]):
             yield from _free_indices(node.args[0], (*sums, node), names)
         for limits in node.args[1:]:
-            yield from (found for end in limits.args[1:] for found in _free_indices(end, (), names))
+            ends = (found for end in limits.args[1:] for found in _free_indices(end, sums, names))
+            yield from ((name, ()) for name, _ in ends)
     else:
         for child in node.args[:1] if node.kind == "sub" else node.args:
             yield from _free_indices(child, sums, names)

@@ -88,6 +88,10 @@ def may_be_a_condition(claim: Claim) -> bool:
     goal, stance = claim.goal, claim.stance
     if stance is Stance.DEMANDED:
         return False
+    if goal.is_special_value and goal.definition and Tone.UNHEARD in claim.tones:
+        values = claim.scope.behind(goal.left)
+        if values and all(each.is_special_value for each in values):
+            return True  # one number takes the place of another
     is_lone = [bool(side.bare.symbol) or not trees.stems(side) for side in goal.sides]
     is_defined = bool(claim.scope.behind(*goal.sides))
     if stance is Stance.CONTINUED:

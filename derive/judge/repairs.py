@@ -250,6 +250,7 @@ class Repairer:
         if (
             held is None
             and edit.slip in _PLAIN
+            and not self._undoes_an_inverse(candidate)
             and looks.is_balanced(self.claim)
             and cost + support.cost + costs.TACIT <= limit
         ):
@@ -266,8 +267,15 @@ class Repairer:
             return None  # the step itself may well be true
         if not edit.effects and held.reading.has_other_shapes:
             return None  # it holds only with other shapes than the likeliest
+        if not edit.effects and held.reading.work.unknown and held.finding.proof is None:
+            return None  # made-up values for its atoms may not tell the two forms apart
         cost += sum(map(cost_of, held.facts))
         return Repair(candidate.side, edit.slip, edit.changes, cost, held, assumption)
+
+    def _undoes_an_inverse(self, candidate: _Candidate) -> bool:
+        """By dropping the sign in its exponent."""
+        nodes = getattr(self.goal, candidate.side).walk()
+        return any(trees.is_inverted(n) and id(n.args[1]) in candidate.changed for n in nodes)
 
     def _with_tacit(self, goal: Fact, support: Support) -> tuple[Held | None, str]:
         """An edit that mends the scalars, in a step that also takes symmetry for granted."""

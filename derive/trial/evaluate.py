@@ -85,10 +85,11 @@ class Scope:
         self.meter.charge(steps)
         return found
 
-    def weigh(self, x: Value) -> int:
-        """The steps that long numbers add to one operation."""
+    def weigh(self, x: Value, beside: Value | None = None) -> int:
+        """The steps that long numbers add to one operation, on x and itself or a shorter value."""
         words = matrices.bits(primal(x)) // 64
-        return int(x.nrows() * x.ncols() * words * (1 + words // 32))
+        shorter = words if beside is None else matrices.bits(primal(beside)) // 64
+        return int(x.nrows() * x.ncols() * words * (1 + shorter // 32))
 
     def integer(self, node: n.Expr) -> int:
         found = as_integer(self.value(node))
@@ -288,8 +289,9 @@ def _entry(scope: Scope, node: n.Entry) -> Value:
 def _sum(scope: Scope, node: n.Sum) -> Value:
     result = zeros(*scope.dimensions(node.shape))
     for position in scope.span(node.lower, node.upper):
-        result = result + scope.at(node.index, position).value(node.body)
-        scope.meter.charge(1 if position % 32 else scope.weigh(result) * 32)
+        term = scope.at(node.index, position).value(node.body)
+        result = result + term
+        scope.meter.charge(1 if position % 32 else scope.weigh(result, beside=term) * 32)
     return result
 
 

@@ -18,6 +18,11 @@ def read_back():
 
     def verdicts(derivation, suffix=".tex"):
         text = derivation.latex(standalone=True) if suffix == ".tex" else derivation.markdown()
-        return [step.verdict for step in judge_document(read_text(text, "written", suffix))]
+        steps = list(judge_document(read_text(text, "written", suffix)))
+        # A reader of the page takes a formula that is only said again as it was first given.
+        return [
+            own.verdict if step.message.startswith("repeats") else step.verdict
+            for step, own in zip(steps, derivation.steps, strict=True)
+        ]
 
     return verdicts

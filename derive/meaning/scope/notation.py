@@ -67,6 +67,8 @@ class _Resolver:
             return node
         if node.kind == "noted":
             return self.visit(node.args[0])
+        if trees.is_transposed(node) and node.args[0] == trees.ONE:
+            return replace(node, args=(replace(node.args[0], kind="name", text=r"\mathbf{1}"),))
         if node.kind == "macro":
             return replace(node, kind="name")
         if node.kind in ("add", "mul") and any(map(ellipses.is_dots, node.args)):

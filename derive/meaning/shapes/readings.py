@@ -46,6 +46,11 @@ class Reading:
         return any(about.startswith("kind") or about == SCALARS_ONLY for about in self.choices)
 
     @property
+    def has_odd_shapes(self) -> bool:
+        """Some symbol has not even its second likeliest."""
+        return any(about.startswith("kind") and way > 1 for about, way in self.choices.items())
+
+    @property
     def undeclared(self) -> list[Symbol]:
         return [each for each in self.symbols if each.name in self.work.undeclared]
 
