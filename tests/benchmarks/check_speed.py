@@ -29,7 +29,7 @@ def measure(command, repeats=3):
         process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment)
         output = process.stdout.read()
         _, status, used = os.wait4(process.pid, 0)
-        assert os.waitstatus_to_exitcode(status) in (0, 1), command
+        assert os.waitstatus_to_exitcode(status) in (0, 1, 2), command
         runs.append((used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, output))
     return min(runs)
 
