@@ -1,1 +1,1 @@
-"""From formulas and prose to steps: scopes, cue words, shapes, and the role of each formula."""
+"""From a document to closed claims, and from a claim to the problems that it may mean."""

@@ -14,6 +14,7 @@ from derive.trial.symbols import Slot, needs
 from derive.trial.trial import Trial
 from derive.trial.values.matrices import Matrix, Real
 
+_LONGEST_EXACT = 2_000  # characters, as the total of a long sum may exceed
 _DIGITS = 6
 
 
@@ -76,7 +77,9 @@ def shown(value: Matrix, is_scalar: bool, digits: int = _DIGITS) -> Shown:
 
 def _text(x: Real, digits: int) -> str:
     if type(x) is not arb:
-        return str(x)
+        if len(exact := str(x)) <= _LONGEST_EXACT:
+            return exact
+        x = arb(x)
     if x.is_exact() and x.is_integer() and abs(x) < 10**digits:
         return str(x.unique_fmpz())
     return "~0" if x.contains(0) else "~" + str(x.mid().str(digits, radius=False))
