@@ -76,7 +76,8 @@ def check(path: PathLike | Iterable[PathLike], *, jobs: int | None = None) -> Re
     outcome = check_project(Project([Path(each) for each in paths]), jobs)
     if outcome.errors and not outcome.files:
         raise ReadError("\n".join(outcome.errors))
-    return Report([Step(**vars(step)) for step in outcome.steps], outcome.errors, outcome.files)
+    steps = [Step(**vars(step)) for step in outcome.steps]
+    return Report(steps, outcome.errors, outcome.files, outcome.unknown_macros)
 
 
 def prove(claim: Mathematics, given: Several = ()) -> Step:

@@ -5,10 +5,13 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from derive.judge.verdict import Step
 from derive.read.document import Formula, Item
+
+if TYPE_CHECKING:
+    from derive.judge.docket import Rule
 
 # FLINT's precision is global, so the threads of one process, as in a Dask worker, take turns.
 _ONE_AT_A_TIME = threading.Lock()
@@ -19,6 +22,7 @@ class Task(NamedTuple):
     items: Sequence[Item]
     proofs: bool  # telling a proof costs about as much as finding it, and few are shown
     beyond: frozenset[str] = frozenset()  # judging stops at the first step in one of these files
+    rule: Rule | None = None
 
     @property
     def size(self) -> int:
@@ -38,7 +42,7 @@ def judge(task: Task, progress: Callable[[float], None] = lambda share: None) ->
     steps: list[Step] = []
     try:
         with _ONE_AT_A_TIME:
-            for step in judge_document(task.items):
+            for step in judge_document(task.items, task.rule):
                 if step.place.file in task.beyond:
                     break
                 steps.append(replace(step, proof=None) if step.proof and not task.proofs else step)

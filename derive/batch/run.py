@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from derive.batch.cache import Cache, digest_of, is_worth_storing
 from derive.batch.comments import heed_comments
@@ -20,6 +21,9 @@ from derive.read.project import Project
 from derive.read.sources import real
 from derive.report.outcome import Outcome
 from derive.report.wording import plural
+
+if TYPE_CHECKING:
+    from derive.judge.docket import Rule
 
 _NOTEBOOK_BYTES = 25_000  # the rest is code and pictures
 
@@ -36,12 +40,14 @@ def check_project(
     keep_documents: bool = False,
     progress: Progress = lambda share, name: None,
     reading: Reading = nullcontext,
+    rule: Rule | None = None,
 ) -> Outcome:
     """The outcome is the same for any number of `jobs`, and with or without the `cache`."""
     run = _Run(project, cache, proofs, keep_documents, progress)
     errors = []
     try:
-        for judged in judge_all(run.tasks(reading), jobs, run.advance):
+        tasks = (task._replace(rule=rule) for task in run.tasks(reading))
+        for judged in judge_all(tasks, jobs, run.advance):
             run.receive(judged)
     except WorkerLost:
         run.is_whole = False

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from derive.judge.policy import rule
 from derive.judge.rulings import Ruling
 from derive.judge.verdict import Verdict
 from derive.meaning.claims import Claim, Posed
 from derive.meaning.errors import Gap, PastLimit
 from derive.meaning.scope.facts import Fact, Standing
 
+Rule = Callable[[Claim], Ruling]
 _WRONG = (Verdict.REFUTED, Verdict.ILL_FORMED, Verdict.SUSPECT)
 _HOLDS = (Verdict.PROVED, Verdict.TESTED)
 
 
 class Docket:
-    def __init__(self) -> None:
+    def __init__(self, rule: Rule) -> None:
+        self._rule = rule
         self._standings: dict[int, Standing | None] = {}  # by number; None if it tells nothing new
         self._chains: dict[int, list[tuple[Posed, Ruling]]] = {}  # the last few
         self._layouts: dict[str, int] = {}
@@ -30,7 +32,7 @@ class Docket:
         left_is_wrong = last is not None and last.verdict in _WRONG and last.fix_side != "left"
         claim = replace(self._updated(posed.claim), left_is_wrong=left_is_wrong)
         posed = replace(posed, claim=claim)
-        ruling = self._once(claim, _safely(claim))
+        ruling = self._once(claim, _safely(self._rule, claim))
         links[:] = [*links[-1:], (posed, ruling)]
         self._note(posed, ruling, links[0] if len(links) > 1 else None)
         return posed, ruling
@@ -82,7 +84,7 @@ class Docket:
         if claim.before is None:
             return False
         goal = replace(claim.goal, left=claim.before)
-        return _safely(Claim(goal, claim.scope)).verdict in (*_HOLDS, Verdict.ASSUMED)
+        return _safely(self._rule, Claim(goal, claim.scope)).verdict in (*_HOLDS, Verdict.ASSUMED)
 
     def _note(self, posed: Posed, ruling: Ruling, previous: tuple[Posed, Ruling] | None) -> None:
         before = (
@@ -124,7 +126,7 @@ class Docket:
             self._layouts = dict(ruling.layouts) | self._layouts
 
 
-def _safely(claim: Claim) -> Ruling:
+def _safely(rule: Rule, claim: Claim) -> Ruling:
     """One step must never stop the rest, nor pass for checked."""
     try:
         return rule(claim)

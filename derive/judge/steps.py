@@ -8,9 +8,9 @@ from typing import Any
 
 from derive.expr.latex import latex
 from derive.expr.statements import Problem
-from derive.judge import edits
+from derive.judge import edits, policy
 from derive.judge.decide import decide
-from derive.judge.docket import Docket
+from derive.judge.docket import Docket, Rule
 from derive.judge.rulings import LINES, TERM, Ruling, Slices
 from derive.judge.verdict import Place, Step, Verdict
 from derive.meaning.claims import Posed, Settled, Site
@@ -22,10 +22,13 @@ from derive.read.formula.clauses import Side
 MAX_EXCERPT_LINES = 12
 
 
-def judge_document(items: Sequence[Item]) -> Iterator[Step]:
-    """In the order of the text, though a "where ..." is judged before the formula above it."""
+def judge_document(items: Sequence[Item], rule: Rule | None = None) -> Iterator[Step]:
+    """In the order of the text, though a "where ..." is judged before the formula above it.
+
+    `rule` stands in for `policy.rule`, which is pure, so that a caller can remember its answers.
+    """
     waiting: list[Step] = []
-    for step in _judged(steps_of(items)):
+    for step in _judged(steps_of(items), rule):
         if step is not None:
             waiting.append(step)
         else:
@@ -56,8 +59,10 @@ def judge_problem(problem: Problem) -> Step:
     )
 
 
-def _judged(steps: Iterable[Posed | Settled | None]) -> Iterator[Step | None]:
-    docket = Docket()
+def _judged(
+    steps: Iterable[Posed | Settled | None], rule: Rule | None = None
+) -> Iterator[Step | None]:
+    docket = Docket(rule or policy.rule)
     for step in steps:
         if isinstance(step, Posed):
             yield _step(*docket.judge(step))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from derive.batch import check_project
-from derive.judge import docket, policy
+from derive.judge import policy
 from derive.judge.rulings import Ruling
 from derive.meaning.claims import Claim
 from derive.read.document import Formula, Span
@@ -40,33 +40,22 @@ def check_text(path: Path, text: str, is_stale: Callable[[], bool]) -> Checked:
         if is_stale():
             raise Stale
 
-    go_on()
-    folder = next(each for each in path.parents if each.is_dir())  # its own may not be made yet
-    name = str(path.relative_to(folder))
-    with chdir(folder), _as_standard_input(text), _remembering(go_on):
-        project = Project([STDIN], stdin_name=name)
-        if project.excludes(Path(name)):
-            return Checked(Outcome([]), [])
-        outcome = check_project(project, 1, keep_documents=True, progress=go_on)
-    items = (item for document in outcome.documents for item in document.items)
-    formulas = [i.span for i in items if isinstance(i, Formula) and i.span.source.file == name]
-    steps = [step for step in outcome.steps if step.place.file == name]
-    return Checked(Outcome(steps, outcome.errors), formulas)
-
-
-@contextmanager
-def _remembering(go_on: Callable[[], None]) -> Iterator[None]:
-    """Has the docket rule only on claims that are new, and ask before each whether to go on."""
-
     def rule(claim: Claim) -> Ruling:
         go_on()
         return _known_ruling(claim)
 
-    vars(docket)["rule"] = rule
-    try:
-        yield
-    finally:
-        vars(docket)["rule"] = policy.rule
+    go_on()
+    folder = next(each for each in path.parents if each.is_dir())  # its own may not be made yet
+    name = str(path.relative_to(folder))
+    with chdir(folder), _as_standard_input(text):
+        project = Project([STDIN], stdin_name=name)
+        if project.excludes(Path(name)):
+            return Checked(Outcome([]), [])
+        outcome = check_project(project, 1, keep_documents=True, progress=go_on, rule=rule)
+    items = (item for document in outcome.documents for item in document.items)
+    formulas = [i.span for i in items if isinstance(i, Formula) and i.span.source.file == name]
+    steps = [step for step in outcome.steps if step.place.file == name]
+    return Checked(Outcome(steps, outcome.errors), formulas)
 
 
 @contextmanager
