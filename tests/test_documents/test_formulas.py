@@ -251,3 +251,7 @@ def test_every_side_has_a_tree(pieces):
             for node in each.syntax.walk():
                 assert 0 <= node.start <= node.end <= len(each.tokens)
                 assert node.text or node.kind != "unread"
+
+
+def test_a_long_word_stops_before_the_capitals_after_it():
+    assert shown(side("e" * 28 + "AB").syntax) == rf"<\mathrm{{{'e' * 28}}} A B>"

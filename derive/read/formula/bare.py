@@ -39,7 +39,7 @@ def bare_word(parser: Cursor) -> str | None:
         return None
     is_called = word[0] == run and parser.peek(len(run)) in _OPENERS
     if len(word[0]) > 4 or is_called or word[0].lower() in ("loss", "cost", "bias", "mean"):
-        return run if re.fullmatch(r"(?:[A-Z]?[a-z]+)+", run) else word[0]
+        return run if re.fullmatch(r"(?:[A-Z]?[a-z]++)++", run) else word[0]
     return None
 
 
