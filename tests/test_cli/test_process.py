@@ -81,7 +81,11 @@ def test_no_worker_outlives_a_signal(notes, victim, number, status):
     for name in ("right.md", "wrong.md"):
         Path(name).write_text("".join(text.replace("A^T", f"{k} A^T") for k in range(2, 5000)))
     command = [*DERIVE, "check", "right.md", "wrong.md", "-j", "2"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    # Workers are told from other children by their threads, so BLAS must start none.
+    env = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=env
+    ) as process:
         workers = workers_of(process)
         os.kill(process.pid if victim == "run" else workers[0], getattr(signal, number))
         # Workers hold the pipes too, so these close only once none is left.

@@ -77,7 +77,12 @@ def _goes_on(last: Formula, formula: Formula) -> bool:
     if not (last.display and formula.display and last.tokens and formula.tokens):
         return False
     first, has_sign = formula.tokens[0].text, any(t.text in words.SIGNS for t in formula.tokens)
-    starts_open = first in ("+", r"\cdot", r"\times") or (first == "-" and not has_sign)
+    is_ended = last.tokens[-1].text in (".", ",") or all(
+        t.text not in words.SIGNS for t in last.tokens
+    )
+    starts_open = first in ("+", r"\cdot", r"\times") or (
+        first == "-" and not has_sign and not is_ended
+    )
     return last.span.source is formula.span.source and (starts_open or is_unfinished(last.tokens))
 
 

@@ -6,10 +6,12 @@ import re
 from functools import cache
 
 from derive.read.formula.syntax import INDEX_SLOT, LAYER_SLOT
-from derive.read.formula.vocabulary import GREEK
+from derive.read.formula.vocabulary import ACCENTS, FONTS, GREEK, TEXTS
 
 _FONT = re.compile(r"\\(?:mathbf|boldsymbol|vec|mathsf)\{([^{}]*)\}")
 _LETTER = re.compile(r"(\\?[A-Za-z]+|\d)\}*(?:$|[_^'])")
+_COMMAND = re.compile(r"(\\[A-Za-z]+)\{")
+_MARKS = FONTS | TEXTS | ACCENTS | {r"\overline"}
 DENSITIES = frozenset("p q P Q Pr".split())
 _STATISTICS = DENSITIES | frozenset("E Var var V Cov cov Corr SD KL D H I MSE Bias".split())
 FUNCTION_LETTERS = frozenset([*"fghpqFGLJEP", r"\ell", r"\phi", r"\psi", r"\sigma", r"\Gamma"])
@@ -42,6 +44,13 @@ def is_builtin(name: str) -> bool:
 def is_macro(name: str) -> bool:
     """Whether it is spelled with a command that we do not know."""
     return letter(name).startswith("\\") and letter(name) not in GREEK
+
+
+@cache
+def hidden_in(name: str) -> frozenset[str]:
+    """The letters in the argument of an unknown macro, on which its value may depend."""
+    found = next((each for each in _COMMAND.finditer(name) if each[1] not in _MARKS), None)
+    return frozenset(re.findall(r"\\[A-Za-z]+|[A-Za-z]", name[found.end() :]) if found else ())
 
 
 def is_decorated(name: str) -> bool:

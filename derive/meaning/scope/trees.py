@@ -88,7 +88,11 @@ def mentions(node: Syntax) -> frozenset[str]:
     """`stems`, with the letters in subscripts, and the plain symbol behind `\\hat x` and `x^*`."""
     own = stems(node) if node.kind in ("name", "sub", "macro") else frozenset()
     if node.kind == "name":
-        own |= {letters.stem(node.text), *map(letters.undecorated, own)}
+        own |= {
+            letters.stem(node.text),
+            *map(letters.undecorated, own),
+            *letters.hidden_in(node.text),
+        }
     return own.union(*map(mentions, node.args))
 
 

@@ -84,6 +84,7 @@ def _leaf(work: Workspace, node: Syntax, key: str, shaped: Term, positions: Sequ
     outcome = () if is_count else work.outcome(node)
     is_function = work.names.kind(key) == "function"  # written without its arguments
     arguments = [] if is_count else hidden_arguments(work, node, always=is_function)
+    arguments += _arguments_of_a_macro(work, node)
     if arguments:
         work.unknown.append(node)
 
@@ -100,6 +101,13 @@ def _leaf(work: Workspace, node: Syntax, key: str, shaped: Term, positions: Sequ
         return nodes.Var(title, shape, domain)
 
     return Term(shaped.rows, shaped.columns, build, shaped.guesses)
+
+
+def _arguments_of_a_macro(work: Workspace, node: Syntax) -> list[Term]:
+    """`\\foo{i}` varies with a bound `i`."""
+    varying = {*work.bound, *(each.symbol for each in work.survey.variables)}
+    inside = letters.hidden_in(node.head) & varying
+    return [work.term(trees.name(each)) for each in sorted(inside)]
 
 
 def hidden_arguments(work: Workspace, node: Syntax, *, always: bool = False) -> list[Term]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from derive.read.formula.cursor import Cursor, Slice, factors_of, product_of
 from derive.read.formula.functions import OPENERS, operator_name
+from derive.read.formula.scripts import refuse_a_word
 from derive.read.formula.syntax import UNWRITTEN, Syntax, Unparsed
 
 _ONE = Syntax("number", "1")
@@ -19,7 +20,7 @@ def term(parser: Cursor) -> Syntax:
 
 
 def series(parser: Cursor, start: int, sign: str) -> Syntax:
-    below, above = parser.limits()
+    below, above = parser.limits(refuse_a_word)
     has_start = below is not None and "=" in parser.spelling(*below)
     if above and parser.spelling(*above) in ("-1", r"\top") and not has_start:
         raise Unparsed(f"`{sign}` stands for a Greek letter")

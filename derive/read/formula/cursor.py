@@ -141,11 +141,15 @@ class Cursor(ABC):
         self.at = min(self.ends[start], self.limit)
         return (start + 1, self.at - 1) if text == "{" else (start, self.at)
 
-    def limits(self) -> tuple[Slice | None, Slice | None]:
-        """The subscript and the superscript of an operator."""
+    def limits(
+        self, check: Callable[[Cursor, str], None] | None = None
+    ) -> tuple[Slice | None, Slice | None]:
+        """The subscript and the superscript of an operator. `check` sees each first."""
         found = {}
         while self.peek() in ("_", "^") and self.peek() not in found:
             mark = self.take()
+            if check:
+                check(self, mark)
             found[mark] = self.argument(mark)
         return found.get("_"), found.get("^")
 

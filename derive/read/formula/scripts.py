@@ -68,10 +68,15 @@ def _scripted(parser: Cursor, start: int, base: Syntax) -> Syntax:
     return base
 
 
-def _argument(parser: Cursor, mark: str) -> Slice:
+def refuse_a_word(parser: Cursor, mark: str) -> None:
+    """A script is missing if the name of a function stands in its place."""
     is_spaced = parser.peek() and parser.tokens[parser.at].spaced
     if is_spaced and (word := bare_word(parser)) in words.FUNCTIONS:
         raise BrokenOff(f"nothing follows `{mark}`, so TeX takes a letter of `{word}` for it")
+
+
+def _argument(parser: Cursor, mark: str) -> Slice:
+    refuse_a_word(parser, mark)
     script = parser.argument(mark)
     if script[0] == script[1]:
         raise Unparsed("a script is empty")

@@ -42,6 +42,10 @@ Kind = Literal[
     "loose",  # ambiguous on the page. text: why; args: the usual reading, and any other
     "opaque",  # text: an operator whose meaning is not known; args: its operands
     "unread",  # text: the whole spelling; args: the symbols in it
+    # The parser makes none of these: only what the text says of its symbols can tell them.
+    "call",  # args: the function, and the group of its arguments
+    "mean",  # text: its law; args: the body, then what is given
+    "covariance",
 ]
 
 
