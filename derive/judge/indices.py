@@ -22,7 +22,11 @@ def unbound_index(claim: Claim, *, is_false: bool) -> str | None:
     leading = (side for fact in claim.scope.facts if fact.leads for side in fact.sides)
     stated.update(name for side in leading for name, _ in _free_indices(side, (), names))
     near = (each for each in claim.scope.facts if each.standing < Standing.DISTANT)
-    known = {*names.declarations, *names.sizes, *(f.definition.key for f in near if f.definition)}
+    known = {
+        *names.declarations,
+        *claim.scope.sizes,
+        *(f.definition.key for f in near if f.definition),
+    }
     for side, other in (goal.sides, goal.sides[::-1]):
         if side is goal.left and claim.left_is_wrong:
             continue
