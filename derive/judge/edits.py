@@ -199,7 +199,9 @@ class Editor:
             if node.kind in ("postfix", "power") and node.args[0].end:
                 yield from self._unmarked(node)
             takes_one = (
-                node.symbol or node.kind in (*_SELF_CONTAINED, "function") or is_transposed(node)
+                node.symbol
+                or node.kind in (*_SELF_CONTAINED, "function", "derivative")
+                or is_transposed(node)
             )
             if takes_one and id(node) not in marked:
                 for nodes in self._with_twins(node, self.nodes):

@@ -173,7 +173,7 @@ class Evidence:
         ]
         clash = self.inquiry.look(goal, definitions).fault
         if isinstance(clash, Misfit) and not goal.definition:  # a definition is past reading
-            clash = Reader(goal, (), scope, goal.sides).clash(revise=True)
+            clash = Reader(goal, (), scope, goal.sides).clash()
         if not isinstance(clash, Clash) or isinstance(clash, Misfit) or clash.guesses:
             return None
         return None if self._may_be_misread(clash) else clash

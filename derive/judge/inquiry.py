@@ -139,6 +139,8 @@ class Inquiry:
     def _tested(self, goal: Fact, unproved: Sequence[tuple[Look, Finding]]) -> Held | None:
         for look, finding in unproved:
             assert look.reading is not None
+            if look.reading.work.unknown and look.reading.has_other_shapes:
+                continue  # made-up values under made-up shapes are no evidence
             tested, facts = try_harder(look.reading.problem, finding), tuple(look.reading.facts())
             if tested.holds and self._is_confirmed(goal, facts, look.reading):
                 return Held(tested, look.reading, facts)
@@ -266,6 +268,8 @@ class Inquiry:
     ) -> Held | None:
         reading = look.reading
         assert reading is not None
+        if reading.narrows_a_matrix:
+            return None
         is_optional = any(each.standing is not Standing.STATED for each in reading.sources.values())
         outcome = look.outcome
         if is_optional and isinstance(outcome, Inconclusive) and not self._is_likely(support):

@@ -90,8 +90,9 @@ def may_be_a_condition(claim: Claim) -> bool:
         return False
     if goal.is_special_value and goal.definition and Tone.UNHEARD in claim.tones:
         values = claim.scope.behind(goal.left)
-        if values and all(each.is_special_value for each in values):
-            return True  # one number takes the place of another
+        equations = (f for f in claim.scope.facts if f.sign == "=" and f.stems & goal.stems)
+        if all(each.is_special_value for each in values or equations):
+            return True  # it names a case, or one number takes the place of another
     is_lone = [bool(side.bare.symbol) or not trees.stems(side) for side in goal.sides]
     is_defined = bool(claim.scope.behind(*goal.sides))
     if stance is Stance.CONTINUED:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -22,7 +23,9 @@ from derive.meaning.scope import letters, trees
 from derive.meaning.scope.facts import Fact, Standing
 from derive.meaning.scope.notation import resolve
 from derive.meaning.scope.premises import arrange
+from derive.meaning.shapes import guessing
 from derive.meaning.shapes.readings import Reader
+from derive.meaning.shapes.workspace import Choices
 from derive.read.formula.parser import parse
 from derive.read.formula.syntax import Syntax, Unparsed
 from derive.trial.outcome import Agreement, Effort
@@ -87,30 +90,49 @@ class Repairer:
         return best
 
     def of_shapes(self) -> Repair | None:
-        """A transpose that the rows around it have, and without which one side is ill formed."""
+        """A transpose without which one side needs odder shapes than the other, or has none. The
+        rows around it must have that transpose, unless no other would do."""
         claim, goal = self.claim, self.goal
-        clashes = [self._clashes(Fact("=", side, side)) for side in goal.sides]
-        if clashes.count(True) != 1 or (clashes[0] and claim.left_is_wrong):
+        left, right = (self._oddness(Fact("=", side, side)) for side in goal.sides)
+        if left == right or (left > right and claim.left_is_wrong):
             return None
-        which: Which = "left" if clashes[0] else "right"
+        which: Which = "left" if left > right else "right"
         rows = filter(None, (*goal.sides, claim.before, claim.after))
         seen = {n.args[0] for row in rows for n in row.walk() if trees.is_transposed(n)}
-        own = getattr(goal, which)
+        own, plain = getattr(goal, which), self._guesses(goal.right if left > right else goal.left)
+        unseen = []
         for each in self._candidates(with_symbols=False, whole=True):
             if each.side != which or each.edit.slip is not Slip.TRANSPOSE or each.edit.changes[1:]:
                 continue
             ((start, end, _),) = each.edit.changes
             node = next((n for n in own.walk() if (n.start, n.end) == (start, end)), None)
-            is_known = node and (node in seen or (node.kind == "group" and node in _repeated(own)))
-            is_known = is_known and node and node.bare.kind != "frac"
-            if is_known and (edited := self._goal_after(each)) and not self._clashes(edited):
-                return Repair(which, Slip.TRANSPOSE, each.edit.changes, costs.SUSPICION - 1, None)
-        return None
+            if node is None or node.bare.kind == "frac" or trees.is_transposed(node):
+                continue
+            if letters.is_decorated(node.symbol or "") and node not in seen:
+                continue  # its star or its prime may be the transpose
+            is_known = node in seen or (node.kind == "group" and node in _repeated(own))
+            is_a_vector = node.kind == "derivative" or letters.is_bold(
+                next(node.symbols(), node).head
+            )
+            if not (is_known or (seen and is_a_vector and node.kind != "mul")):
+                continue
+            edited = self._goal_after(each)
+            if edited and self._reader(edited).fits(plain):
+                repair = Repair(which, Slip.TRANSPOSE, each.edit.changes, costs.SUSPICION - 1, None)
+                if is_known:
+                    return repair
+                unseen.append(repair)
+        return unseen[0] if len(unseen) == 1 else None
 
-    def _clashes(self, goal: Fact) -> bool:
-        """Under the likeliest guesses, and no others."""
-        reader = Reader(goal, (), self.claim.scope, self.goal.sides)
-        return reader.clash(revise=False) is not None
+    def _reader(self, goal: Fact) -> Reader:
+        return Reader(goal, (), self.claim.scope, self.goal.sides)
+
+    def _guesses(self, side: Syntax) -> Choices:
+        return self._reader(Fact("=", side, side)).guesses() or {}
+
+    def _oddness(self, goal: Fact) -> float:
+        guesses = self._reader(goal).guesses()
+        return math.inf if guesses is None else guessing.cost(guesses)
 
     def _sifted(
         self, candidates: Sequence[_Candidate], slack: int
@@ -265,6 +287,8 @@ class Repairer:
             and not own.choices
         ):
             return None  # the step itself may well be true
+        if edit.slip is Slip.INVERSE and any(not look.fails for look, _ in inquiry.unproved):
+            return None  # some hypothesis may make that matrix its own inverse
         if not edit.effects and held.reading.has_other_shapes:
             return None  # it holds only with other shapes than the likeliest
         if not edit.effects and held.reading.work.unknown and held.finding.proof is None:

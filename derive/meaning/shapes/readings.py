@@ -12,6 +12,7 @@ from derive.expr.statements import Problem, Relation, Sign, Statement
 from derive.expr.walk import free_vars, symbol_names, walk
 from derive.meaning.errors import Clash, Unsupported
 from derive.meaning.scope.facts import Fact
+from derive.meaning.scope.letters import is_capital
 from derive.meaning.scope.premises import arrange
 from derive.meaning.scope.scope import Scope
 from derive.meaning.shapes import extents, hypotheses
@@ -51,6 +52,18 @@ class Reading:
         return any(about.startswith("kind") and way > 1 for about, way in self.choices.items())
 
     @property
+    def narrows_a_matrix(self) -> bool:
+        """It takes for a scalar a capital that the text transposes."""
+        work = self.work
+        scalars = (each.name for each in self.symbols if each.is_scalar)
+        return any(
+            f"kind {name}" in self.choices
+            and is_capital(name)
+            and work.usage.shows("transposed", name)
+            for name in scalars
+        )
+
+    @property
     def undeclared(self) -> list[Symbol]:
         return [each for each in self.symbols if each.name in self.work.undeclared]
 
@@ -82,25 +95,44 @@ class Reader:
 
     def best(self, start: Choices | None = None) -> Reading:
         """`start` holds guesses that served before. `Clash` means that the goal is to blame."""
-        if self._guesser.premises.hypotheses:
-            with suppress(Clash, Unsupported):
-                return self._guesser.search(self._read, start)
-            self._lenient = True
+        if not self._guesser.premises.hypotheses:
+            return self._guesser.search(self._read, start)
+        strict = None
+        with suppress(Clash, Unsupported):
+            strict = self._guesser.search(self._read, start)
+        # `X \ge 0` must not make a scalar of what the step treats as a matrix.
+        if strict and not strict.narrows_a_matrix:
+            return strict
+        self._lenient = True
         return self._guesser.search(self._read, start)
 
     def read(self, choices: Choices) -> Reading:
         return self._guesser.attempt(self._read, choices)
 
-    def clash(self, *, revise: bool = True) -> Clash | None:
+    def clash(self) -> Clash | None:
         """Why the goal's shapes cannot agree, whatever the hypotheses."""
-        look = self._guesser.search if revise else self._guesser.attempt
         try:
-            look(lambda work: elaborate_fact(work, self.goal, is_goal=True), {})
+            self._guesser.search(self._choices)
         except Clash as clash:
             return clash
         except Unsupported:
             pass
         return None
+
+    def guesses(self) -> Choices | None:
+        """The likeliest under which the goal's shapes agree."""
+        with suppress(Clash, Unsupported):
+            return self._guesser.search(self._choices)
+        return None
+
+    def fits(self, choices: Choices) -> bool:
+        with suppress(Clash, Unsupported):
+            return self._guesser.attempt(self._choices, choices) is not None
+        return False
+
+    def _choices(self, work: Workspace) -> Choices:
+        elaborate_fact(work, self.goal, is_goal=True)
+        return work.choices
 
     def others(self, reading: Reading, *topics: str) -> Iterator[tuple[str, Reading]]:
         """The well-formed readings that differ from one in a single guess, with that guess."""

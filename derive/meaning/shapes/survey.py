@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from derive.meaning.scope import letters, trees
 from derive.meaning.scope.facts import About
@@ -96,6 +96,8 @@ class Survey:
             is_reduced = node.kind == "function" and node.text in ("trace", "det")
             if (trees.is_transposed(node) or is_reduced) and node.args[0].bare.kind != "mul":
                 self.arrays.update(map(role_key, shaped_like(node.args[0])))
+            if trees.is_transposed(node):
+                self.arrays.update(map(role_key, _point_of_gradient(node.args[0].bare)))
 
     def _note_derivatives(self, everything: Sequence[Syntax]) -> None:
         for node in everything:
@@ -165,6 +167,14 @@ class Survey:
         for child in node.args[node.kind == "call" :]:
             self._note_constants(child, around, bound, depth)
         return None
+
+
+def _point_of_gradient(node: Syntax) -> Iterator[Syntax]:
+    """The `x` of `\\nabla f(x)`, which has the gradient's shape."""
+    if node.kind == "derivative" and node.args[0].bare.kind == "call" and len(node.args) == 2:
+        items = node.args[0].bare.args[1].items
+        if node.args[1].kind == "opaque" and len(items) == 1:
+            yield from shaped_like(items[0])
 
 
 def _has_mean(node: Syntax) -> bool:
