@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from derive.expr.nodes import Apply, Derivative, Domain, Entry, Member, Mul, Series, Var
 from derive.expr.statements import ForAll, Relation, Sign
@@ -11,7 +11,7 @@ from derive.judge import looks
 from derive.meaning.claims import Claim, Stance, Tone
 from derive.meaning.errors import Doubt, Gap
 from derive.meaning.scope import letters, trees
-from derive.meaning.scope.facts import About, Standing
+from derive.meaning.scope.facts import About, Fact, Standing
 from derive.meaning.shapes.hypotheses import bounds_in, counted_sizes
 from derive.meaning.shapes.readings import Reading
 
@@ -30,6 +30,9 @@ def of_the_text(claim: Claim) -> Iterator[Doubt]:
     """Those that hold of every reading."""
     goal, scope, tones = claim.goal, claim.scope, claim.tones
     yield from not_real(claim)
+    near = (each for each in scope.facts if each.standing < Standing.DISTANT)
+    behind = not_real(claim, scope.behind(*goal.sides, among=near))
+    yield from (_undetermined(each.why) for each in behind)
     yield from filter(None, [imaginary_unit(claim)])
     if claim.stance is Stance.DEMANDED:
         return
@@ -53,14 +56,14 @@ def of_the_text(claim: Claim) -> Iterator[Doubt]:
         yield Doubt(Gap.UNSUPPORTED, "a repeated index may be summed over")
 
 
-def not_real(claim: Claim) -> Iterator[Doubt]:
+def not_real(claim: Claim, facts: Iterable[Fact] = ()) -> Iterator[Doubt]:
+    """Of its own symbols, and those of some facts."""
     scope = claim.scope
-    near = (each for each in scope.facts if each.standing < Standing.DISTANT)
-    definitions = scope.behind(*claim.goal.sides, among=near)
-    stems = claim.goal.stems.union(*(each.stems for each in definitions))
+    stems = claim.goal.stems.union(*(each.stems for each in facts))
     for remark in scope.said(stems, About.NOT_REAL):
-        why = f"`{remark.stem}` may not be real, and only real entries are understood"
-        yield Doubt(Gap.NOT_REAL, why)
+        if not scope.usage.shows("bound", remark.stem):
+            why = f"`{remark.stem}` may not be real, and only real entries are understood"
+            yield Doubt(Gap.NOT_REAL, why)
     if "not_real" in scope.conventions:
         yield Doubt(Gap.NOT_REAL, "the text does not work with real numbers here")
 

@@ -268,7 +268,7 @@ class Inquiry:
     ) -> Held | None:
         reading = look.reading
         assert reading is not None
-        if reading.narrows_a_matrix:
+        if reading.narrows_a_matrix or any(doubts.not_real(self.claim, reading.facts())):
             return None
         is_optional = any(each.standing is not Standing.STATED for each in reading.sources.values())
         outcome = look.outcome
