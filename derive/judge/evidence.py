@@ -182,6 +182,8 @@ class Evidence:
         scope, tones = self.scope, self.claim.tones
         if clash.in_sum and (self.is_given or "broadcast" in scope.conventions):
             return True
+        if clash.in_sum and any("call" in trees.kinds(side) for side in self.goal.sides):
+            return True  # as in `softmax(x + c)`
         if tones & {Tone.CONFINED, Tone.DENIED} and self.claim.stance < Stance.CONTINUED:
             return True
         if Tone.EXAMPLE in tones and self.claim.is_new:
@@ -254,6 +256,8 @@ class Evidence:
     def doubts(self) -> list[Doubt]:
         """Why a counterexample would not be conclusive, the most telling first."""
         found = [*doubts.of_the_text(self.claim), *self._doubts_of_reading()]
+        if self.rounding_error is not None and self.rounding_error < 1:
+            found.append(Doubt(Gap.APPROXIMATE, "its decimals may be cut off, and not rounded"))
         order = (
             Gap.NOT_REAL,
             Gap.NOT_ASSERTED,
@@ -319,22 +323,22 @@ class Evidence:
         return None
 
     @cached_property
-    def is_rounded(self) -> bool:
-        """One side is a decimal numeral, or a matrix of them, and the other rounds to it."""
-        for at, side in enumerate(self.goal.sides):
+    def rounding_error(self) -> Fraction | None:
+        """In units of the last place, where one side is a decimal numeral or a matrix of them."""
+        for side in self.goal.sides:
             numerals = [each for each in side.walk() if each.kind == "number"]
             is_literal = trees.kinds(side) <= {"number", "neg", "matrix", "list", "group"}
             places = max((len(each.text.partition(".")[2]) for each in numerals), default=0)
             if self.goal.sign == "=" and is_literal and places and self.counterexample:
                 reading, witness = self.counterexample
-                written, exact = (
-                    _entries(each) for each in (witness.left, witness.right)[:: -1 if at else 1]
-                )
-                half = Fraction(1, 2 * 10**places)
-                return not reading.symbols and all(
-                    abs(a - b) <= half for a, b in zip(written, exact, strict=True)
-                )
-        return False
+                pairs = zip(*map(_entries, (witness.left, witness.right)), strict=True)
+                worst = max(abs(a - b) for a, b in pairs)
+                return None if reading.symbols else worst * int(10**places)
+        return None
+
+    @property
+    def is_rounded(self) -> bool:
+        return self.rounding_error is not None and self.rounding_error <= Fraction(1, 2)
 
     @property
     def is_no_law(self) -> bool:

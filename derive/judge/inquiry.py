@@ -270,6 +270,10 @@ class Inquiry:
         assert reading is not None
         if reading.narrows_a_matrix or any(doubts.not_real(self.claim, reading.facts())):
             return None
+        if reading.has_other_shapes and any(
+            f.standing is Standing.DISTANT for f in reading.facts()
+        ):
+            return None  # an old name that fits only with other shapes has been reused
         is_optional = any(each.standing is not Standing.STATED for each in reading.sources.values())
         outcome = look.outcome
         if is_optional and isinstance(outcome, Inconclusive) and not self._is_likely(support):
@@ -343,7 +347,8 @@ class Inquiry:
 
     def _with_distrust(self, held: Held, support: Support) -> Held:
         """Authors seldom carry a term that they know is zero."""
-        suspects = [f for f in held.facts if f.is_special_value and f.standing > Standing.STATED]
+        found = (f for f in held.facts if f.standing > Standing.STATED)
+        suspects = [f for f in found if f.is_special_value or f.standing is Standing.DISTANT]
         right = self.claim.goal.right
         for fact in (each for each in suspects if not each.leads):
             without = self.supports.of([each for each in support.chosen if each != fact])
@@ -351,7 +356,8 @@ class Inquiry:
                 t for n in right.walk() if n.kind == "add" for t in terms(n) if trees.stems(t)
             )
             for term in (each for each in carried if "mean" not in trees.kinds(each)):
-                if self.shadow(support).value(term) == 0 and self.shadow(without).value(term):
+                values = (self.shadow(each).value(term) for each in (support, without))
+                if [value is not None and abs(value) < 1e-12 for value in values] == [True, False]:
                     return replace(held, distrusted=fact)
         return held
 

@@ -95,6 +95,11 @@ def may_be_a_condition(claim: Claim) -> bool:
             return True  # it names a case, or one number takes the place of another
     is_lone = [bool(side.bare.symbol) or not trees.stems(side) for side in goal.sides]
     is_defined = bool(claim.scope.behind(*goal.sides))
+    is_inline = Tone.DISPLAYED not in claim.tones and stance is not Stance.CONTINUED
+    if is_inline and all(is_lone) and trees.stems_of(goal.sides) and not is_defined:
+        is_unconstrained = all(each.stems.isdisjoint(goal.stems) for each in claim.scope.facts)
+        if Tone.FOR_ALL not in claim.tones and (is_unconstrained or Tone.UNHEARD in claim.tones):
+            return True  # as `m = 1` and `p > n` name a case
     if stance is Stance.CONTINUED:
         return (
             not trees.stems(goal.right)

@@ -287,6 +287,8 @@ class Repairer:
             and not own.choices
         ):
             return None  # the step itself may well be true
+        if own is None and edit.slip in _PLAIN and held.reading.goal == goal:
+            return None  # no sign or factor mends shapes, so the edit changed how it is read
         if edit.slip is Slip.INVERSE and any(not look.fails for look, _ in inquiry.unproved):
             return None  # some hypothesis may make that matrix its own inverse
         if not edit.effects and held.reading.has_other_shapes:

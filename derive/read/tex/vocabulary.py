@@ -10,6 +10,13 @@ def _commands(names: str) -> list[str]:
 SECTIONS = _commands("part chapter section subsection subsubsection paragraph subparagraph")
 # What they hold is code or drawing, in which `$` opens no formula of the author's.
 VERBATIM = {"verbatim", "Verbatim", "lstlisting", "minted", "comment", "alltt", "filecontents"}
+VERBATIM |= {
+    "Highlighting",
+    "BVerbatim",
+    "LVerbatim",
+    "Sinput",
+    "Soutput",
+}  # from Pandoc and Sweave
 VERBATIM |= {"tikzpicture", "tikzcd", "pspicture", "picture", "asy", "thebibliography"}
 INLINE_CODE = set(_commands("verb lstinline url href path Sexpr"))
 INPUTS = set(_commands("input include subfile InputIfFileExists"))
