@@ -148,6 +148,6 @@ def test_a_lack_of_memory_is_not_remembered(run, monkeypatch):
         raise MemoryError
 
     with monkeypatch.context() as patch:
-        patch.setattr("derive.judge.docket.rule", fail)
+        patch.setattr("derive.judge.policy.rule", fail)
         assert run("check", "wrong.md").exit_code == 0
     assert run("check", "wrong.md").exit_code == 1
