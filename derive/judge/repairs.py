@@ -259,7 +259,7 @@ class Repairer:
         cost = costs.SLIP[edit.slip] + self._weakness(candidate, support)
         if cost + costs.NEIGHBOURS_AGREE > limit or (goal := self._goal_after(candidate)) is None:
             return None
-        if self._only_copies(goal):
+        if self._only_copies(goal) or self._has_an_idle_variance(support):
             return None
         if cost + support.cost > min(limit, 1) and self._neighbours_agree(candidate, goal, support):
             cost += costs.NEIGHBOURS_AGREE
@@ -297,6 +297,12 @@ class Repairer:
             return None  # made-up values for its atoms may not tell the two forms apart
         cost += sum(map(cost_of, held.facts))
         return Repair(candidate.side, edit.slip, edit.changes, cost, held, assumption)
+
+    def _has_an_idle_variance(self, support: Support) -> bool:
+        """Nobody takes the variance of a constant, so what was read as one is random."""
+        sides = (side.bare for side in self.goal.sides if side.bare.kind == "covariance")
+        values = (self.inquiry.shadow(support).value(side) for side in sides)
+        return any(value is not None and abs(value) < 1e-12 for value in values)
 
     def _undoes_an_inverse(self, candidate: _Candidate) -> bool:
         """By dropping the sign in its exponent."""

@@ -122,16 +122,21 @@ def _value_in_words(subject: Syntax, found: Description) -> Define | None:
             subject, trees.name("I" if "identity" in names else r"\mathbf{1}"), found.line
         )
     if "mean" in found.properties and subject.text.startswith(r"\bar{"):
-        head, index = subject.text[len(r"\bar{") : -1], trees.name("i")
         listed = found.of[0].items if found.of else ()
-        member = made("sub", trees.name(head), index, text="i")
-        limits = made("range", index)
-        if len(listed) > 2 and listed[-1].kind == "sub" and listed[0].text == "1":
-            limits = made("range", index, ONE, listed[-1].args[-1], text="=")
-        total = made("series", member, limits, text=r"\sum")
-        count = limits.args[2] if limits.text else made("series", ONE, limits, text=r"\sum")
-        return Define(subject, made("frac", total, count), found.line)
+        is_counted = len(listed) > 2 and listed[-1].kind == "sub" and listed[0].text == "1"
+        return Define(
+            subject, mean_of(subject, listed[-1].args[-1] if is_counted else None), found.line
+        )
     return None
+
+
+def mean_of(barred: Syntax, count: Syntax | None) -> Syntax:
+    """`\\frac{\\sum_i x_i}{n}`, for `\\bar x`."""
+    index = trees.name("i")
+    member = made("sub", trees.name(barred.text[len(r"\bar{") : -1]), index, text="i")
+    limits = made("range", index, ONE, count, text="=") if count else made("range", index)
+    total = made("series", member, limits, text=r"\sum")
+    return made("frac", total, count or made("series", ONE, limits, text=r"\sum"))
 
 
 def _named_lines(matrix: Syntax, which: str, called: Syntax, line: int) -> list[Define]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from derive.meaning.claims import Posed, Settled
 from derive.meaning.discourse import events as e
 from derive.meaning.discourse import targets
+from derive.meaning.discourse.describing import mean_of
 from derive.meaning.discourse.ledger import Ledger
 from derive.meaning.discourse.lifetimes import Lifetimes
 from derive.meaning.discourse.narrative import Narrative
@@ -115,6 +116,10 @@ class Discourse:
         return None
 
     def _define(self, event: e.Define) -> None:
+        # A mean is of as many values as the section's sums have, if they all have as many.
+        ends = {end for _, end in self.ledger.usage.ends}
+        if len(ends) == 1 and event.value == mean_of(event.left, None):
+            event = replace(event, value=mean_of(event.left, ends.pop()))
         definition = targets.definition_by(event.left, event.value, self.ledger.names)
         if definition and definition.key not in self.ledger.defined:
             self.lifetimes.add(

@@ -46,6 +46,10 @@ def _function(left: Syntax, right: Syntax, names: Names) -> Definition | None:
     variables = [each.args[0] if each.kind == "power" else each for each in group.items]
     # `f(x^*) = ...` and `f(x_t) = ...` are values at one point.
     are_plain = all(each.kind == "name" and "*" not in each.text for each in variables)
+    # But `f(x_1, x_2) = ...` is a rule.
+    is_numbered = all(each.kind == "sub" and each.text.isdigit() for each in variables)
+    is_a_density = letters.letter(function.head) in letters.DENSITIES
+    are_plain |= is_numbered and len(variables) > 1 and not is_a_density
     if function.symbol is None or function.symbol.endswith("'") or not are_plain:
         return None
     uses_one = not trees.mentions(right).isdisjoint(trees.stems_of(variables))
@@ -53,7 +57,7 @@ def _function(left: Syntax, right: Syntax, names: Names) -> Definition | None:
     if len(set(variables)) < len(variables) or not (uses_one or uses_a_name):
         return None
     is_of_a_law = names.usage.shows("probability") or group.args[0].text.strip(",")
-    if letters.letter(function.head) in letters.DENSITIES and is_of_a_law:
+    if is_a_density and is_of_a_law:
         return Definition(trees.function_key(function, group), right, group.items)
     is_of_a_variate = any(letters.is_capital(each.head) for each in variables)
     is_a_moment = is_of_a_variate or not trees.kinds(right).isdisjoint(_AVERAGES)
