@@ -260,8 +260,8 @@ class Inquiry:
         readings = [each.reading for each in sound if each.reading]
         taken = (about for about in LAYOUTS if about in look.reading.work.options)
         ways = {about: {each.choices.get(about, 0) for each in readings} for about in taken}
-        layouts = tuple((about, *only) for about, only in ways.items() if len(only) == 1)
-        return next(iter(sound), None), layouts  # type: ignore[return-value]
+        layouts = tuple((about, min(only)) for about, only in ways.items() if len(only) == 1)
+        return next(iter(sound), None), layouts
 
     def _proved(
         self, goal: Fact, part: Part, look: Look, support: Support, *, briefly: bool

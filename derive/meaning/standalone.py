@@ -71,7 +71,7 @@ class _Request:
 
 
 def _sides(step: Posed | Settled) -> list[Syntax]:
-    return [side.syntax for side in (step.site.left, step.site.right) if side.syntax]
+    return [side.syntax for side in (step.site.left, step.site.right)]
 
 
 def _states_something(clause: Clause) -> bool:
@@ -183,9 +183,9 @@ def _one_part(clauses: Sequence[Clause], text: str) -> tuple[str, Syntax, Syntax
     if not isinstance(chain, Chain) or len(chain.links) > 1:
         raise InputError(f"`{text}` must be one expression or one relation")
     for side in chain.sides:
-        if side.fault or side.syntax is None:
+        if side.fault:
             raise InputError(f"cannot read `{text}`: {side.fault}")
-    left, *right = (side.syntax for side in chain.sides if side.syntax)
+    left, *right = (side.syntax for side in chain.sides)
     if not right:
         return "", left, None
     if (sign := chain.links[0].sign.text) not in SIGNS:

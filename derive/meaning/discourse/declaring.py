@@ -22,7 +22,7 @@ _NOT_REAL = (r"\mathbb{C}", r"\mathbb{H}", r"\mathbb{F}")
 def index_range(chain: Chain) -> list[Syntax]:
     """The `range`s of `i, j = 1, \\dots, n`, `i \\in \\{1, \\dots, n\\}` or `1 \\le i \\le n`."""
     signs = [link.sign.text for link in chain.links]
-    sides = [side.syntax for side in chain.sides if side.syntax]
+    sides = [side.syntax for side in chain.sides]
     if not signs or len(sides) <= len(signs):
         return []
     first, second = sides[:2]
@@ -69,11 +69,10 @@ def declarations(mention: Mention, *, anew: bool) -> Iterator[Event]:
             yield Describe(Fact(r"\le", lower, index, line=line))
             yield Describe(Fact(r"\le", index, upper, line=line))
         return
-    for node in (n for side in chain.sides if side.syntax for n in side.syntax.walk()):
+    for node in (n for side in chain.sides for n in side.syntax.walk()):
         if shape := shape_in_subscript(node):
             yield Declare(node.args[0], declaration_of(shape), anew)
-    if (subject := chain.first.syntax) is None:
-        return
+    subject = chain.first.syntax
     for link in chain.links:
         sign, right = link.sign.text, link.side.syntax
         if right is None or sign not in words.DESCRIBING_SIGNS - {":", r"\mapsto"}:

@@ -179,7 +179,7 @@ def eigenpair(sentence: Sentence) -> tuple[list[Event], frozenset[str]]:
         return [], frozenset()
     supposed = {m.mark: m for m in sentence.mentions if m.under in ("assumes", "local", "where")}
     named = [supposed.get(found[role]) for role in ("matrix", "vector", "value")]
-    written = [each.chain.first.syntax for each in named if each and each.chain.first.syntax]
+    written = [each.chain.first.syntax for each in named if each]
     if len(written) < 3 or written[1].kind != "name" or written[2].kind != "name":
         return [], frozenset()
     matrix, vector, value = written

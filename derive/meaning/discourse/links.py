@@ -85,7 +85,7 @@ class Links:
         if not chain.formula.display:
             return
         # A symbol among the words between two rows does not start a chain.
-        is_a_remark = chain.formula is self._formula and side.syntax and side.syntax.symbol
+        is_a_remark = chain.formula is self._formula and side.syntax.symbol
         if chain.formula is not self._formula or (chain.new_row and not is_a_remark):
             self._displayed = self._latest = self._started(side)
         if isinstance(side.fault, BrokenOff) and not is_unfinished(side.tokens):
@@ -141,7 +141,7 @@ class Links:
             span = site.span._replace(start=min(arrow.start, site.span.start))
             site = replace(site, span=span, premise=f"{self._latex} {arrow.text}".strip())
         self._latex = latex
-        sides = tuple(each.syntax or _UNREAD for each in (*own.sides, *following))
+        sides = tuple(each.syntax for each in (*own.sides, *following))
         if isinstance(link.side.fault, BrokenOff):
             yield Settled(site, "ill-formed", str(link.side.fault), "broken-off")
         elif fault := link.side.fault or left.fault:
@@ -223,7 +223,7 @@ class Links:
         """The conditions beside a relation that speak only of letters, as `i \\neq j` does."""
         mentions = self._sentence.mentions
         for other in mentions[:40]:
-            sides = [side.syntax for side in other.chain.sides if side.syntax]
+            sides = [side.syntax for side in other.chain.sides]
             if other is mention or len(sides) != 2 or index_range(other.chain):
                 continue
             if sides[0].kind == "name" and not letters.is_capital(sides[0].text):

@@ -70,7 +70,7 @@ class Narrative:
         self._unread_assumption = False
         chains = [c for clauses in self._clauses.values() for c in clauses if isinstance(c, Chain)]
         ranges = [limits for chain in chains for limits in index_range(chain)]
-        written = [side.syntax for chain in chains for side in chain.sides if side.syntax]
+        written = [side.syntax for chain in chains for side in chain.sides]
         written += [trees.made("series", trees.ONE, each, text=r"\sum") for each in ranges]
         prose = " ".join(item.text.lower() for item in items if isinstance(item, Prose))
         is_random = any(link.sign.text == r"\sim" for chain in chains for link in chain.links)

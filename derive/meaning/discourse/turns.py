@@ -38,7 +38,7 @@ def announcements(sentence: Sentence) -> Iterator[Announce]:
         spelled = "".join(token.text for token in side.tokens)
         if not mention.chain.links and spelled in _BARE_NOTATION:
             yield Announce(_BARE_NOTATION[spelled])
-        elif side.syntax and mention.under in HYPOTHESIS_CUES and not mention.chain.links:
+        elif mention.under in HYPOTHESIS_CUES and not mention.chain.links:
             is_a_pattern = side.syntax.kind == "bars" and letters.is_capital(
                 side.syntax.args[0].head
             )

@@ -119,9 +119,9 @@ def _words(sentence: Sentence, mentions: dict[str, Mention]) -> Iterator[_Word]:
         kind, text = found.lastgroup or "", found[0]
         if kind == "formula" and text in mentions and not mentions[text].chain.links:
             syntax = mentions[text].chain.first.syntax
-            if syntax is not None and syntax.kind != "mul" and read_shape(syntax):
+            if syntax.kind != "mul" and read_shape(syntax):
                 kind = "shape"
-            elif syntax is not None and read_set(syntax):
+            elif read_set(syntax):
                 kind = "set"
         elif kind == "formula" and text not in mentions:
             kind = "word"
@@ -271,12 +271,7 @@ def _of_a_part(part: str, phrase: list[_Word], hypothesis: bool) -> list[_Word]:
 
 def _read(phrase: list[_Word], group: list[Mention], mentions: dict[str, Mention]) -> Description:
     first = group[0]
-    subjects = [
-        subject
-        for mention in group
-        if mention.chain.first.syntax is not None
-        for subject in _subjects(mention)
-    ]
+    subjects = [subject for mention in group for subject in _subjects(mention)]
     found = Description(subjects, first.under, first.chain.line)
     found.verbal = any(word.kind == "verb" or word.kind in _NOUNS for word in phrase)
     found.of_data = any(
@@ -347,7 +342,6 @@ def _is_modified(phrase: list[_Word], at: int) -> bool:
 
 def _subjects(mention: Mention) -> tuple[Syntax, ...]:
     chain = mention.chain
-    assert chain.first.syntax is not None
     if chain.links and not all(
         item.symbol or item.kind == "dots" for item in chain.first.syntax.items
     ):

@@ -81,8 +81,7 @@ class Sentence:
 
     @property
     def written(self) -> list[Syntax]:
-        """Every side that could be read."""
-        return [side.syntax for each in self.mentions for side in each.chain.sides if side.syntax]
+        return [side.syntax for each in self.mentions for side in each.chain.sides]
 
     @property
     def is_fragment(self) -> bool:
