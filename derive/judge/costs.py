@@ -22,7 +22,7 @@ class Slip(Enum):
     SYMBOL = auto()
 
 
-# Resting on a fact. A step is proved if it holds at no more than `TRUSTED` for each fact.
+# Resting on a fact.
 FACT = {
     Standing.STATED: 0,
     Standing.EARLIER: 1,
@@ -31,7 +31,6 @@ FACT = {
     Standing.DOUBTED: 3,
     Standing.WRONG: 0,  # one wrong row gets one alarm
 }
-TRUSTED = 1
 KILLS_A_TERM = 3  # the fact makes a term vanish that the author still carries
 TACIT = 1  # an edited step also needs an assumption such as symmetry
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from derive.meaning.claims import Claim
-from derive.meaning.scope import trees
+from derive.meaning.scope import letters, trees
 from derive.meaning.scope.facts import Standing
 from derive.meaning.scope.names import Names
 from derive.read.formula.syntax import Syntax
@@ -42,7 +42,7 @@ def unbound_index(claim: Claim, *, is_false: bool) -> str | None:
 
 def _ignores_its_index(series: Syntax) -> bool:
     written = " ".join(each.text for each in series.args[0].walk() if each.kind != "function")
-    used = trees.mentions(series.args[0]).union(re.findall(r"\\[A-Za-z]+|[A-Za-z]", written))
+    used = trees.mentions(series.args[0]).union(letters.written_in(written))
     return all(each.text == "=" and each.args[0].text not in used for each in series.args[1:])
 
 

@@ -25,7 +25,6 @@ from derive.meaning.scope.notation import resolve
 from derive.meaning.scope.premises import arrange
 from derive.meaning.shapes import guessing
 from derive.meaning.shapes.readings import Reader
-from derive.meaning.shapes.workspace import Choices
 from derive.read.formula.parser import parse
 from derive.read.formula.syntax import Syntax, Unparsed
 from derive.trial.outcome import Agreement, Effort
@@ -93,13 +92,14 @@ class Repairer:
         """A transpose without which one side needs odder shapes than the other, or has none. The
         rows around it must have that transpose, unless no other would do."""
         claim, goal = self.claim, self.goal
-        left, right = (self._oddness(Fact("=", side, side)) for side in goal.sides)
+        guesses = [self._reader(Fact("=", side, side)).guesses() for side in goal.sides]
+        left, right = (math.inf if each is None else guessing.cost(each) for each in guesses)
         if left == right or (left > right and claim.left_is_wrong):
             return None
         which: Which = "left" if left > right else "right"
         rows = filter(None, (*goal.sides, claim.before, claim.after))
         seen = {n.args[0] for row in rows for n in row.walk() if trees.is_transposed(n)}
-        own, plain = getattr(goal, which), self._guesses(goal.right if left > right else goal.left)
+        own, plain = getattr(goal, which), guesses[1 if which == "left" else 0] or {}
         unseen = []
         for each in self._candidates(with_symbols=False, whole=True):
             if each.side != which or each.edit.slip is not Slip.TRANSPOSE or each.edit.changes[1:]:
@@ -126,13 +126,6 @@ class Repairer:
 
     def _reader(self, goal: Fact) -> Reader:
         return Reader(goal, (), self.claim.scope, self.goal.sides)
-
-    def _guesses(self, side: Syntax) -> Choices:
-        return self._reader(Fact("=", side, side)).guesses() or {}
-
-    def _oddness(self, goal: Fact) -> float:
-        guesses = self._reader(goal).guesses()
-        return math.inf if guesses is None else guessing.cost(guesses)
 
     def _sifted(
         self, candidates: Sequence[_Candidate], slack: int

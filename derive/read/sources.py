@@ -10,7 +10,7 @@ from typing import NamedTuple
 from derive.read import limits
 from derive.read.document import Item, ReadError, Source
 
-_ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1251 gb18030
+ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1251 gb18030
 big5hkscs cp932 euc_jis_2004 iso2022_jp_2 cp949""".split()
 
 
@@ -39,7 +39,7 @@ def decode(data: bytes, name: str) -> str:
     limit = limits.NOTEBOOK_BYTES if name.lower().endswith(".ipynb") else limits.FILE_BYTES
     if len(data) > limit:
         raise ReadError(f"{name}: larger than the limit of {limit // 1_000_000} MB")
-    found = chardet.detect(data, max_bytes=limit, include_encodings=_ENCODINGS, compat_names=False)
+    found = chardet.detect(data, max_bytes=limit, include_encodings=ENCODINGS, compat_names=False)
     if found["encoding"] is None:
         raise ReadError(f"{name}: not text; it holds binary data")
     try:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from derive.judge.verdict import Place
 from derive.read.document import ReadError, Source
-from derive.read.sources import _ENCODINGS, decode
+from derive.read.sources import ENCODINGS, decode
 from derive.report.repairs import Edit
 
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -125,7 +125,7 @@ class SavedFile:
 
 def _encoding(data: bytes, text: str) -> str:
     """One in which the text that the reader saw is written back byte for byte."""
-    for encoding in ("utf-8", *_ENCODINGS):
+    for encoding in ("utf-8", *ENCODINGS):
         with suppress(UnicodeError):
             if data in (text.encode(encoding), f"\ufeff{text}".encode(encoding, "ignore")):
                 return encoding

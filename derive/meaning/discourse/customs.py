@@ -9,7 +9,6 @@ from itertools import islice
 from derive.meaning.scope import letters, trees
 from derive.meaning.scope.facts import CUSTOM, RENAMING, Definition, Fact, Standing
 from derive.meaning.scope.scope import Scope
-from derive.meaning.scope.trees import ONE, made
 
 
 def assumed_of(goal: Fact, scope: Scope) -> Iterator[Fact]:
@@ -45,9 +44,7 @@ def _means(goal: Fact, scope: Scope) -> Iterator[Fact]:
             if total.text == r"\sum" and member.args[1:] == total.args[1].args[:1]
         )
         for member, limits in islice(members, 1):
-            is_counted = limits.text == "=" and limits.args[1] == ONE
-            count = limits.args[2] if is_counted else made("series", ONE, limits, text=r"\sum")
-            mean = made("frac", made("series", member, limits, text=r"\sum"), count)
+            mean = trees.averaged(member, limits)
             fact = Fact(
                 "=", name, mean, (), Standing.LAPSED, definition=Definition(name.text, mean)
             )

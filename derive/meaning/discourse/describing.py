@@ -135,8 +135,7 @@ def mean_of(barred: Syntax, count: Syntax | None) -> Syntax:
     index = trees.name("i")
     member = made("sub", trees.name(barred.text[len(r"\bar{") : -1]), index, text="i")
     limits = made("range", index, ONE, count, text="=") if count else made("range", index)
-    total = made("series", member, limits, text=r"\sum")
-    return made("frac", total, count or made("series", ONE, limits, text=r"\sum"))
+    return trees.averaged(member, limits)
 
 
 def _named_lines(matrix: Syntax, which: str, called: Syntax, line: int) -> list[Define]:

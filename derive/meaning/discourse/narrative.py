@@ -28,7 +28,7 @@ from derive.meaning.prose.sentences import (
     Stream,
     split_sentences,
 )
-from derive.meaning.scope import trees
+from derive.meaning.scope import letters, trees
 from derive.meaning.scope.facts import About
 from derive.meaning.scope.usage import Use, usage_of
 from derive.read.document import Assume, Begin, End, Formula, Heading, Item, Prose, Skip, Unreadable
@@ -126,7 +126,7 @@ class Narrative:
             nothing = Side((), item.span.source, Syntax("unread", "?"))
             site = Site(item.span, nothing, item.span.text[:80], nothing)
             yield Settled(site, "unchecked", item.reason, Gap.UNREADABLE)
-            written = set(re.findall(r"\\[A-Za-z]+|[A-Za-z]", item.span.text[:2000]))
+            written = set(letters.written_in(item.span.text[:2000]))
             subjects = trees.made("list", *map(trees.name, sorted(written)))
             yield e.Note(subjects, About.UNKNOWN, "a formula that could not be read")
 

@@ -107,20 +107,6 @@ class Sentence:
         return self.inherited.confinement if self.inherited else ""
 
     @property
-    def only_supposes(self) -> bool:
-        main = [each for each in self.mentions if each.chain.links and not each.qualifies]
-        # The bound in "for t > 0, define ..." is part of the definition.
-        opens_with_for = lexicon.FOR_EACH.match(re.split(lexicon.FORMULA, self.text)[0])
-        while (
-            opens_with_for
-            and main
-            and main[0].under == "local"
-            and main[0].chain.links[0].sign.text != "="
-        ):
-            del main[0]
-        return bool(main) and all(each.under in ("assumes", "defines") for each in main)
-
-    @property
     def continues(self) -> bool:
         """It is presented as a consequence of what came before."""
         return any(each.is_consequence for each in self.mentions)

@@ -46,11 +46,16 @@ def is_macro(name: str) -> bool:
     return letter(name).startswith("\\") and letter(name) not in GREEK
 
 
+def written_in(latex: str) -> list[str]:
+    """Each letter and each command, in order."""
+    return re.findall(r"\\[A-Za-z]+|[A-Za-z]", latex)
+
+
 @cache
 def hidden_in(name: str) -> frozenset[str]:
     """The letters in the argument of an unknown macro, on which its value may depend."""
     found = next((each for each in _COMMAND.finditer(name) if each[1] not in _MARKS), None)
-    return frozenset(re.findall(r"\\[A-Za-z]+|[A-Za-z]", name[found.end() :]) if found else ())
+    return frozenset(written_in(name[found.end() :]) if found else ())
 
 
 def is_decorated(name: str) -> bool:

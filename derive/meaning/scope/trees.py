@@ -36,6 +36,13 @@ def inverted(node: Syntax) -> Syntax:
     return made("power", node, made("neg", ONE))
 
 
+def averaged(member: Syntax, limits: Syntax) -> Syntax:
+    """The sum of `member` over a range, divided by its number of terms."""
+    is_counted = limits.text == "=" and limits.args[1] == ONE
+    count = limits.args[2] if is_counted else made("series", ONE, limits, text=r"\sum")
+    return made("frac", made("series", member, limits, text=r"\sum"), count)
+
+
 def mapped(node: Syntax, change: Callable[[Syntax], Syntax]) -> Syntax:
     args = tuple(map(change, node.args))
     same = all(new is old for new, old in zip(args, node.args, strict=True))

@@ -63,7 +63,7 @@ def _is_a_position(index: Syntax) -> bool:
 
 def _labelled(work: Workspace, node: Syntax, symbol: str) -> Term:
     """A name such as `P_{k|k-1}`, which still varies with any bound letter in its label."""
-    written = dict.fromkeys(re.findall(r"\\[A-Za-z]+|[A-Za-z]", node.text))
+    written = dict.fromkeys(letters.written_in(node.text))
     varying = [trees.name(each) for each in written if each in work.bound]
     if symbol in work.premises.definitions or not varying:
         return symbols.name(work, node, symbol)
