@@ -31,6 +31,8 @@ from derive.algebra.poly import (
     product,
     zero,
 )
+from derive.algebra.registry import operator
+from derive.expr import signatures
 from derive.expr.sizes import ONE, SCALAR, ShapeError
 
 MAX_FACTORED_BITS = 64
@@ -285,6 +287,7 @@ def _without_identity(matrix: Poly) -> tuple[Poly, Poly]:
     return shift, matrix - shift * identity(matrix.shape.rows)
 
 
+@operator(signatures.MatrixExp, "expm", is_continuous=True)
 def matrix_exp(matrix: Poly) -> Poly:
     if require_square(matrix).is_scalar:
         return exp(matrix)
@@ -294,6 +297,7 @@ def matrix_exp(matrix: Poly) -> Poly:
     return exp(shift) * oriented(rest, lambda m, same: Atom("expm", m.shape, (m,), symmetric=same))
 
 
+@operator(signatures.Det, "det", is_continuous=True)
 def det(matrix: Poly) -> Poly:
     if require_square(matrix).is_scalar or not matrix:
         return matrix if matrix.is_scalar else constant(0)
@@ -314,6 +318,7 @@ def leibniz(entries: list[list[Poly]]) -> Poly:
     return add(SCALAR, map(signed, permutations(range(len(entries)))))
 
 
+@operator(signatures.Rank, "rank")
 def rank(matrix: Poly) -> Poly:
     if not matrix.atoms:
         return of_size(matrix.shape.rows) if matrix else constant(0)
@@ -321,6 +326,7 @@ def rank(matrix: Poly) -> Poly:
     return Atom("rank", args=(matrix,), sign=Known.NONNEGATIVE, integer=True).poly
 
 
+@operator(signatures.TopEigenvalue, "eigenvalue")
 def top_eigenvalue(matrix: Poly) -> Poly:
     """Of the symmetric part. A multiple of the identity only shifts it."""
     if require_square(matrix).is_scalar:

@@ -25,10 +25,11 @@ from derive.algebra.poly import (
     of_parts,
     zero,
 )
+from derive.algebra.registry import is_continuous
 from derive.algebra.substitution import BINDERS, renamed, substitute
 from derive.expr.nodes import Opacity
 
-_CONTINUOUS = ("trace", "sum", "product", "family", "det", "kronecker", "vec", "expm", "norm")
+_GATHERING = ("trace", "sum", "product", "family")  # continuous where their parts are
 
 
 def _is_backwards(length: Poly) -> bool:
@@ -109,7 +110,7 @@ def is_tame(poly: Poly, variables: frozenset[Atom]) -> bool:
             case kind if kind in FUNCTIONS:
                 continuous = FUNCTIONS[kind].is_continuous
             case kind:
-                continuous = kind in _CONTINUOUS and all(
+                continuous = (kind in _GATHERING or is_continuous(kind)) and all(
                     i.free.isdisjoint(inner) for i in atom.bound
                 )
         return continuous and all(is_tame(part, inner) for part in parts)

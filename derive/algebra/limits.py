@@ -33,6 +33,7 @@ from derive.algebra.poly import (
     product,
     zero,
 )
+from derive.algebra.registry import is_continuous
 from derive.algebra.structure import trace
 from derive.algebra.substitution import map_atoms, rebind, rebuild, substitute
 from derive.expr.nodes import Opacity
@@ -190,7 +191,7 @@ class Approach:
                 self.obligations.append(injective(self.limit(atom.args[0])))
             case "apply":
                 self._grant(atom.poly)
-            case "det" | "kronecker" | "vec" | "expm" | "norm":
+            case kind if is_continuous(kind):
                 pass
             case _:
                 raise Unsupported(f"no limit of {atom.kind} is known")

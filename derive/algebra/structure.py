@@ -22,6 +22,8 @@ from derive.algebra.poly import (
     of_term,
     zero,
 )
+from derive.algebra.registry import operator
+from derive.expr import signatures
 from derive.expr.sizes import ONE, SCALAR, Shape, ShapeError, Size
 
 STRUCTURED = frozenset({"basis", "ones", "window", "family", "sum", "kronecker", "vec"})
@@ -115,6 +117,7 @@ def _kronecker(left: Poly, right: Poly, shape: Shape) -> Poly:
     return Atom("kronecker", shape, (left, right), symmetric=keys == flipped).poly
 
 
+@operator(signatures.Vec, "vec", is_continuous=True)
 def vec(matrix: Poly) -> Poly:
     rows, columns = matrix.shape
     if ONE in matrix.shape:

@@ -6,22 +6,19 @@ from collections.abc import Callable, Mapping, Sequence
 
 from derive.algebra import elementary, functions, integers, points, structure
 from derive.algebra.poly import Atom, Poly, Unsupported, add, identity, of_term, product
+from derive.algebra.registry import OPERATORS
 
 # By the kind of atom that each makes. An atom's `data` follows its arguments.
 BUILDERS: dict[str, Callable[..., Poly]] = {
     "inverse": functions.inverse,
     **{kind: function.build for kind, function in elementary.FUNCTIONS.items()},
     "power": functions.power,
-    "expm": functions.matrix_exp,
-    "det": functions.det,
-    "rank": functions.rank,
-    "eigenvalue": functions.top_eigenvalue,
+    **{kind: operator.build for kind, operator in OPERATORS.items()},
     "norm": functions.norm,
     "root": functions.root,
     "delta": integers.delta,
     "step": integers.step,
     "kronecker": structure.kronecker,
-    "vec": structure.vec,
 }
 # The same for those that bind, from the atom, new indices and a new body. Binders rename by
 # substitution, so their modules lie above this one and enter themselves here, as `mean` does above.

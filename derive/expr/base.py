@@ -9,6 +9,8 @@ from threading import RLock
 from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 from weakref import WeakValueDictionary
 
+from derive.expr.sizes import SCALAR, Shape, ShapeError
+
 _LIVE: WeakValueDictionary[tuple[type, tuple[Any, ...]], Any] = WeakValueDictionary()
 _ADDING = RLock()
 
@@ -38,7 +40,7 @@ class Node:
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        own = tuple(get_annotations(cls))
+        own = tuple(k for k, kind in get_annotations(cls).items() if "ClassVar" not in str(kind))
         cls.__match_args__ += own  # type: ignore[misc]
         cls._defaults += tuple(cls.__dict__[name] for name in own if name in cls.__dict__)
 
@@ -81,6 +83,36 @@ class Node:
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(map(repr, self.fields))})"
+
+
+class Expr(Node):
+    if TYPE_CHECKING:
+
+        @property
+        def shape(self) -> Shape: ...
+
+        @property
+        def is_scalar(self) -> bool: ...
+
+    def _shape(self) -> Shape:
+        return SCALAR
+
+    def _validate(self) -> None:
+        shape = self._shape()
+        self.__dict__.update(shape=shape, is_scalar=shape == SCALAR)
+
+
+class Unary(Expr):
+    operand: Expr
+
+    def _shape(self) -> Shape:
+        return self.operand.shape
+
+
+def square_shape(expr: Expr, what: str) -> Shape:
+    if not expr.shape.is_square:
+        raise ShapeError(f"{what} needs a square matrix, not {expr.shape}")
+    return expr.shape
 
 
 def walk(*roots: Node) -> Iterator[Any]:

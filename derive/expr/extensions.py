@@ -10,6 +10,8 @@ from sympy.core.symbol import Str
 from sympy.logic.boolalg import Boolean
 from sympy.matrices.expressions.matexpr import MatrixElement
 
+from derive.expr.signatures import OPERATORS, Signature
+
 
 def explicit(value: Any) -> Any:
     """The entries of an evaluated value, as a matrix; `None` while a matrix symbol remains."""
@@ -24,6 +26,8 @@ def explicit(value: Any) -> Any:
 
 class _Extension(sp.Basic):  # type: ignore[misc]
     """By default, a function of the matrix that is its first argument."""
+
+    is_superscript = False
 
     def __new__(cls, *args: Any) -> Any:
         return sp.Basic.__new__(cls, *(sp.sympify(arg, strict=True) for arg in args))
@@ -41,7 +45,7 @@ class _Extension(sp.Basic):  # type: ignore[misc]
         from derive.expr.stock import from_sympy
 
         text = latex(from_sympy(self))
-        if exp is None and not isinstance(self, MatrixSum | PseudoInverse):
+        if exp is None and not (self.is_superscript or isinstance(self, MatrixSum)):
             return text
         return rf"\left({text}\right)" + (f"^{{{exp}}}" if exp else "")
 
@@ -83,21 +87,6 @@ class Scalar(_Scalar):
         return matrix[0, 0]
 
 
-class Rank(_Scalar):
-    is_integer = True
-    is_nonnegative = True
-
-    def _of(self, matrix: Any) -> Any:
-        return sp.Integer(matrix.rank())
-
-
-class TopEigenvalue(_Scalar):
-    """Of the symmetric part."""
-
-    def _of(self, matrix: Any) -> Any:
-        return sp.Max(*((matrix + matrix.T) / 2).eigenvals())
-
-
 class Norm(_Scalar):
     """`Norm(A, kind)`, with the kinds of `derive.expr.nodes.Norm`."""
 
@@ -127,55 +116,26 @@ def is_complex(symbol: Any) -> bool:
     return bool(symbol.is_complex and not symbol.is_real)
 
 
-class PseudoInverse(_Matrix):
-    @property
-    def shape(self) -> tuple[Any, Any]:
-        return self.args[0].cols, self.args[0].rows
-
-    def _of(self, matrix: Any) -> Any:
-        return matrix.pinv()
-
-
-class MatrixExp(_Matrix):
-    """SymPy's own `exp` of a matrix symbol has no shape."""
-
-    @property
-    def shape(self) -> Any:
-        return self.args[0].shape
-
-    def _of(self, matrix: Any) -> Any:
-        return matrix.exp()
+def _lacking(name: str, signature: Signature) -> type:
+    """The class for an operator that SymPy has no class for."""
+    value, rule = signature.sympy, signature.shape
+    assert callable(value)
+    members: dict[str, Any] = {"__module__": __name__, "_of": lambda self, m: value(sp, m)}
+    members["is_superscript"] = signature.latex.startswith("^")
+    if signature.counts:
+        members |= {"is_integer": True, "is_nonnegative": True}
+    if signature.gives_scalar:
+        return type(name, (_Scalar,), members)
+    members["shape"] = property(lambda self: rule(self.args[0].rows, self.args[0].cols, sp.S.One))
+    return type(name, (_Matrix,), members)
 
 
-class Vec(_Matrix):
-    @property
-    def shape(self) -> tuple[Any, Any]:
-        return self.args[0].rows * self.args[0].cols, sp.S.One
-
-    def _of(self, matrix: Any) -> Any:
-        return matrix.vec()
-
-
-class Diagonal(_Matrix):
-    """The diagonal of a square matrix, as a column."""
-
-    @property
-    def shape(self) -> tuple[Any, Any]:
-        return self.args[0].rows, sp.S.One
-
-    def _of(self, matrix: Any) -> Any:
-        return matrix.diagonal().T
-
-
-class Diag(_Matrix):
-    """The diagonal matrix made of a column."""
-
-    @property
-    def shape(self) -> tuple[Any, Any]:
-        return self.args[0].rows, self.args[0].rows
-
-    def _of(self, matrix: Any) -> Any:
-        return sp.ImmutableMatrix(sp.diag(*matrix))
+# `Rank`, `Vec`, `Diag`, `PseudoInverse` and the like.
+globals().update(
+    (name, _lacking(name, kind.signature))
+    for name, kind in OPERATORS.items()
+    if callable(kind.signature.sympy)
+)
 
 
 class Entrywise(_Matrix):

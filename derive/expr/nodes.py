@@ -10,33 +10,23 @@ from __future__ import annotations
 from enum import StrEnum
 from fractions import Fraction
 from functools import lru_cache
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from derive.expr.base import Node
+from derive.expr.base import Expr as Expr
+from derive.expr.base import Unary as Unary
+from derive.expr.base import square_shape
+from derive.expr.signatures import Conjugate as Conjugate
+from derive.expr.signatures import Det as Det
+from derive.expr.signatures import Diag as Diag
+from derive.expr.signatures import Diagonal as Diagonal
+from derive.expr.signatures import Inverse as Inverse
+from derive.expr.signatures import MatrixExp as MatrixExp
+from derive.expr.signatures import PseudoInverse as PseudoInverse
+from derive.expr.signatures import Rank as Rank
+from derive.expr.signatures import Trace as Trace
+from derive.expr.signatures import Transpose as Transpose
+from derive.expr.signatures import Vec as Vec
 from derive.expr.sizes import ONE, SCALAR, Shape, ShapeError, Size
-
-
-class Expr(Node):
-    if TYPE_CHECKING:
-
-        @property
-        def shape(self) -> Shape: ...
-
-        @property
-        def is_scalar(self) -> bool: ...
-
-    def _shape(self) -> Shape:
-        return SCALAR
-
-    def _validate(self) -> None:
-        shape = self._shape()
-        self.__dict__.update(shape=shape, is_scalar=shape == SCALAR)
-
-
-def _square(expr: Expr, what: str) -> Shape:
-    if not expr.shape.is_square:
-        raise ShapeError(f"{what} needs a square matrix, not {expr.shape}")
-    return expr.shape
 
 
 def _scalars(what: str, *exprs: Expr) -> Shape:
@@ -205,95 +195,11 @@ class Power(Expr):
 
     def _shape(self) -> Shape:
         _scalars("an exponent", self.exponent)
-        return _square(self.base, "a power")
-
-
-class Unary(Expr):
-    operand: Expr
-
-    def _shape(self) -> Shape:
-        return self.operand.shape
+        return square_shape(self.base, "a power")
 
 
 class Neg(Unary):
     pass
-
-
-class Transpose(Unary):
-    def _shape(self) -> Shape:
-        return self.operand.shape.transposed
-
-
-class Conjugate(Unary):
-    """Entry by entry."""
-
-
-class MatrixExp(Unary):
-    def _shape(self) -> Shape:
-        return _square(self.operand, "a matrix exponential")
-
-
-class Inverse(Unary):
-    """Exists where the operand is invertible."""
-
-    def _shape(self) -> Shape:
-        return _square(self.operand, "an inverse")
-
-
-class PseudoInverse(Unary):
-    """The Moore-Penrose inverse, which always exists."""
-
-    def _shape(self) -> Shape:
-        return self.operand.shape.transposed
-
-
-class Trace(Unary):
-    def _shape(self) -> Shape:
-        _square(self.operand, "a trace")
-        return SCALAR
-
-
-class Det(Unary):
-    def _shape(self) -> Shape:
-        _square(self.operand, "a determinant")
-        return SCALAR
-
-
-class TopEigenvalue(Unary):
-    """The largest eigenvalue of the symmetric part of a real matrix."""
-
-    def _shape(self) -> Shape:
-        _square(self.operand, "an eigenvalue")
-        return SCALAR
-
-
-class Rank(Unary):
-    def _shape(self) -> Shape:
-        return SCALAR
-
-
-class Diag(Unary):
-    """The diagonal matrix with this column on its diagonal."""
-
-    def _shape(self) -> Shape:
-        rows, columns = self.operand.shape
-        if columns is not ONE:
-            raise ShapeError(f"diag needs a column, not {self.operand.shape}")
-        return Shape(rows, rows)
-
-
-class Diagonal(Unary):
-    """The diagonal of a square matrix, as a column."""
-
-    def _shape(self) -> Shape:
-        return Shape(_square(self.operand, "diag").rows, ONE)
-
-
-class Vec(Unary):
-    """The columns, stacked."""
-
-    def _shape(self) -> Shape:
-        return Shape(self.operand.shape.rows * self.operand.shape.columns, ONE)
 
 
 class Norm(Expr):
@@ -307,18 +213,11 @@ class Norm(Expr):
     kind: Literal["F", "1", "2", "inf", "nuclear"] = "F"
 
 
-Elementary = Literal[
-    "exp", "log", "sqrt", "abs", "sign", "sin", "cos", "tan", "sinh", "cosh", "tanh"
-]
-# `step` is 1 above zero, and else 0.
-Special = Literal["step", "arcsin", "arccos", "arctan", "erf", "gamma", "digamma"]
-
-
 class Call(Expr):
     """A function of one number, entry by entry. Of a real number, it exists where it is real and
     finite. Of a complex one, only `exp`, `abs`, and the sines and cosines are taken."""
 
-    function: Elementary | Special
+    function: str  # a key of `signatures.FUNCTIONS`
     operand: Expr
 
     def _shape(self) -> Shape:

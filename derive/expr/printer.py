@@ -325,7 +325,7 @@ def _applied(name: Box, arguments: Sequence[Expr]) -> _Text:
 def _operator(expr: n.Call | n.Unary, sized: bool) -> _Text:
     signature = signature_of(expr)
     assert signature is not None
-    name = Mark(signature.latex.lstrip("^"), signature.plain or signature.spellings.split()[0])
+    name = Mark(signature.latex.lstrip("^"), signature.plain or signature.name)
     if signature.latex.startswith("^"):
         return _raised(expr.operand, name, sized)
     if name.plain == "log" and isinstance(expr.operand, n.Det):

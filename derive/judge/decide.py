@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from derive.expr import nodes
 from derive.expr.base import Node
 from derive.expr.latex import latex
+from derive.expr.signatures import is_smooth
 from derive.expr.statements import Problem, Relation, Sign, Statement
 from derive.expr.walk import walk
 from derive.judge.narration import Narration
@@ -126,14 +127,13 @@ def has_atoms(*roots: Node) -> bool:
 def _is_analytic(goal: Statement) -> bool:
     """Such an equation holds everywhere if it holds near a few generic points, so it does not
     matter that the values made up for its atoms are positive."""
-    kinks = (nodes.Extreme, nodes.Rank, nodes.PseudoInverse, nodes.Delta, nodes.TopEigenvalue)
     for node in walk(goal):
         match node:
-            case nodes.Call("abs" | "sqrt" | "sign") | nodes.Norm(_, "1" | "2" | "inf" | "nuclear"):
+            case nodes.Extreme() | nodes.Delta() | nodes.Norm(_, "1" | "2" | "inf" | "nuclear"):
                 return False
             case nodes.Power(_, nodes.Div() | nodes.Neg(nodes.Div())) if has_atoms(node):
                 return False
-        if isinstance(node, kinks) or (isinstance(node, nodes.Series) and _may_be_short(node)):
+        if not is_smooth(node) or (isinstance(node, nodes.Series) and _may_be_short(node)):
             return False
     return isinstance(goal, Relation) and goal.sign is Sign.EQ
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from fractions import Fraction
 from itertools import chain, count
 from typing import Any, cast
@@ -20,6 +20,7 @@ from derive.algebra.poly import (
     evident_sign,
     identity,
 )
+from derive.algebra.registry import OPERATORS
 from derive.algebra.structure import parts
 from derive.algebra.unknown import positions
 from derive.expr import nodes as n
@@ -179,13 +180,6 @@ class Writer:
 
 
 _COMMUTING = ("inverse", "kronecker", "sum", "power")  # with transposition
-_UNARY: Mapping[str, type[n.Unary]] = {
-    "det": n.Det,
-    "rank": n.Rank,
-    "eigenvalue": n.TopEigenvalue,
-    "vec": n.Vec,
-    "expm": n.MatrixExp,
-}
 
 
 def _plain(atom: Atom, args: tuple[Expr, ...]) -> Expr:
@@ -219,7 +213,7 @@ def _plain(atom: Atom, args: tuple[Expr, ...]) -> Expr:
             return n.Delta(args[0], n.number(0))
         case "step":
             return n.Apply(r"\mathbf{1}_{\ge 0}", args)
-    return _UNARY[atom.kind](args[0])
+    return OPERATORS[atom.kind].node(args[0])
 
 
 def _applied(atom: Atom, args: tuple[Expr, ...]) -> Expr:

@@ -4,7 +4,6 @@ import math
 import subprocess
 import sys
 from fractions import Fraction
-from typing import get_args
 
 import mpmath
 import numpy as np
@@ -33,7 +32,7 @@ from derive.trial.search import try_out
 t, x, A = n.Var("t"), n.Var("x", Shape.of(2)), n.Var("A", Shape.of(2, 2))
 VALUES = {t: np.array(0.375), x: np.array([0.25, 0.5]), A: np.array([[0.5, 0.25], [0.125, 0.75]])}
 CALLS = [n.Call(name, operand) for name in FUNCTIONS for operand in (t, x, A)]
-EVERY = CALLS + [getattr(n, kind)(x if kind == "Diag" else A) for kind in OPERATORS]
+EVERY = CALLS + [kind(x if kind is n.Diag else A) for kind in OPERATORS.values()]
 
 
 def with_numpy(formula, symbol, value):
@@ -42,10 +41,13 @@ def with_numpy(formula, symbol, value):
     return space["f"](value)
 
 
-def test_every_operator_has_a_signature():
-    assert set(FUNCTIONS) == {*get_args(n.Elementary), *get_args(n.Special)}
-    kinds = {kind.__name__ for kind in n.Unary.__subclasses__() if kind.__module__ == n.__name__}
-    assert set(OPERATORS) == kinds - {"Neg"}
+@pytest.mark.parametrize(
+    "node", [each for each in EVERY if signature_of(each).of_number], ids=latex
+)
+def test_its_value_at_a_number_is_that_of_sympy(node):
+    value = to_sympy(node.with_children(n.number(Fraction(3, 8)))).doit()
+    found = np.array(value.evalf(), dtype=float).item()
+    assert signature_of(node).of_number(0.375) == pytest.approx(found)
 
 
 def test_the_signatures_are_read_without_sympy():

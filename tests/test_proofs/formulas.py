@@ -1,10 +1,10 @@
 """Random formulas of every kind of node, with reused index names and awkward ranges."""
 
 from fractions import Fraction
-from typing import get_args
 
 from derive.expr import nodes as n
 from derive.expr.nodes import number, size_expr
+from derive.expr.signatures import FUNCTIONS
 from derive.expr.sizes import ONE, SCALAR, Shape, Size
 
 N, M, TWO = Size.of("n"), Size.of("m"), Size.of(2)
@@ -89,7 +89,7 @@ class Formulas:
             lambda: n.Div(part(*shape), part()),
             lambda: n.Hadamard(part(*shape), part(*shape)),
             lambda: n.Kronecker(part(rows, ONE), part(ONE, columns)),
-            lambda: n.Call(self.pick(get_args(n.Elementary) + get_args(n.Special)), part(*shape)),
+            lambda: n.Call(self.pick(tuple(FUNCTIONS)), part(*shape)),
             lambda: n.Stack(*self.binding(Shape(ONE, columns), depth - 1), rows),
             lambda: self.derivative(shape, depth - 1),
         ]

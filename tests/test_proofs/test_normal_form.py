@@ -13,6 +13,7 @@ from derive.algebra.poly import Atom, Unsupported
 from derive.algebra.symbols import Symbols
 from derive.expr import nodes as n
 from derive.expr.latex import latex
+from derive.expr.signatures import OPERATORS
 from derive.expr.sizes import ONE, Shape
 from derive.expr.statements import Problem, equal
 from derive.trial import evaluate
@@ -101,7 +102,7 @@ def test_every_kind_of_node_has_a_reader():
         each for each in vars(n).values() if isinstance(each, type) and issubclass(each, n.Expr)
     }
     concrete = kinds - {base for each in kinds for base in each.__mro__[1:]}
-    assert concrete == READERS.keys()
+    assert concrete | {*OPERATORS.values()} == READERS.keys()
 
 
 def test_every_function_of_one_number_has_the_slope_that_the_table_gives():

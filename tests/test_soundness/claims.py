@@ -11,6 +11,7 @@ from random import Random
 
 from derive.expr import nodes as n
 from derive.expr.latex import latex
+from derive.expr.signatures import TopEigenvalue
 from derive.expr.sizes import SCALAR, Shape, ShapeError, Size
 from derive.expr.statements import (
     Curvature,
@@ -232,8 +233,8 @@ def operators(rng, node, problem):
             yield from (operand, n.Call("abs", node))
         case n.Norm(operand):
             yield from (n.Norm(operand, kind) for kind in ("F", "1", "2", "inf"))
-        case n.TopEigenvalue(operand):
-            yield from (n.Neg(n.TopEigenvalue(n.Neg(operand))), n.Norm(operand, "2"))
+        case TopEigenvalue(operand):
+            yield from (n.Neg(TopEigenvalue(n.Neg(operand))), n.Norm(operand, "2"))
         case n.Hadamard(left, right):
             yield n.Mul((left, right))
         case n.Var(_, shape, n.Domain.REAL):

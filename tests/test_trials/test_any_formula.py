@@ -2,12 +2,12 @@
 
 from fractions import Fraction
 from random import Random
-from typing import get_args
 
 import pytest
 
 from derive.expr import nodes as n
 from derive.expr import statements as s
+from derive.expr.signatures import FUNCTIONS
 from derive.expr.sizes import SCALAR, Shape
 from derive.trial.outcome import Counterexample, Effort
 from derive.trial.search import try_out
@@ -68,7 +68,7 @@ class Grower:
             lambda: n.Add((below(), below())),
             lambda: n.Mul((below(SCALAR), below())),
             lambda: n.Div(below(), below(SCALAR)),
-            lambda: n.Call(self.pick(get_args(n.Elementary) + get_args(n.Special)), below()),
+            lambda: n.Call(self.pick(tuple(FUNCTIONS)), below()),
             lambda: n.Conjugate(below()),
             lambda: self.call(shape, depth - 1),
             *[lambda: self.binder(shape, depth - 1)] * 4,

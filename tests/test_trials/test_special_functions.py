@@ -1,10 +1,9 @@
 """Slopes, the special functions and the matrix exponential."""
 
-from typing import get_args
-
 import pytest
 
 from derive.expr import nodes as n
+from derive.expr.signatures import FUNCTIONS, OPERATORS
 from derive.expr.statements import Statement
 from derive.trial.evaluate import RULES
 from derive.trial.outcome import Effort, Inconclusive
@@ -92,11 +91,12 @@ def test_what_trials_do_not_know_is_inconclusive():
 
 def test_every_kind_of_expression_has_a_value():
     kinds = [x for x in vars(n).values() if isinstance(x, type) and issubclass(x, n.Expr)]
+    kinds += OPERATORS.values()
     concrete = {kind for kind in kinds if not any(kind in other.__bases__ for other in kinds)}
     assert concrete == set(RULES)
 
 
-@pytest.mark.parametrize("name", [*get_args(n.Elementary), *get_args(n.Special)])
+@pytest.mark.parametrize("name", FUNCTIONS)
 def test_every_function_has_the_derivative_that_its_values_imply(name):
     [call] = calls(name)
     quotient = (call(x + t) - call(x)) / t

@@ -15,6 +15,7 @@ from derive.algebra.poly import (
     of_term,
     zero,
 )
+from derive.algebra.registry import OPERATORS
 from derive.algebra.scope import Scope, reads
 from derive.expr import nodes as n
 from derive.expr.nodes import Expr
@@ -23,13 +24,9 @@ from derive.expr.sizes import ONE
 _UNARY: dict[type[Expr], Callable[[Poly], Poly]] = {
     n.PseudoInverse: fn.inverse,
     n.Trace: structure.trace,
-    n.Det: fn.det,
-    n.Rank: fn.rank,
-    n.TopEigenvalue: fn.top_eigenvalue,
     n.Diag: sums.diag,
     n.Diagonal: sums.diagonal,
-    n.MatrixExp: fn.matrix_exp,
-    n.Vec: structure.vec,
+    **{operator.node: operator.build for operator in OPERATORS.values()},
 }
 
 

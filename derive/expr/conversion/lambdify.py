@@ -15,12 +15,13 @@ from derive.expr.conversion.spelling import MATRIX_OPERATORS
 from derive.expr.signatures import NORM_ORDERS, OPERATORS
 
 _Method = Callable[[Any, Any], str]
-_OPERATORS = {
-    MATRIX_OPERATORS[getattr(n, kind)]: row.numpy
-    for kind, row in OPERATORS.items()
-    if kind not in ("Transpose", "Inverse", "Conjugate")  # which SymPy prints
+_CALLS = {
+    MATRIX_OPERATORS[kind]: kind.signature.numpy
+    for kind in OPERATORS.values()
+    if kind not in (n.Transpose, n.Inverse, n.Conjugate)  # which SymPy prints
 }
-_CALLS = _OPERATORS | {ext.Scalar: "np.asarray({}).item()", ext.MatrixExp: "scipy.linalg.expm({})"}
+_CALLS[ext.Scalar] = "np.asarray({}).item()"
+_CALLS[MATRIX_OPERATORS[n.MatrixExp]] = "scipy.linalg.expm({})"
 _LIBRARY_NAME = re.compile(r"\b(np|scipy)\.[\w.]+")
 
 

@@ -19,13 +19,14 @@ class ConversionError(ValueError):
     """A formula holds something that has no meaning on the other side."""
 
 
-def _stock(name: str) -> Any:
-    return getattr(sp, name, None) or getattr(ext, name)
+def _stock(name: str, signature: signatures.Signature) -> Any:
+    called = name if callable(signature.sympy) else signature.sympy
+    return getattr(sp, called, None) or getattr(ext, called)
 
 
-FUNCTIONS: dict[Any, Any] = {name: _stock(row.sympy) for name, row in signatures.FUNCTIONS.items()}
-MATRIX_OPERATORS = {
-    getattr(n, kind): _stock(row.sympy) for kind, row in signatures.OPERATORS.items()
+FUNCTIONS = {name: _stock(name, each) for name, each in signatures.FUNCTIONS.items()}
+MATRIX_OPERATORS: dict[type[n.Unary], Any] = {
+    kind: _stock(name, kind.signature) for name, kind in signatures.OPERATORS.items()
 }
 LAMBERT_W = r"\operatorname{LambertW}"  # which SymPy knows, and we do not
 RELATIONS = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 from derive.expr import nodes as n
 from derive.expr.signatures import FUNCTIONS
@@ -22,7 +22,7 @@ from derive.generate.symbolic.functions import (
     reciprocal,
 )
 
-_ARCS: tuple[n.Special, ...] = ("arcsin", "arccos", "arctan")
+_ARCS = ("arcsin", "arccos", "arctan")
 # The reader needs only to know that these keep a shape. So it is given, for each, a formula that
 # does and that nobody would write, from which `restored` knows the function again.
 _KEEPING_SHAPE: dict[str, Callable[[n.Expr], n.Expr]] = {
@@ -152,7 +152,7 @@ def entry_by_entry(root: N) -> N:
             case n.MatrixExp(u):
                 return n.Call("exp", u)
             case n.Apply(name, (u,)) if name in FUNCTIONS and u.shape == node.shape:
-                return n.Call(cast(n.Elementary, name), u)
+                return n.Call(name, u)
         return node
 
     return rewritten(root, rule)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from derive.expr import nodes as n
 from derive.expr.conversion.spelling import LAMBERT_W
 from derive.expr.nodes import Expr
-from derive.expr.signatures import FUNCTIONS, signature_of
+from derive.expr.signatures import FUNCTIONS, Operator, signature_of
 from derive.expr.sizes import Size
 from derive.expr.walk import walk
 from derive.generate.errors import GenerationError, quoted
@@ -164,5 +164,5 @@ class Speller:
 
 def _shaped(expr: Expr, text: str) -> Code:
     """What SymPy gives as a matrix of one entry is a scalar here."""
-    gives_scalar = isinstance(expr, n.Trace | n.Det | n.Rank)
+    gives_scalar = isinstance(expr, Operator) and expr.signature.gives_scalar
     return Code(text + "[0]" * (expr.is_scalar and not gives_scalar))

@@ -8,7 +8,7 @@ from typing import Any
 
 from derive.expr import nodes as n
 from derive.expr.nodes import Expr
-from derive.expr.signatures import FUNCTIONS, signature_of
+from derive.expr.signatures import FUNCTIONS, OPERATORS, signature_of
 from derive.expr.sizes import ONE
 from derive.generate.errors import GenerationError, quoted
 from derive.generate.symbolic import build
@@ -44,7 +44,7 @@ class _Term:
         return _Term(n.Constant("pi"))
 
     def to(self, name: Any) -> _Term:
-        return _Term(n.Call(name, self.expr) if name in FUNCTIONS else getattr(n, name)(self.expr))
+        return _Term(n.Call(name, self.expr) if name in FUNCTIONS else OPERATORS[name](self.expr))
 
     def __neg__(self) -> _Term:
         return _Term(neg(self.expr))

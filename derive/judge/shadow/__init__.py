@@ -9,11 +9,12 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from itertools import chain
 
+from derive.expr.signatures import NAMED
 from derive.judge.shadow.calculus import Calculus
 from derive.judge.shadow.core import FAILURES, Bound, Effect, NoShadow, made_up
 from derive.meaning.scope import complexes, letters, trees
@@ -23,7 +24,6 @@ from derive.meaning.scope.notation import CROSS
 from derive.meaning.scope.premises import Premises
 from derive.meaning.scope.scope import Scope
 from derive.meaning.scope.unfolding import UNFOLDED_KINDS
-from derive.meaning.scope.unfolding.spectra import TOP_EIGENVALUE
 from derive.meaning.scope.usage import varies_key
 from derive.read.formula.syntax import Syntax
 
@@ -42,18 +42,8 @@ _OF_ANY_POSITIVE = """symmetric definite semidefinite invertible column_rank row
 _POINTS = 5
 _LARGER_COUNTS = {"N": 5.0, "n": 4.0, "T": 4.0, "M": 3.0, "m": 3.0, "K": 3.0}
 _OF_A_REAL = {r"\bar": 1, "^*": 1, "Re_": 1, "Im_": 0}
-_FUNCTIONS: dict[str, Callable[[float], float]] = {
-    **dict.fromkeys(("trace", "det", "diag", "vec", TOP_EIGENVALUE), lambda x: x),
-    **dict.fromkeys(("log", "logdet"), lambda x: math.log(abs(x))),
-    **{name: getattr(math, name) for name in ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    **{f"arc{name}": getattr(math, f"a{name}") for name in ("sin", "cos", "tan")},
-    "erf": math.erf,
-    "gamma": math.gamma,
-    "step": lambda x: float(x > 0),
-    "sqrt": lambda x: math.sqrt(abs(x)),
-    "rank": lambda x: float(x != 0),
-    "sign": lambda x: math.copysign(1, x),
-}
+_FUNCTIONS = {name: each.of_number for name, each in NAMED.items() if each.of_number}
+_FUNCTIONS["logdet"] = _FUNCTIONS["log"]
 
 
 class Shadow(Calculus):

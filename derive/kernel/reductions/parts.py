@@ -28,7 +28,7 @@ _TOTAL = (
     n.Mul, n.Transpose, n.Conjugate, s.Statement,
 )  # fmt: skip
 # Of x + iy: the functions of x and y in each part, and the sign of the second.
-_WAVES: dict[str, tuple[n.Elementary, n.Elementary, n.Elementary, n.Elementary, int]] = {
+_WAVES: dict[str, tuple[str, str, str, str, int]] = {
     "sin": ("sin", "cosh", "cos", "sinh", 1),
     "cos": ("cos", "cosh", "sin", "sinh", -1),
     "sinh": ("sinh", "cos", "cosh", "sin", 1),

@@ -9,12 +9,13 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
+from derive.expr.signatures import NAMED_OPERATORS
 from derive.meaning.scope import letters
 from derive.meaning.scope.trees import is_transposed, kinds, made, stems, transposed
 from derive.read.formula.syntax import Syntax
 from derive.read.formula.vocabulary import KETS
 
-_MATRIX_FUNCTIONS = frozenset({"trace", "det", "logdet", "rank", "diag", "vec"})
+_MATRIX_FUNCTIONS = frozenset({*NAMED_OPERATORS, "logdet"})
 _ANGLES = frozenset({r"\pi", r"\theta", r"\phi", r"\varphi", r"\omega", r"\Omega"})
 _MOMENTS = frozenset("E Var var Cov cov SD Corr".split())
 

@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from dataclasses import replace
 from fractions import Fraction
-from typing import Literal, cast, get_args
+from typing import Literal, cast
 
 from derive.expr import nodes
 from derive.expr.nodes import Expr
+from derive.expr.signatures import FUNCTIONS, NAMED_OPERATORS, Operator
 from derive.expr.sizes import ONE
 from derive.meaning.errors import Misfit, Unsupported
 from derive.meaning.scope import complexes, letters, trees
-from derive.meaning.scope.unfolding.spectra import TOP_EIGENVALUE
 from derive.meaning.shapes import atoms, extents, series
 from derive.meaning.shapes.arrays import block_diagonal, cross_matrix, from_tuple, line_up
 from derive.meaning.shapes.terms import Term, apply, flipped, guesses_of, scalar, transposed
 from derive.meaning.shapes.workspace import Workspace
 from derive.read.formula.syntax import Syntax
 
-_FUNCTIONS = (*get_args(nodes.Elementary), *get_args(nodes.Special))
 _NORMS: dict[str, Literal["F", "1", "2", "inf", "nuclear"]] = {
     "F": "F",
     "Fro": "F",
@@ -48,20 +47,14 @@ def function(work: Workspace, node: Syntax) -> Term:
         return atoms.of_parts(work, node, name, items)
     else:
         term = work.term(operand)
-    if name in ("trace", "det", "logdet"):
-        shapes.need_square(term, "a trace" if name == "trace" else "a determinant")
-        reduced = scalar(lambda: (nodes.Trace if name == "trace" else nodes.Det)(term.build()))
-        return apply(lambda det: nodes.Call("log", det), reduced) if name == "logdet" else reduced
-    if name == "rank":
-        return scalar(lambda: nodes.Rank(term.build()))
-    if name == TOP_EIGENVALUE:
-        shapes.need_square(term, "an eigenvalue")
-        return scalar(lambda: nodes.TopEigenvalue(term.build()))
+    if name == "logdet":
+        return apply(lambda det: nodes.Call("log", det), _operated(work, nodes.Det, term))
     if name == "diag":
         return _diag(work, term)
-    if name == "vec":
-        term = transposed(term) if "row_major" in work.scope.conventions else term
-        return Term(term.rows * term.columns, ONE, lambda: nodes.Vec(term.build()), term.guesses)
+    if name == "vec" and "row_major" in work.scope.conventions:
+        term = transposed(term)
+    if name in NAMED_OPERATORS:
+        return _operated(work, NAMED_OPERATORS[name], term)
     if not (shapes.is_one(term.rows) or shapes.is_one(term.columns) or shapes.try_scalar(term)):
         if term.guesses and not work.survey.shows_matrices:
             raise Misfit(f"`{name}` of a matrix", term.guesses)
@@ -72,13 +65,23 @@ def function(work: Workspace, node: Syntax) -> Term:
             return apply(lambda value: nodes.Power(value, nodes.number(Fraction(1, 2))), term)
         # Of a matrix, this may be the matrix function or the entrywise one.
         return atoms.entrywise(work, node, name, term)
-    if name not in _FUNCTIONS:
+    if name not in FUNCTIONS:
         return atoms.entrywise(work, node, name, term)
     has_modulus = trees.of_kinds(operand, "bars", "norm")
     if name in ("log", "sqrt") and complexes.has_complex([operand], work.scope) and not has_modulus:
         raise Unsupported(f"a complex `{name}` has several branches")
     shapes.is_informal |= not shapes.is_scalar(term)  # the rest may be entry by entry too
-    return apply(lambda value: nodes.Call(cast(nodes.Elementary, name), value), term)
+    return apply(lambda value: nodes.Call(name, value), term)
+
+
+def _operated(work: Workspace, kind: type[Operator], term: Term) -> Term:
+    signature = kind.signature
+    if signature.square:
+        work.shapes.need_square(term, signature.square)
+    if signature.gives_scalar:
+        return scalar(lambda: kind(term.build()))
+    rows, columns = signature.shape(term.rows, term.columns, ONE)
+    return Term(rows, columns, lambda: kind(term.build()), term.guesses)
 
 
 def _is_matrix_exponential(work: Workspace, node: Syntax, term: Term) -> bool:

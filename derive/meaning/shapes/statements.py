@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from derive.expr import nodes, statements
+from derive.expr import nodes, signatures, statements
 from derive.expr.nodes import Expr
 from derive.expr.statements import ForAll, Pattern, Relation, Sign, Statement, zero_like
 from derive.meaning.errors import Misfit, Unsupported
@@ -192,11 +192,9 @@ def _is_smooth(expr: Expr) -> bool:
                 and exponent.value.denominator == 1
                 and _is_smooth(base)
             )
-        case nodes.Norm() | nodes.Extreme() | nodes.Apply() | nodes.Rank() | nodes.PseudoInverse():
+        case nodes.Norm() | nodes.Extreme() | nodes.Apply():
             return False
-        case nodes.Call("abs" | "sqrt" | "sign") | nodes.TopEigenvalue():
-            return False
-    return all(map(_is_smooth, expr.children))
+    return signatures.is_smooth(expr) and all(map(_is_smooth, expr.children))
 
 
 def _property(work: Workspace, name: str, subject: Term) -> Callable[[], Statement]:

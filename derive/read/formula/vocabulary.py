@@ -1,5 +1,7 @@
 """The LaTeX that the parser knows, as tables."""
 
+from derive.expr import signatures
+
 
 def _commands(names: str) -> frozenset[str]:
     return frozenset("\\" + name for name in names.split())
@@ -189,27 +191,14 @@ ARITY |= dict.fromkeys(_commands("frac binom cancelto overset"), 2)
 DIFFERENTIAL = r"\mathrm{d}"
 DIFFERENTIALS = ("d", DIFFERENTIAL, r"\partial")
 
-# Operators by each of their spellings. The rest of `\operatorname` is unknown functions.
-FUNCTIONS = {
+# Operators by each of their spellings. The rest of `\operatorname` is unknown functions. The
+# special ones may be any function of the author's, so `meaning` decides.
+_SPECIAL = "sqrt abs step arcsin arccos arctan erf gamma digamma".split()
+FUNCTIONS = {"logdet": "logdet"} | {
     spelling: name
-    for name, spellings in {
-        "trace": "tr Tr trace Trace",
-        "det": "det Det",
-        "logdet": "logdet",
-        "rank": "rank Rank rk",
-        "diag": "diag Diag",
-        "vec": "vec Vec",
-        "log": "log ln Ln",
-        "sign": "sign sgn",
-        "exp": "exp",
-        "sin": "sin sen",
-        "cos": "cos",
-        "tan": "tan tg",
-        "sinh": "sinh",
-        "cosh": "cosh",
-        "tanh": "tanh",
-    }.items()
-    for spelling in spellings.split()
+    for name, signature in signatures.NAMED.items()
+    if name not in _SPECIAL
+    for spelling in signature.spellings.split()
 }
 # `\vec` is an accent, whatever `vec` is.
 FUNCTION_COMMANDS = frozenset(f"\\{name}" for name in FUNCTIONS) - ACCENTS

@@ -9,6 +9,7 @@ from operator import add, attrgetter, mul
 from flint import arb, fmpq
 
 from derive.expr import nodes as n
+from derive.expr.signatures import TopEigenvalue
 from derive.trial.evaluate.asymptotics import infinite_series
 from derive.trial.evaluate.scope import SAFE_DEPTH, Rules, Scope
 from derive.trial.limits import MAX_EXPONENT, TooLarge
@@ -178,7 +179,7 @@ def _matrix_exp(scope: Scope, node: n.MatrixExp) -> Value:
     return spectra.exponential(operand)
 
 
-def _top_eigenvalue(scope: Scope, node: n.TopEigenvalue) -> Value:
+def _top_eigenvalue(scope: Scope, node: TopEigenvalue) -> Value:
     operand = scope.value(node.operand)
     scope.meter.charge(100 + 4 * operand.nrows() ** 3 + 10 * scope.weigh(operand))
     return spectra.top_eigenvalue(operand)
@@ -281,7 +282,7 @@ RULES: Rules = {
     n.Trace: _plain(duals.trace),
     n.Det: _det,
     n.Rank: _rank,
-    n.TopEigenvalue: _top_eigenvalue,
+    TopEigenvalue: _top_eigenvalue,
     n.Diag: _plain(duals.diag),
     n.Diagonal: _plain(duals.diagonal),
     n.Vec: _plain(duals.vec),

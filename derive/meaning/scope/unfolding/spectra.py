@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from derive.expr.signatures import TopEigenvalue
 from derive.meaning.scope import letters, trees
 from derive.meaning.scope.facts import Fact
 from derive.meaning.scope.premises import Premises
@@ -12,7 +13,6 @@ from derive.meaning.scope.trees import made
 from derive.meaning.scope.unfolding.templates import filled
 from derive.read.formula.syntax import Syntax
 
-TOP_EIGENVALUE = "top eigenvalue"
 _EXTREME = re.compile(r"\\(lambda|sigma)_\{?(?:\\|\\mathrm\{)?(max|min)\}*")
 _SCALARS = frozenset([*"cht", *(f"\\{each}" for each in "alpha beta eta gamma lambda mu".split())])
 _SYMMETRIC = frozenset(
@@ -40,7 +40,7 @@ def unfolded(call: Syntax, premises: Premises) -> Syntax | None:
 def _extreme(matrix: Syntax, which: str) -> Syntax:
     if which == "min":
         return made("neg", _extreme(made("neg", matrix), "max"))
-    return made("function", matrix, text=TOP_EIGENVALUE)
+    return made("function", matrix, text=TopEigenvalue.signature.name)
 
 
 def symmetry(node: Syntax, premises: Premises) -> list[Fact] | None:
