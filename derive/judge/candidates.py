@@ -42,7 +42,7 @@ class Candidate:
 class Candidates:
     def __init__(self, inquiry: Inquiry) -> None:
         self.inquiry, self.claim, self.goal = inquiry, inquiry.claim, inquiry.claim.goal
-        self._edited: dict[tuple[Which, tuple[Change, ...]], Fact | None] = {}
+        self._edited: dict[tuple[Which, tuple[Change, ...]], Syntax | None] = {}
         wording = self.claim.wording
         self.are_few = 0 < len(wording.left) + len(wording.right) <= MAX_EDITED_TOKENS
 
@@ -64,8 +64,8 @@ class Candidates:
     def within(self, piece: Syntax) -> Iterator[Candidate]:
         """The usual ones in a piece of the right side, even one that the left side has too."""
         tokens, goal = self.claim.wording.right, self.goal
-        mark = transpose_mark((self.claim.wording.left, goal.left), (tokens, goal.right))
-        editor = Editor(tokens, piece.args if piece.kind == "mul" else [piece], goal.left, mark)
+        roots = piece.args if piece.kind == "mul" else [piece]
+        editor = Editor(tokens, roots, goal.left, self.transpose)
         edits = (*editor.signs(), *editor.factors(), *editor.marks())
         return (self._candidate("right", each) for each in edits)
 
@@ -98,7 +98,6 @@ class Candidates:
     def _editors(self, *, whole: bool) -> Iterator[tuple[Which, Editor]]:
         goal, wording = self.goal, self.claim.wording
         sides = {"left": (wording.left, goal.left), "right": (wording.right, goal.right)}
-        mark = transpose_mark(*sides.values())
         pieces = parts(goal)[: 1 if whole else None]
         order: tuple[Which, ...] = ("right", "left")
         for which in order[: 1 if self.claim.left_is_wrong or goal.definition else 2]:
@@ -116,19 +115,30 @@ class Candidates:
             # But a factor that they share also multiplies the terms that cancelled inside it.
             outer = (each for part in pieces[:-2] for each in part.pieces[at] if each.end)
             products = [each for each in outer if each.kind == "mul" and each not in roots]
-            yield which, Editor(tokens, roots, goal.sides[not at], mark, products[:2])
+            yield which, Editor(tokens, roots, goal.sides[not at], self.transpose, products[:2])
 
     def goal_after(self, candidate: Candidate) -> Fact | None:
-        key = candidate.side, candidate.edit.changes
+        side = self._side_after(candidate.side, candidate.edit)
+        return self.with_side(candidate.side, side) if side else None
+
+    def right_side_after(self, edit: Edit) -> Syntax | None:
+        return self._side_after("right", edit)
+
+    def _side_after(self, which: Which, edit: Edit) -> Syntax | None:
+        key = which, edit.changes
         if key not in self._edited:
             wording, names = self.claim.wording, self.claim.scope.names
-            tokens = applied(candidate.edit.changes, getattr(wording, candidate.side))
+            tokens = applied(edit.changes, getattr(wording, which))
             try:
-                side = resolve(parse(tokens, wording.habits), names, wording.company)
-                self._edited[key] = self.with_side(candidate.side, side)
+                self._edited[key] = resolve(parse(tokens, wording.habits), names, wording.company)
             except Unparsed:
                 self._edited[key] = None
         return self._edited[key]
+
+    @cached_property
+    def transpose(self) -> str:
+        goal, wording = self.goal, self.claim.wording
+        return transpose_mark((wording.left, goal.left), (wording.right, goal.right))
 
     def with_side(self, which: Which, side: Syntax) -> Fact:
         goal, old = replace(self.goal, definition=None), getattr(self.goal, which)

@@ -76,4 +76,6 @@ DOUBT = {
     Gap.NOT_ASSERTED: 9,
     Gap.NOT_REAL: 9,
 }
+# Beside these, a value that fails its problem may still be what the author means.
+NEVER_SOLVED = (Gap.NOT_ASSERTED, Gap.APPROXIMATE, Gap.NOT_REAL, Gap.LIMIT)
 SUSPICION = 3  # a step is suspect if an edit, its facts and the doubts cost no more than this

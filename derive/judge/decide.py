@@ -119,6 +119,15 @@ def fails(outcome: Outcome) -> bool:
     )
 
 
+def counterexample(problem: Problem) -> Counterexample | None:
+    if has_atoms(problem.goal, *problem.hypotheses):
+        return None
+    outcome = try_out(problem, Effort.QUICK)
+    if not isinstance(outcome, Counterexample):
+        outcome = try_out(problem, Effort.THOROUGH)
+    return outcome if isinstance(outcome, Counterexample) else None
+
+
 def has_atoms(*roots: Node) -> bool:
     applied = (node for node in walk(*roots) if isinstance(node, nodes.Apply))
     return any(each.opacity is not nodes.Opacity.ARBITRARY for each in applied)

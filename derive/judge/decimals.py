@@ -45,9 +45,10 @@ def is_rounded(goal: Fact, values: Values) -> bool:
 
 
 def is_far_off(goal: Fact, values: Values) -> bool:
-    """By a quarter or more, and by more than its last digit."""
-    is_visible = (_in_last_places(goal, values) or 0) >= 2
-    return is_visible and any(4 * abs(a - b) > max(abs(a), abs(b)) for a, b in values)
+    """By a quarter and more than its last digit, or by a twentieth and more than its last two."""
+    digits = _in_last_places(goal, values) or 0
+    share = 20 if digits >= 20 else 4
+    return digits >= 2 and any(share * abs(a - b) > max(abs(a), abs(b)) for a, b in values)
 
 
 def may_explain(goal: Fact, values: Values) -> bool:

@@ -13,7 +13,7 @@ from derive.meaning.scope import trees
 from derive.meaning.scope.facts import Fact, Standing
 
 Rule = Callable[[Claim], Ruling]
-_WRONG = (Verdict.REFUTED, Verdict.ILL_FORMED, Verdict.SUSPECT)
+WRONG = (Verdict.REFUTED, Verdict.ILL_FORMED, Verdict.SUSPECT)
 _HOLDS = (Verdict.PROVED, Verdict.TESTED)
 
 
@@ -30,7 +30,7 @@ class Docket:
         for number in list(self._chains)[:-8]:
             del self._chains[number]
         last = links[-1][1] if links else None
-        left_is_wrong = last is not None and last.verdict in _WRONG and last.fix_side != "left"
+        left_is_wrong = last is not None and last.verdict in WRONG and last.fix_side != "left"
         claim = replace(self._updated(posed.claim), left_is_wrong=left_is_wrong)
         posed = replace(posed, claim=claim)
         ruling = self._once(claim, _safely(self._rule, claim))
@@ -57,7 +57,7 @@ class Docket:
 
     def _once(self, claim: Claim, ruling: Ruling) -> Ruling:
         """One wrong row, or one wrong declaration, gets one alarm."""
-        if ruling.verdict not in _WRONG:
+        if ruling.verdict not in WRONG:
             return ruling
         if claim.left_is_wrong and self._is_the_same_error(claim, ruling):
             why = "its left side is the wrong row before it"
@@ -94,7 +94,7 @@ class Docket:
             else [None]
         )
         standing: Standing | None = Standing.STATED
-        if ruling.verdict in _WRONG or Standing.WRONG in before:
+        if ruling.verdict in WRONG or Standing.WRONG in before:
             standing = Standing.WRONG
         elif (
             ruling.is_no_law
@@ -119,7 +119,7 @@ class Docket:
         self._standings.update(dict.fromkeys(posed.yields, standing))
         if previous and ruling.fix_side == "left":
             self._standings.update(dict.fromkeys(previous[0].yields, Standing.WRONG))
-        if ruling.verdict not in (*_HOLDS, *_WRONG) and not ruling.uses:
+        if ruling.verdict not in (*_HOLDS, *WRONG) and not ruling.uses:
             lapsed = (
                 each for each in posed.rivals if self._standings.get(each) is not Standing.WRONG
             )

@@ -159,7 +159,11 @@ def of_the_reading(claim: Claim, reading: Reading) -> Iterator[Doubt]:
             yield _undetermined(
                 f"the text does not say how `{symbol.name}` and `{other}` are related"
             )
+    called = (e.args[0] for side in reading.goal.sides for e in trees.of_kinds(side, "call"))
+    densities = [each for each in called if letters.letter(each.head) in letters.DENSITIES]
+    densities *= any(each.kind == "name" for each in densities)  # `p` may be short for `p_\theta`
     functions = {each.symbol for each in work.survey.functions if letters.is_statistic(each.head)}
+    functions |= {each.symbol for each in densities if not work.premises.function(each)}
     if len({letters.letter(each or "") for each in functions}) < len(functions):
         yield _undetermined("the text does not say how its densities are related")
     if reading.made_up and (counted := counted_sizes(problem.goal)):
@@ -181,6 +185,8 @@ def open_arrays(claim: Claim, reading: Reading) -> list[Symbol]:
     ):
         return []
     changed = claim.scope.reach(*parts(claim.goal)[-1].goal.sides)
+    laws = (f.right for f in claim.scope.facts if f.sign in ("mean", "variance"))
+    changed -= trees.stems_of(laws)  # they are brought in as the parameters of a law
     arrays = (s for s in reading.undeclared if not s.is_scalar or isinstance(s, Member))
     return [each for each in arrays if not changed.isdisjoint(reading.stems(each))]
 

@@ -13,16 +13,18 @@ from derive.judge.candidates import Candidates
 from derive.judge.changes import Part, is_same, parts
 from derive.judge.clues import Clue, Clues
 from derive.judge.costs import Slip
-from derive.judge.decide import Finding, has_atoms
-from derive.judge.indices import idle_sum, unbound_index
+from derive.judge.decide import Finding, counterexample, has_atoms
+from derive.judge.indices import captured_index, idle_sum, unbound_index
 from derive.judge.inquiry import Held, Inquiry, Look, can_be_met, holds_at_a_glance
 from derive.judge.repairs import Repair, Repairer
+from derive.judge.solutions import Solutions
 from derive.judge.supports import Support
 from derive.meaning.claims import Claim, Stance, Tone
 from derive.meaning.errors import Clash, Doubt, Gap
 from derive.meaning.scope import complexes, letters, trees
 from derive.meaning.scope.facts import INDEPENDENT, About, Fact, Standing
 from derive.meaning.shapes.readings import Reading
+from derive.meaning.shapes.survey import is_of_a_name
 from derive.read.formula.syntax import Syntax
 from derive.trial.outcome import Counterexample, Effort
 from derive.trial.search import try_out
@@ -40,6 +42,7 @@ class Evidence:
         self.is_given = looks.is_given(claim)
         self.other_reading = ""  # a guess that, made otherwise, makes it hold
         self._edits = Candidates(self.inquiry)
+        self.solutions = Solutions(self._edits)
         self._repairs: dict[int, Repair | None] = {}
 
     # For it
@@ -119,6 +122,26 @@ class Evidence:
         scope = replace(self.scope, conventions=self.scope.conventions | taken)
         return Evidence(replace(self.claim, scope=scope))
 
+    @cached_property
+    def of_any_function(self) -> Evidence | None:
+        """A rule for a derivative is meant of any function of which the text says nothing."""
+        goal, scope, look = self.goal, self.scope, self.whole
+        is_a_rule = goal.left.kind == "derivative" and not is_of_a_name(goal.left)
+        if not (is_a_rule and look.reading and look.reading.work.unknown and look.fails):
+            return None
+        calls = (e.args[0].bare if e.kind == "derivative" else e for e in look.reading.work.unknown)
+        names = {(e.args[0] if e.kind == "call" else e).symbol or "" for e in calls}
+        names = {each.rstrip("'") for each in names}
+        told = (f for f in scope.facts if f.sign == "=" and f.standing < Standing.DISTANT)
+        is_told = any(not names.isdisjoint(trees.spellings(e)) for f in told for e in f.sides)
+        declared = dict(scope.declarations)
+        if is_told or not all(e in declared and not declared[e].arbitrary for e in names):
+            return None
+        declared |= {each: replace(declared[each], arbitrary=True) for each in names}
+        return Evidence(
+            replace(self.claim, scope=replace(scope, declarations=(*declared.items(),)))
+        )
+
     def _with_imaginary_unit(self) -> Held | None:
         """No step holds by chance for an `i` whose square is -1."""
         if self.as_complex is None:
@@ -181,6 +204,9 @@ class Evidence:
         is_of_chance = any(n.kind != "call" or letters.is_statistic(n.args[0].head) for n in nodes)
         is_told = any(each.sign in ("independent", "uncorrelated", "draws") for each in full.given)
         is_a_law = Tone.FOR_ALL in self.claim.tones and looks.is_declared(self.claim)
+        # Whoever takes two to be independent does not go on to write their covariance.
+        pairs = (e.args[0] for e in trees.of_kinds(self.goal.right, "covariance"))
+        is_a_law |= any(each.kind == "list" and len(set(each.args)) > 1 for each in pairs)
         if not is_of_chance or is_told or is_a_law:
             return False
         support = Support((*full.chosen, INDEPENDENT), full.given)
@@ -237,6 +263,8 @@ class Evidence:
     def unbound_index(self) -> str | None:
         if not any("series" in trees.kinds(side) for side in self.goal.sides):
             return None
+        if "einstein" not in self.scope.conventions and (name := captured_index(self.claim)):
+            return name
         if not looks.may_be_wrong(self.claim):
             return idle_sum(self.claim)
         return unbound_index(self.claim, is_false=False) or (
@@ -272,7 +300,7 @@ class Evidence:
     @cached_property
     def counterexample(self) -> tuple[Reading, Counterexample] | None:
         for look in dict.fromkeys([self.strongest, self.refutable[1]]):
-            if look.reading and (found := _counterexample(look.reading)):
+            if look.reading and (found := counterexample(look.reading.problem)):
                 return look.reading, found
         return None
 
@@ -281,7 +309,7 @@ class Evidence:
         """A false law is shown without the symbols that only earlier equations bring in."""
         found, plain = self.counterexample, self.refutable[1].reading
         if found and plain and len(plain.symbols) < len(found[0].symbols):
-            witness = _counterexample(plain) if looks.is_law_like(self.claim) else None
+            witness = counterexample(plain.problem) if looks.is_law_like(self.claim) else None
             return (plain, witness) if witness else found
         return found
 
@@ -540,12 +568,3 @@ class Evidence:
         return next(
             iter([*self.inquiry.obstacles[::-1], *(f for _, f in self.inquiry.unproved)]), None
         )
-
-
-def _counterexample(reading: Reading) -> Counterexample | None:
-    if has_atoms(reading.problem.goal, *reading.problem.hypotheses):
-        return None
-    outcome = try_out(reading.problem, Effort.QUICK)
-    if not isinstance(outcome, Counterexample):
-        outcome = try_out(reading.problem, Effort.THOROUGH)
-    return outcome if isinstance(outcome, Counterexample) else None

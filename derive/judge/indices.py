@@ -57,6 +57,32 @@ def idle_sum(claim: Claim) -> str | None:
     return name if is_idle else None
 
 
+def captured_index(claim: Claim) -> str | None:
+    """The `i` of `p_j = \\sum_j f_{ij}`: the sum has taken the other side's index instead."""
+    goal, names = claim.goal, claim.scope.names
+    for side, other in (goal.sides, goal.sides[::-1]) if goal.sign == "=" else ():
+        outer = trees.free_letters(other)
+        for series in trees.of_kinds(side, "series"):
+            taken = {
+                each.args[0].text for each in series.args[1:] if each.text in ("=", "")
+            } & outer
+            rest = trees.replaced(side, series, trees.ONE)
+            known = trees.mentions(other).union(*map(trees.mentions, (rest, *series.args[1:])))
+            stray = (_places_in(series.args[0]) & trees.free_letters(side)) - known
+            stray -= {limits.args[0].text for limits in goal.ranges}
+            for name in sorted(stray) if taken - trees.free_letters(side) else ():
+                if names.usage.is_index(name) and not names.knows(name) and name != "t":
+                    return name
+    return None
+
+
+def _places_in(body: Syntax) -> set[str]:
+    """The letters that stand as subscripts, or alone in square brackets."""
+    lists = [each.args[1:] for each in trees.subscripted(body)]
+    lists += [each.items for each in trees.of_kinds(body, "group") if each.text == "["]
+    return {each.text for places in lists for each in places if each.kind == "name"}
+
+
 def _ends_at(series: Syntax, name: str) -> bool:
     """As in `\\sum_{i=1}^n x_n`, where the bound has taken the place of the index."""
     is_only = all(

@@ -7,13 +7,15 @@ from collections.abc import Iterator
 
 from derive.meaning.claims import Claim, Stance, Tone
 from derive.meaning.scope import letters, trees
-from derive.meaning.scope.facts import LAW_SIGNS, About, Fact, Standing
-from derive.meaning.scope.unfolding import events, laws
+from derive.meaning.scope.facts import CURVATURE_SIGNS, LAW_SIGNS, About, Fact, Standing
+from derive.meaning.scope.unfolding import events, laws, spectra
 from derive.meaning.scope.unfolding.templates import separators, split
 from derive.meaning.scope.usage import PATH
 from derive.meaning.shapes.survey import is_of_a_name
 from derive.read.formula.syntax import Syntax
 
+_ACCOUNTING = {*LAW_SIGNS, *CURVATURE_SIGNS, "unitary", "orthogonal", "orthonormal_columns", "="}
+_BOUNDING = {"positive", "nonnegative", "<", ">", r"\le", r"\ge"}
 _OPERATORS = ("integral", "limit", "optimum", "mean", "covariance", "derivative", "call", "opaque")
 
 
@@ -27,6 +29,9 @@ def _letters(claim: Claim, side: Syntax) -> set[str]:
     calls = (each for root in (side, *bodies) for each in trees.of_kinds(root, "call"))
     stems -= trees.stems_of(each.args[0] for each in calls if _is_standard(each))
     stems -= {each.head for each in side.symbols() if each.head == r"\delta" and each.args[2:]}
+    stems -= {each for each in stems if letters.letter(each) == "otherwise"}
+    if "entropy" in scope.conventions:
+        stems -= {each.args[0].head for each in trees.of_kinds(side, "call")} & {"H"}
     return {letters.letter(each).lower() for each in stems} - {"e", r"\pi", r"\infty"}
 
 
@@ -48,7 +53,7 @@ def _is_standard(call: Syntax) -> bool:
     """Its function is a piece of notation, and no symbol of the text."""
     function = call.args[0]
     is_named = laws.of_density(call) or laws.of_call(call) or trees.is_an_order(call)
-    is_named = is_named or events.shows_events(call)
+    is_named = is_named or events.shows_events(call) or spectra.is_extreme(function)
     return bool(is_named) or letters.is_word(function.head) or function.head in (r"\Gamma", "D")
 
 
@@ -88,13 +93,32 @@ def is_worked_out(claim: Claim) -> bool:
 
 def keeps_to_its_symbols(claim: Claim) -> bool:
     """So that no words near it are needed to say where a symbol comes from, or goes."""
-    return is_balanced(claim) or _only_cancels(claim) or is_general(claim)
+    return is_balanced(claim) or _only_cancels(claim) or is_general(claim) or _is_a_result(claim)
+
+
+def _is_a_result(claim: Claim) -> bool:
+    """Its symbols are brought in for it, and a hypothesis accounts for each that one side lacks."""
+    goal, scope = claim.goal, claim.scope
+    if Tone.INTRODUCED not in claim.tones or is_given(claim) or is_bare(claim):
+        return False
+    if any(side.bare.symbol for side in goal.sides) or goal.definition:
+        return False
+    left, right = (_letters(claim, side) for side in goal.sides)
+    signs = _ACCOUNTING | (_BOUNDING if goal.sign != "=" else set())
+    stated = [f for f in scope.facts if f.standing is Standing.STATED and f.sign in signs]
+    stated = [each for each in stated if not each.definition]
+    known = set().union(*(_letters(claim, side) for f in stated for side in f.sides))
+    curved = trees.stems_of(f.left for f in stated if f.sign in CURVATURE_SIGNS)
+    calls = (e for side in goal.sides for e in trees.of_kinds(side, "call"))
+    known = known.union(*(_letters(claim, e) for e in calls if e.args[0].head in curved))
+    is_compound = bool(left and right) and _leaves(goal.left) != _leaves(goal.right)
+    return is_compound and left ^ right <= known and (left != right or is_law_like(claim))
 
 
 def is_general(claim: Claim) -> bool:
     """A formula for a derivative, or a rule of probability, is meant of any values."""
     left, right = (_letters(claim, side) for side in claim.goal.sides)
-    is_a_slope = claim.goal.left.kind == "derivative" and is_law_like(claim) and right <= left
+    is_a_slope = _is_a_slope(claim.goal.left) and is_law_like(claim) and right <= left
     return (is_a_slope and claim.before is None) or relates_probabilities(claim)
 
 
@@ -217,6 +241,7 @@ def is_declared(claim: Claim) -> bool:
     calls = (each for side in claim.goal.sides for each in trees.of_kinds(side, "call"))
     known = {r"\pi", "e", r"\infty", *(each.args[0].head for each in calls if _is_standard(each))}
     known |= {each.head for side in claim.goal.sides for each in _bound_in(side)}
+    known |= {"H"} if claim.scope.usage.shows("adjoint") else set()
     known |= {each.stem for each in claim.scope.remarks if each.about is About.RANDOM}
     return all(
         letters.is_builtin(each.head)
@@ -279,10 +304,22 @@ def taken_from_itself(claim: Claim) -> Syntax | None:
     return None
 
 
+def _is_an_evaluation(claim: Claim) -> bool:
+    """A sum, an integral or an optimum of known terms is given in closed form, in the same symbols.
+    Nobody supposes that, whatever the words before it."""
+    left, right = claim.goal.sides
+    is_known = not any(trees.of_kinds(e, "call", "mean", "unread") for e in (left, right))
+    is_known &= not (trees.subscripted(left) or trees.of_kinds(right, left.kind))
+    is_one = left.kind in ("series", "integral", "optimum") and right.size > 3
+    return is_one and is_known and is_balanced(claim) and Tone.DISPLAYED in claim.tones
+
+
 def may_be_a_condition(claim: Claim) -> bool:
     """Whether the text may impose it, or define by it, and not claim it."""
     goal, stance = claim.goal, claim.stance
     if stance is Stance.DEMANDED or (is_worked_out(claim) and stance is not Stance.SUPPOSED):
+        return False
+    if _is_a_result(claim) or _is_an_evaluation(claim):
         return False
     if trees.has_order(goal.right) and is_balanced(claim) and not is_given(claim):
         return False  # nobody imposes an expansion

@@ -24,6 +24,8 @@ def rule(claim: Claim) -> Ruling:
     if held and held.weakest is None:
         return _holds(evidence, held)
     if not looks.may_be_wrong(claim):
+        if unsolved := evidence.solutions.unsolved():
+            return say.unsolved(evidence, unsolved)
         if term := looks.taken_from_itself(claim):
             return say.cancels(term, evidence)
         return say.unbound(evidence, None) if evidence.unbound_index else say.assumed(evidence)
@@ -41,9 +43,13 @@ def rule(claim: Claim) -> Ruling:
         return say.conditional(evidence, evidence.tacit)
     if evidence.is_closed and evidence.counterexample and not evidence.open_equation:
         return say.refuted(evidence, evidence.repair(ANY_COST))
+    if (free := evidence.of_any_function) and free.is_closed and free.counterexample:
+        return say.refuted(free, evidence.repair(ANY_COST))
     limit = -1 if evidence.tacit else costs.SUSPICION - evidence.weight_of_doubts
     if repair := evidence.repair(limit):
         return say.suspect(evidence, repair)
+    if unsolved := evidence.solutions.unsolved():
+        return say.unsolved(evidence, unsolved)
     other = evidence.as_complex if evidence.fails_either_way else None
     if other and (repair := other.repair(costs.SUSPICION - other.weight_of_doubts)):
         return say.suspect(other, repair)

@@ -38,6 +38,8 @@ def by_custom(claim: Claim) -> Iterator[tuple[Fact, str]]:
         _as_one_constant: "each const is the same",
         partial(_between_bars, claim.goal): "the integral has the bounds of its antiderivative",
     }
+    if "inner_product" in claim.scope.conventions:
+        customs[_pair_as_a_product] = "a pair in round brackets is an inner product"
     return _changed(claim.goal, customs)
 
 
@@ -76,6 +78,10 @@ def _read(node: Syntax, ways: Mapping[Syntax, int]) -> Syntax:
 
 
 def _reread(node: Syntax, rereading: Rereading) -> Syntax:
+    if node.kind == "call":  # its brackets are no value
+        function, group = node.args
+        inside = trees.mapped(group, lambda each: _reread(each, rereading))
+        return rereading(node if inside is group else replace(node, args=(function, inside)))
     return rereading(trees.mapped(node, lambda each: _reread(each, rereading)))
 
 
@@ -141,6 +147,11 @@ def _angled_as_a_vector(node: Syntax) -> Syntax:
     """The `\\langle 1, 2 \\rangle` of books on calculus"""
     is_angled = (node.kind, node.text) == ("opaque", r"\langle") and node.args[0].kind == "list"
     return _column(node.args[0].args) if is_angled and set(node.args[0].text) == {","} else node
+
+
+def _pair_as_a_product(node: Syntax) -> Syntax:
+    is_a_pair = (node.kind, node.text) == ("group", "(") and node.args[0].text == ","
+    return replace(node, kind="inner", text="", args=node.items) if is_a_pair else node
 
 
 def _binomial_as_a_vector(node: Syntax) -> Syntax:

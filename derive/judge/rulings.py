@@ -16,6 +16,7 @@ from derive.judge.edits import Change
 from derive.judge.evidence import Evidence
 from derive.judge.inquiry import Held
 from derive.judge.repairs import Repair
+from derive.judge.solutions import Unsolved
 from derive.judge.verdict import Proof, Value, Verdict
 from derive.meaning.claims import Stance, Tone
 from derive.meaning.errors import Gap
@@ -46,6 +47,7 @@ class Ruling:
     rests_on: tuple[Slices, ...] = ()
     term: tuple[Slices, ...] = ()
     echo: int | None = None  # by its place among those of the claim
+    problem: int | None = None  # likewise, of those that it may be meant to solve
     trials: int = 0
     proof: Proof | None = None
     axioms: tuple[str, ...] = ()
@@ -299,6 +301,26 @@ def suspect(evidence: Evidence, repair: Repair) -> Ruling:
         rests_on=_left_to_show(evidence),
     )
     return _with_repair(ruling, repair)
+
+
+def unsolved(evidence: Evidence, found: Unsolved) -> Ruling:
+    is_an_optimum = evidence.claim.to_solve[found.which].is_an_optimum
+    why = f"is no stationary point of {LINES}" if is_an_optimum else f"does not satisfy {LINES}"
+    ruling = Ruling(Verdict.SUSPECT, why, "not-a-solution", problem=found.which)
+    if found.edit:
+        slip = found.edit.slip.name.lower()
+        why += f", but {'is' if is_an_optimum else 'does'} with one {slip} changed"
+        ruling = replace(ruling, message=why, fix_side="right", fix=found.edit.changes)
+    if found.witness is None:
+        return ruling
+    reading, witness = found.witness
+    return replace(
+        ruling,
+        verdict=Verdict.REFUTED,
+        reading=_read_as(reading),
+        counterexample=witness.values,
+        sizes=witness.sizes,
+    )
 
 
 _OF_CLUES = {

@@ -10,7 +10,7 @@ from derive.expr.latex import latex
 from derive.expr.statements import Problem
 from derive.judge import edits, policy
 from derive.judge.decide import decide
-from derive.judge.docket import Docket, Rule
+from derive.judge.docket import WRONG, Docket, Rule
 from derive.judge.rulings import LINES, TERM, Ruling, Slices
 from derive.judge.verdict import Place, Step, Verdict
 from derive.meaning.claims import Posed, Settled, Site
@@ -71,7 +71,9 @@ def _judged(
     docket = Docket(rule or policy.rule)
     for step in steps:
         if isinstance(step, Posed):
-            yield _step(*docket.judge(step))
+            posed, ruling = docket.judge(step)
+            if not step.is_a_brace or ruling.verdict in WRONG:
+                yield _step(posed, ruling)
         elif isinstance(step, Settled):
             site = step.site
             yield Step(Verdict(step.verdict), site.latex, step.why, _place(site), str(step.code))
@@ -87,6 +89,8 @@ def _step(posed: Posed, ruling: Ruling) -> Step:
     uses = tuple(sorted({facts[at].line for at in ruling.uses if facts[at].line}))
     if ruling.echo is not None:
         uses = (posed.echoed[ruling.echo],)
+    if ruling.problem is not None:
+        uses = (posed.claim.to_solve[ruling.problem].conditions[0].line,)
     lines = f"line{'s' * (len(uses) > 1)} {', '.join(map(str, uses))}"
     is_elsewhere = uses and uses != (site.line,) and site.span.source.file[:1] != "<"
     message = ruling.message.replace(LINES, lines if is_elsewhere else "its premise")

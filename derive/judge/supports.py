@@ -11,6 +11,7 @@ from derive.judge import costs
 from derive.judge.changes import parts
 from derive.meaning.claims import Claim, Stance, Tone
 from derive.meaning.scope import letters, trees
+from derive.meaning.scope.chance import MEANS
 from derive.meaning.scope.facts import (
     CURVATURE_SIGNS,
     CUSTOM,
@@ -248,14 +249,15 @@ class Supports:
     @cached_property
     def _has_analysis(self) -> bool:
         """Whether it can make a step hold that fails without it."""
-        kinds = ("integral", "limit", "series", "optimum", "mean", "call", "opaque", "modulo")
+        kinds = ("integral", "limit", "series", "optimum", *MEANS, "call", "opaque", "modulo")
         nodes = [each for root in self._roots for each in trees.of_kinds(root, *kinds)]
         is_named = any(each.sign == "distributed" for each in self._stated)
         has_calls = any(each.kind == "call" for each in nodes)
         return any(
             is_analytic(each)
             or each.kind == "optimum"
-            or (each.kind == "mean" and (is_named or density_of(each) is not None))
+            or (each.kind in MEANS and is_named)
+            or (each.kind == "mean" and density_of(each) is not None)
             or (each.kind == "series" and has_calls and any(map(is_whole_range, each.args[1:])))
             or (each.kind == "call" and (trees.is_an_order(each) or may_unfold(each)))
             or (each.kind == "call" and each.args[0].text == r"\Phi")

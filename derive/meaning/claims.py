@@ -42,6 +42,7 @@ class Tone(Enum):
     FROM_WORDS = auto()  # it is said to follow from a sentence with no formula
     HELD_FIXED = auto()
     OTHER_NUMBERS = auto()  # "in binary", "in floating point"
+    INTRODUCED = auto()  # the last few sentences bring in each of its symbols, in running text
     RECALLED = auto()  # "where", "with" or "satisfies" brings it in, as they do results
 
 
@@ -69,6 +70,18 @@ class Echo:
 
 
 @dataclass(frozen=True)
+class ToSolve:
+    """A problem just before a value, which that may be meant to solve."""
+
+    conditions: tuple[Fact, ...]  # an equation, then its initial values
+    unknown: Syntax
+    scope: Scope
+    variable: Syntax | None = None  # of a differential equation
+    is_announced: bool = False  # words say that something is solved here
+    is_an_optimum: bool = False  # the equation is that of a stationary point
+
+
+@dataclass(frozen=True)
 class Claim:
     """A closed value: equal claims get equal rulings, wherever they stand."""
 
@@ -85,6 +98,7 @@ class Claim:
     variables: frozenset[str] = frozenset()  # of the function that its chain works out
     converse: Claim | None = None  # the other direction of an equivalence
     echoes: tuple[Echo, ...] = ()
+    to_solve: tuple[ToSolve, ...] = ()
     # What the steps before it have settled.
     left_is_wrong: bool = False
     layouts: tuple[tuple[str, int], ...] = ()
@@ -119,6 +133,7 @@ class Posed:
     yields: tuple[int, ...] = ()  # the facts that are as good as it is
     rivals: tuple[int, ...] = ()  # earlier values of its left side, which end unless it agrees
     echoed: tuple[int, ...] = ()  # the line of the original of each echo
+    is_a_brace: bool = False  # it may be only a label, so it is a step of its own only if wrong
 
 
 @dataclass(frozen=True)

@@ -57,8 +57,14 @@ def described(found: Description, sentence: Sentence, *, supplied: bool) -> Iter
     anew = not supplied and is_named and found.cue in ("assumes", "local")
     for subject in subjects:
         is_applied = [each.kind for each in subject.args] == ["name", "group"]
-        if is_applied and subject.kind == "mul" and "complex" in found.properties:
-            yield Declare(subject.args[0], Declaration("function", is_complex=True), anew)
+        if is_applied and subject.kind == "mul":
+            if not {"complex", "spectrum"}.isdisjoint(found.properties):
+                yield Declare(subject.args[0], Declaration("function", is_complex=True), anew)
+            elif "improper" in found.properties:
+                yield Declare(subject.args[0], Declaration("function"), anew)
+            elif found.sizes:
+                is_free = found.cue in ("assumes", "local") and not found.unknown
+                yield Declare(subject.args[0], Declaration("function", found.sizes, is_free), anew)
         if subject.symbol and (declaration := _declaration(found, subject)):
             if found.is_complex or _COMPLEX.intersection(found.properties):
                 declaration = replace(declaration, is_complex=True)
@@ -202,6 +208,8 @@ def _declaration(found: Description, subject: Syntax) -> Declaration | None:
     kind, smooth = _NOUN_KINDS.get(found.noun), "smooth" in found.properties
     if found.noun == "constant" and (found.sizes or letters.is_bold(subject.head)):
         kind = None
+    if "improper" in found.properties and kind == "density":
+        return Declaration("function")
     if kind == "density":
         return Declaration(kind) if letters.letter(subject.head) in letters.DENSITIES else None
     if smooth or kind == "function":

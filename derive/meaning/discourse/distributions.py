@@ -13,6 +13,7 @@ from derive.meaning.prose.sentences import Mention, Sentence
 from derive.meaning.scope import letters, trees
 from derive.meaning.scope.facts import About, Fact
 from derive.meaning.scope.notation import listed_symbols
+from derive.meaning.scope.sets import is_a_whole_space
 from derive.meaning.scope.trees import made
 from derive.meaning.scope.unfolding import laws
 from derive.meaning.scope.unfolding.templates import split
@@ -84,6 +85,9 @@ def qualified(
     start, end = min(phrase[0], *places), max(phrase[1], max(places) + 1)
     before = re.split(_CLAUSE_ENDS, text[:start])[-1] if phrase[0] <= start else ""
     after = re.split(_CLAUSE_ENDS, text[end:])[0]
+    spaces = (m.mark for m in sentence.mentions if is_a_whole_space(m.chain.first.syntax))
+    for mark in spaces:
+        after = after.replace(f"on {mark}", "")
     words = re.sub(_PLAIN_WORDS, " ", f"{before} {text[start:end]} {after}")
     is_conditional = lexicon.CONDITIONS.search(text[: phrase[0]])
     if is_conditional or re.search("[a-z]{2}", words):

@@ -61,8 +61,11 @@ class Discourse:
             case e.Speak():
                 yield None
                 self.lifetimes.speak(event)
-                if event.zeroes:
+                self.poser.solving.hear(event.flags)
+                if "zeroes" in event.flags:
                     self.poser.set_to_zero(optimises=event.optimises)
+            case e.Show():
+                self.poser.solving.show(resolve(event.expression, self.ledger.names), event.line)
             case e.Declare():
                 self._declare(event)
             case e.Unsettle():

@@ -23,7 +23,7 @@ def with_echoes(steps: Iterable[Step]) -> Iterator[Step]:
     index = _Index()
     waiting: deque[tuple[Step, int]] = deque()
     for step in steps:
-        if isinstance(step, Posed):
+        if isinstance(step, Posed) and not step.is_a_brace:
             index.note(step)
         waiting.append((step, index.steps))
         if len(waiting) > LOOK_AHEAD:

@@ -94,17 +94,23 @@ class Say:
 
 
 @dataclass(frozen=True)
+class Show:
+    """An expression stands alone, as an objective may."""
+
+    expression: Syntax
+    line: int
+
+
+@dataclass(frozen=True)
 class Speak:
     """A sentence begins."""
 
     keeps_conditions: bool  # it goes on from an "if" before it
     opens_with_if: bool = False
-    is_aside: bool = False
     supplied: Literal["", "comment", "setting"] = ""
     opens_paragraph: bool = False
-    is_provisional: bool = False  # what it supposes is only a first case
     moves_on: bool = False  # in words that may leave such a case
-    zeroes: bool = False  # it sets something to zero
+    flags: frozenset[str] = frozenset()  # of its words
     optimises: bool = False  # it, or the sentence before, speaks of a derivative or an optimum
 
 
@@ -152,6 +158,7 @@ Event = (
     | Note
     | Announce
     | Say
+    | Show
     | Speak
     | Retract
     | Open

@@ -68,6 +68,7 @@ class LawsInWords:
 
     def _named(self, phrase: re.Match[str], subjects: Sequence[Mention]) -> Iterator[Event]:
         written = [item for each in self._written(phrase[0]) for item in each.items]
+        written = [ZERO] * bool(re.search("zero mean|mean zero", phrase[0])) + written
         name = next((each.lastgroup for each in _NAMES.finditer(phrase[0])), None)
         is_open = name in ("exponential", "uniform") and lexicon.OWN_DENSITY.search(self._text)
         is_open = is_open or lexicon.NARROWS_A_LAW.match(self._text, phrase.end())
@@ -110,6 +111,8 @@ class LawsInWords:
 
     def _may_be_a_subject(self, mark: str) -> bool:
         first = self._mentions[mark].chain.first.syntax
+        if self._mentions[mark].after.startswith("-"):  # as in "an n-vector"
+            return False
         return not (read_set(first) or (first.kind != "mul" and read_shape(first)))
 
     def _between(self, one: re.Match[str], other: re.Match[str]) -> str:
@@ -127,6 +130,8 @@ class LawsInWords:
         )
         own, _, condition = lexicon.GIVEN.sub("|", phrase[0]).partition("|")
         objects, given = self._written(own), self._written(condition)
+        if own.startswith("conditionally") and not given:
+            return
         if kind in ("mean", "variance", "deviation"):
             yield from self._moments(kind, subjects, objects, line)
         elif kind == "correlation" and len(subjects) == 2:

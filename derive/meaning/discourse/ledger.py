@@ -89,7 +89,7 @@ class Ledger:
 
     def unsettle(self, key: str) -> None:
         if key in self.declarations:
-            self.declarations[key] = replace(self.declarations[key], firm=False)
+            self.declarations[key] = replace(self.declarations[key], firm=False, arbitrary=False)
 
     # Questions
 

@@ -59,6 +59,7 @@ class Lifetimes:
         self._conditions: list[int] = []  # the facts that an "if" supposes
         self._in_passing: list[int] = []  # values that are only named, until their paragraph ends
         self._provisional: list[int] = []
+        self._under_the_null: list[int] = []
         self._declared_in_passing: dict[str, Declaration | None] = {}  # with what each replaced
 
     def origin(self) -> Origin:
@@ -85,9 +86,11 @@ class Lifetimes:
                 self._retire(self._in_passing, certain=False)
             if speech.moves_on:
                 self._retire(self._provisional, certain=False)
+            if "alternative" in speech.flags:
+                self._retire(self._under_the_null, certain=False)
             if self._theorem and not self._blocks:
                 self._end_theorem()
-        if self.speech.is_aside:
+        if "aside" in self.speech.flags:
             said = self.ledger.since(self._before_sentence)
             self._retire([each.number for each in said], certain=False)
         self.speech, self._before_sentence = speech, self.ledger.count
@@ -105,12 +108,14 @@ class Lifetimes:
         origin.is_a_case = not origin.supplied and (is_later or fact.is_special_value)
         number = ledger.add(fact, origin)
         is_supposed = fact.standing is Standing.STATED and not fact.definition
-        if self.speech.is_provisional and (is_supposed or fact.is_special_value):
+        if "provisional" in self.speech.flags and (is_supposed or fact.is_special_value):
             origin.is_a_case = True
             self._provisional.append(number)
         if passing and not self.in_statement and not origin.supplied:
             self._conditions.append(number)
             named = fact.is_special_value
+        if "null" in self.speech.flags and not (fact.definition and fact.right.size > 3):
+            self._under_the_null.append(number)  # unlike a test statistic, which keeps its name
         if named:
             self._in_passing.append(number)
         return number

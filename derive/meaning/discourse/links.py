@@ -8,17 +8,17 @@ from dataclasses import dataclass, field, replace
 
 from derive.meaning.claims import Settled, Site, Stance, Tone
 from derive.meaning.discourse.declaring import index_range, quantifies
-from derive.meaning.discourse.events import Event, Note, Say
+from derive.meaning.discourse.events import Event, Note, Say, Show
 from derive.meaning.discourse.phrases import is_a_unit
 from derive.meaning.errors import Gap
 from derive.meaning.prose import lexicon
 from derive.meaning.prose.sentences import HYPOTHESIS_CUES, Mention, Sentence, hints_in
-from derive.meaning.scope import ellipses, letters
+from derive.meaning.scope import ellipses, letters, trees
 from derive.meaning.scope.facts import About, Fact
 from derive.read.document import Formula
 from derive.read.formula import vocabulary as words
 from derive.read.formula.clauses import Chain, Clause, Link, Side, is_unfinished
-from derive.read.formula.syntax import BrokenOff, Syntax
+from derive.read.formula.syntax import BrokenOff, Miswritten, Syntax
 
 _TONES = {
     "denies": Tone.DENIED,
@@ -62,12 +62,16 @@ class Links:
         self._latest: _Chain | None = None
         self._displayed: _Chain | None = None
         self._latex = ""
+        self._introduced: list[frozenset[str]] = []  # by each of the last sentences
 
     def begin(self, sentence: Sentence, hints: frozenset[str], tones: set[Tone]) -> None:
         self._sentence, self._hints, self._formula = sentence, hints, None
         tones |= {tone for flag, tone in _TONES.items() if flag in sentence.flags}
         tones |= {Tone.CONFINED} if sentence.has_relations and sentence.confinement else set()
         self._tones = frozenset(tones)
+        inline = (m.chain for m in sentence.mentions if not m.chain.formula.display)
+        written = (trees.mentions(side.syntax) for chain in inline for side in chain.sides)
+        self._introduced = [*self._introduced[-2:], frozenset().union(*written)]
         listed = (mention.chain for mention in sentence.mentions if quantifies(mention))
         self._ranges = [limits for chain in listed for limits in index_range(chain)]
         self._intervals = tuple(filter(None, (_interval(e.chain) for e in sentence.mentions)))
@@ -86,6 +90,8 @@ class Links:
 
     def _expression(self, chain: Chain) -> Iterator[Event]:
         side = chain.first
+        if side.syntax.size > 5 and not side.fault:
+            yield Show(side.syntax, chain.line)
         if not chain.formula.display:
             return
         # A symbol among the words between two rows does not start a chain.
@@ -152,6 +158,8 @@ class Links:
             yield Settled(site, "assumed", "defines the imaginary unit")
         elif isinstance(link.side.fault, BrokenOff):
             yield Settled(site, "ill-formed", str(link.side.fault), "broken-off")
+        elif opens and isinstance(left.fault, Miswritten):
+            yield Settled(site, "ill-formed", str(left.fault), "broken-off")
         elif fault := link.side.fault or left.fault:
             yield Settled(site, "unchecked", f"cannot be read: {fault}", Gap.UNREADABLE)
         elif sign in words.INEXACT_SIGNS - {r"\propto"} and not _rounds(left, link):
@@ -219,6 +227,10 @@ class Links:
         tones = set(self._tones)
         if mention.chain.formula.display:
             tones.add(Tone.DISPLAYED)
+            values = trees.stems_of(side.syntax for side in mention.chain.sides)
+            own = {each for each in values if not letters.is_notation(each)}
+            if own - _bound_in(mention.chain) <= frozenset().union(*self._introduced):
+                tones.add(Tone.INTRODUCED)
         is_satisfied = mention.cue == "imposes" and lexicon.STATES_A_LAW.search(self._sentence.text)
         if mention.cue == mention.under == "where" or (is_satisfied and mention.under != "assumes"):
             tones.add(Tone.RECALLED)
@@ -247,6 +259,11 @@ class Links:
         is_plain = mention is not mentions[-1] and lexicon.FOR_EACH.match(mention.after)
         if lexicon.GUARD.match(mention.after) and not is_plain:
             yield None
+
+
+def _bound_in(chain: Chain) -> set[str]:
+    ranges = (each for side in chain.sides for each in trees.of_kinds(side.syntax, "range"))
+    return {each.args[0].head for each in ranges}
 
 
 def _interval(chain: Chain) -> tuple[Syntax, ...]:

@@ -164,12 +164,10 @@ class Narrative:
         yield e.Speak(
             keeps_conditions=goes_on and not opens_with_if and lasts,
             opens_with_if=opens_with_if,
-            is_aside="aside" in flags and not supplied,
             supplied=supplied,
             opens_paragraph=sentence.opens_paragraph,
-            is_provisional="provisional" in flags and not supplied,
             moves_on=sentence.moves_on,
-            zeroes="zeroes" in flags,
+            flags=flags - {"aside", "provisional"} if supplied else flags,
             optimises="optimises" in flags | previous.flags,
         )
         yield from announcements(sentence)
@@ -246,7 +244,8 @@ class Narrative:
             has_words = "not_real" in sentence.flags or (
                 "complex" in sentence.flags and not is_read
             )
-            if has_words and syntax.items[0].symbol and _is_not_real(mentions, at):
+            is_named = syntax.items[0].symbol or "not_real" in sentence.flags
+            if has_words and is_named and _is_not_real(mentions, at):
                 if is_bare or mention.chain.links[0].sign.text == "=":
                     yield e.Note(syntax, About.NOT_REAL, "the words around it")
             elif is_bare and syntax not in subjects and not has_relations:

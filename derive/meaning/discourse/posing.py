@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from derive.meaning.claims import Claim, Posed, Settled, Stance, Tone, Wording
-from derive.meaning.discourse import constants, customs, targets
+from derive.meaning.discourse import braces, constants, customs, targets
 from derive.meaning.discourse.events import Say
 from derive.meaning.discourse.lifetimes import Lifetimes
 from derive.meaning.discourse.slicing import scope_of
+from derive.meaning.discourse.solving import Solving
 from derive.meaning.errors import Gap
 from derive.meaning.scope import letters, trees
 from derive.meaning.scope.facts import (
@@ -24,7 +25,6 @@ from derive.meaning.scope.notation import Company, company_of, listed_symbols, n
 from derive.meaning.scope.trees import made
 from derive.meaning.scope.usage import role_key
 from derive.meaning.shapes.statements import SIGNS
-from derive.read.document import Token
 from derive.read.formula import vocabulary as words
 from derive.read.formula.clauses import Side
 from derive.read.formula.parser import Habits
@@ -52,6 +52,7 @@ class _Chain:
 class Poser:
     def __init__(self, lifetimes: Lifetimes, habits: Habits) -> None:
         self.lifetimes, self.ledger, self.habits = lifetimes, lifetimes.ledger, habits
+        self.solving = Solving(lifetimes)
         self._chain = _Chain()
         self._chains: dict[int, _Chain] = {}  # the last few
         self._gradients: list[_Chain] = []  # that the latest display worked out
@@ -85,7 +86,7 @@ class Poser:
         if is_again and not trees.stems_of((right, previous.last)):
             yield Settled(site, "assumed", "another solution")
             return
-        self._note_braces(said)
+        yield from braces.posed(said, self.lifetimes, self.habits, self._is_known)
         if said.stance is Stance.SUPPOSED and (guarded := self._guarded(said, goal)) != goal:
             yield Settled(
                 site,
@@ -120,13 +121,14 @@ class Poser:
         """It may be checked, but nothing rests on it."""
         site, chain = said.site, self._chain
         chain.is_equal = False
+        self.solving.show(goal.right, site.line)
         if sides[0].symbol:
             self._remark(trees.stems(sides[0]), About.UNKNOWN, site.latex)
         is_a_name = goal.left.symbol or (goal.left.kind == "power" and goal.left.size == 3)
         if said.stance is Stance.SUPPOSED or is_a_name:
             return Settled(site, "unchecked", r"`\propto` gives no value", Gap.APPROXIMATE)
         goal = constants.up_to_a_constant(goal, "*", sides[0], said.variables, self.ledger.names)
-        wording = Wording(_placeless(site.left), _placeless(site.right), self.habits, company)
+        wording = Wording(site.left.placeless, site.right.placeless, self.habits, company)
         scope = scope_of(self.ledger, goal.sides)
         claim = Claim(goal, scope, said.stance, said.tones, said.hints, wording)
         return Posed(site, claim, chain.number)
@@ -261,8 +263,8 @@ class Poser:
             scope = replace(scope, remarks=(*scope.remarks, *customs.implicit(goal, scope)))
         after = sides[said.at + 2] if len(sides) > said.at + 2 else None
         wording = Wording(
-            _placeless(site.left),
-            _placeless(site.right),
+            site.left.placeless,
+            site.right.placeless,
             self.habits,
             company,
             self._meant(site.left, site.right, company),
@@ -282,6 +284,9 @@ class Poser:
             differentiates=head.kind == "derivative",
             variables=frozenset(each.symbol for each in arguments if each.symbol),
         )
+        is_a_result = stance > Stance.SUPPOSED and goal.sign == "=" and goal.sides == stated.sides
+        if is_a_result and (not said.at or goal.left.kind == "optimum") and not wording.is_swapped:
+            claim = replace(claim, to_solve=self.solving.problems(goal))
         if said.arrow in (r"\iff", r"\Leftarrow") and chain.leading:
             claim = self._with_converse(claim, said.arrow, chain.leading[-1], previous)
         if stance > Stance.IMPOSED and not is_new:
@@ -431,7 +436,8 @@ class Poser:
         names = self.ledger.names
         is_universal = Tone.FOR_ALL in said.tones and "supposes" in said.flags
         is_indexed = any(each.kind == "sub" for side in goal.sides for each in side.symbols())
-        if is_universal and not goal.definition and not is_indexed:
+        is_a_range = all(each.symbol or each.kind == "number" for each in goal.sides)
+        if is_universal and not (goal.definition or is_indexed or is_a_range):
             self._remark(goal.stems, About.UNKNOWN, f"{said.site.latex}, for every value")
         left = goal.left
         is_a_pattern = left.kind in ("inner", "norm") and all(each.symbol for each in left.args)
@@ -470,19 +476,6 @@ class Poser:
             for fact in self._alive(chain.facts)[-1:]:
                 zero = Fact("=", chain.last, ZERO, fact.ranges, Standing.EARLIER, line=fact.line)
                 self.lifetimes.add(replace(zero, source=fact.number, is_unwritten=True))
-
-    def _note_braces(self, said: Say) -> None:
-        """What is written under a brace is an equation too."""
-        written = (said.sides[said.at + 1], *(said.sides[:1] if not said.at else ()))
-        for node in (each for side in written for each in side.walk() if each.kind == "noted"):
-            part, value = (resolve(each, self.ledger.names) for each in node.args)
-            named = value.args[0] if trees.is_inverted(value) else value
-            is_a_name = named.symbol and not self._is_known(named)
-            definition = (
-                targets.definition_by(value, part, self.ledger.names) if is_a_name else None
-            )
-            fact = Fact("=", *((value, part) if definition else (part, value)), line=said.site.line)
-            self.lifetimes.add(replace(fact, standing=Standing.EARLIER, definition=definition))
 
     def _remark(self, stems: frozenset[str], about: About, words_: str) -> None:
         for stem in stems:
@@ -537,10 +530,6 @@ class Poser:
                     right=ZERO,
                 )
         return None if Tone.FOR_SOME in said.tones else goal
-
-
-def _placeless(side: Side) -> tuple[Token, ...]:
-    return tuple([Token(token.text, 0, 0, token.spaced) for token in side.tokens])
 
 
 def _is_an_update(said: Say, left: Syntax, right: Syntax) -> bool:

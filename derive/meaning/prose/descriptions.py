@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from derive.meaning.prose import lexicon
 from derive.meaning.prose.sentences import HYPOTHESIS_CUES, Mention, Sentence
+from derive.meaning.scope import trees
 from derive.meaning.scope.sets import read_set, read_shape
 from derive.read.formula.syntax import Syntax
 
@@ -94,7 +95,7 @@ def describe(sentence: Sentence) -> Iterator[Description]:
         hypothesis = group[0].under in HYPOTHESIS_CUES
         before, after = (
             _attribute(words, at, hypothesis),
-            _predicate(words, end, group[0].cue == "assumes"),
+            _predicate(words, end, group[0].cue in ("assumes", "where", "defines")),
         )
         # In "the entries of A are positive", A is not the subject.
         if at and words[at - 1].kind == "preposition" and after and after[0].kind == "verb":
@@ -170,9 +171,16 @@ def _end_of_subjects(words: Sequence[_Word], at: int, mentions: dict[str, Mentio
             if is_equation(words[ahead]) != is_equation(words[at]):
                 break
             end = ahead + 1
-        elif words[ahead].kind not in ("comma", "and"):
+        elif words[ahead].kind not in ("comma", "and") and not _names_the_next(words, end, ahead):
             break
     return end
+
+
+def _names_the_next(words: Sequence[_Word], start: int, at: int) -> bool:
+    """Within "the weight w and the input x are"."""
+    kinds = [each.kind for each in words[start : start + 4]]
+    is_plural = [each.text for each in words[start + 4 : start + 5]] == ["are"]
+    return at < start + 3 and is_plural and kinds == ["and", "article", "role", "formula"]
 
 
 def _share_out(
@@ -271,7 +279,10 @@ def _predicate(words: Sequence[_Word], at: int, is_let: bool) -> list[_Word]:
         and phrase[1].kind in _SIZES | _OF_THE_SUBJECT
     )
     # "Let w be the weights, t the step size" leaves out its second verb.
-    is_elliptic = is_let and phrase[0].kind == "article" and all(w.kind != "verb" for w in phrase)
+    opens = phrase[0].kind == "article" or [w.text for w in phrase[:2]] == ["for", "the"]
+    is_elliptic = is_let and opens and all(w.kind != "verb" for w in phrase)
+    if is_elliptic and phrase[0].text == "for":  # "write s for the sigmoid"
+        return phrase[1:]
     return phrase if describes or sized or is_elliptic else []
 
 
@@ -331,7 +342,9 @@ def _read(phrase: list[_Word], group: list[Mention], mentions: dict[str, Mention
             found.prepositions.append(word.text)
         elif word.kind == "arbitrary":
             found.arbitrary = not aside
-        elif word.kind in _SIZES:
+        elif word.kind == "set" and at and phrase[at - 1].text in ("on", "over"):
+            continue  # that is its domain, and not its shape
+        elif word.kind in _SIZES and not (aside and found.sizes and word.kind == "length"):
             _note_size(found, word, sizes)
         elif word.kind in _NOUNS:
             is_adjective = (
@@ -356,7 +369,7 @@ def _read(phrase: list[_Word], group: list[Mention], mentions: dict[str, Mention
                 found.negated.append(word.kind)
                 found.unknown += [] if necessarily else [f"not {word.text}"]
             elif (aside and word.kind not in _OF_THE_SUBJECT) or (
-                modified and word.kind != "covariance"
+                modified and word.kind not in ("covariance", "random")
             ):
                 found.unknown.append(word.text)
             else:
@@ -388,7 +401,9 @@ def _subjects(mention: Mention) -> tuple[Syntax, ...]:
 
 
 def _note_size(found: Description, word: _Word, sizes: tuple[Syntax, ...]) -> None:
-    if word.kind != "named_lines" and any(each.items[1:] for each in sizes):
+    if word.kind != "named_lines" and any(
+        each.items[1:] or "unread" in trees.kinds(each) for each in sizes
+    ):
         return  # "on [0, 1] by x"
     if word.kind == "named_lines":
         found.lines = (word.text.split()[0], sizes[0]) if sizes else None

@@ -77,7 +77,7 @@ CUES = {
         "定义|令|记",
     ),
     "where": Words(
-        r"where|here"
+        r"where|here|^with(?= #(?: and #)?,)"
         r"|(?<=.)with(?! respect| th[ia][st]| (?:gradient|derivative|hessian|jacobian))",
         "其中|这里|式中",
         "ここで|ただし",
@@ -90,6 +90,7 @@ CUES = {
         r"|summing|combining|dividing|subtracting|collecting|gathering|integrating|differentiating"
         r"|simplif\w+|(?:both|each|one|the other) sides?|from (?:this|the first|the second)"
         r"|taking (?:the )?(?:trace|transpose|determinant|inverse|log|logarithm|norm)s?"
+        r"|left with|end up with"
         r"|equivalently|derived?|in particular|we find|this shows",
         "因此|所以|于是|从而|那么|可得|得到|推出|可知|则|故|得|整理|代入|联立|两边|移项",
         "よって|したがって|従って|すると|ゆえに|だから|なので",
@@ -104,7 +105,8 @@ CUES = {
         r"we (?:still |also |now |always )?have|one has"
         r"|note|notice|observe|recall|identity(?! matrix)|rules?|holds?|expand\w*"
         r"|rewrit\w+|similarly|likewise|clearly|moreover|furthermore|we see|verify|check|claim"
-        r"|show that|prove|developed|(?:can|may) (?:\w+ ){0,2}(?:written|write|express)",
+        r"|(?:states|says|asserts) that|show that|prove|developed"
+        r"|(?:can|may) (?:\w+ ){0,2}(?:written|write|express)",
         "同理|并且|以及|注意|都有|有|变形为|重写为|展开|显然|验证|易知",
         "一般に",
     ),
@@ -161,7 +163,8 @@ FLAGS = {
         "判断.*(?:正误|对错|是否)|下列.*正确的",
     ),
     "inexact": Words(
-        r"approximat\w+(?! errors?)|up to|roughly|(?:first|second|leading)[- ]order"
+        r"approximat\w+(?! errors?)|up to|roughly|"
+        r"(?:first|second|leading)[- ]order(?! (?:optimality|conditions?|system|plant|ode|linear))"
         r"|round(?:ed|ing)|(?:ignor|neglect|drop|omit|discard)\w* (?:\w+ ){0,3}"
         r"(?:terms?|constants?|factors?)|in the limit|proportional|lineariz\w+|taylor",
         "近似|约为|约等于|忽略|省略|保留|四舍五入|略去",
@@ -179,6 +182,23 @@ FLAGS = {
         r"(?:gradient|derivative|differentia|minim|maxim|optim|partial|critical|stationar)\w*"
         r"|first[- ]order|lagrang\w+|kkt",
         "导|梯度|极[大小值]|最[大小优]|拉格朗日",
+    ),
+    "solves": Words(
+        r"solv(?:e|es|ed|ing)|solutions?(?! ?[.:：(]|$)|roots?(?! mean)(?<!square root)"
+        r"|rearrang\w+|isolating",
+        "解得|解为|解出|求解|的解",
+    ),
+    "guesses": Words(
+        r"try|trial|guess\w*|ansatz|of the form|homogeneous|start(?:s|ing)? (?:from|at|with)"
+        r"|initiali[sz]\w+|balanc\w+|heuristic\w*",
+        "试探|猜|齐次|初值|初始|形如",
+    ),
+    "optimum": Words(
+        r"(?:minim|maxim|optim)(?:i[sz]\w+|um|a|al)|mle|map estimat\w+|stationar\w+ point"
+        r"|smallest|peaks"
+        r"|first[- ]order conditions?|likelihood equations?|setting #"
+        r"|(?:gradient|derivative)s?(?= [^.]{0,60}(?:to (?:zero|0|#)|vanish))",
+        "极[大小值]|最[大小优]|(?:导数?|梯度).{0,12}[为等]于? ?(?:零|0|#)",
     ),
     "equation": Words(
         r"equations?(?! *(?:\\eqref|\\ref|\(?\d))|system|constraints?|conditions?"
@@ -199,6 +219,11 @@ FLAGS = {
     "turns": Words("now|next|case", "现在"),
     "replaces": Words("instead|conversely|otherwise|other hand|alternatively", "反之|反过来|改为"),
     "otherwise": Words("^(?:otherwise|if not)", "^否则"),
+    "null": Words("null hypothesis|under the null", "[原零]假设"),
+    "alternative": Words(
+        "under (?:the|an) alternative|alternative hypothesis|null(?: hypothesis)? is false",
+        "备择假设",
+    ),
     "adds": Words(
         r"also|further(?:more)?|additionally|in addition|moreover|as well|constraints?",
         "再|还|进一步|约束",
@@ -277,6 +302,7 @@ CONVENTIONS = {
         r"un-?normali[sz]ed|improper|proposal|transition kernel", "未归一化|非归一化"
     ),
     "convolution": Words("convolutions?|convolv\\w+|impulse responses?", "卷积"),
+    "inner_product": Words("(?:inner|scalar)[- ]products?", "内积"),
     "digamma": Words("digamma"),
     "matrix_exponential": Words("matrix exponentials?|exponential of a matrix", "矩阵指数"),
     "einstein": Words("einstein|summation convention|repeated indices", "爱因斯坦求和"),
@@ -342,7 +368,7 @@ HINTS = {
     "symmetric": Words(r"symmetr\w+(?! part)", "对称", "対称"),
     "orthogonal": Words(r"ortho(?:gonal|normal)\w*", "正交"),
     "definite": Words(r"definite(?:ness)?", "正定"),
-    "commute": Words(r"commut\w+", "可交换"),
+    "commute": Words(r"commut(?!ator)\w+", "可交换"),
     "positive": Words(r"non-?negative(?![- ]def)|positive(?![- ](?:semi|def))", "非负|正实?数"),
 }
 # A clause that confines a claim to some case, and the words in one that confine nothing.
@@ -374,7 +400,7 @@ CONFINES_NOTHING = re.compile(
 EXPLAINS = re.compile(
     pattern(Words("here|this|that|the last|where|we used?", "这里|其中|上式|最后"))
 )
-JOINS = re.compile(r"[ ,，、]*(?:and|和|与)? *")
+JOINS = re.compile(r"[ ,，、]*(?:and(?: the [a-z-]+(?= $))?|和|与)? *")
 PREDICATES = re.compile(" *(?:" + pattern(Words("be|is|are|lies?|denotes?|in", "均?[是为]")) + ")")
 OR = re.compile(pattern(Words("or", "或者?")))
 ONE_CASE = re.compile(
@@ -427,8 +453,18 @@ _WITH = (
     ",? (?:with|for|(?:corresponding|belonging) to|associated with)"
     "(?: the| an?)?(?: corresponding| associated)?"
 )
+
+
+def _with_roles(words: str) -> re.Pattern[str]:
+    """Each `<role>` is a formula, perhaps after words that say what it is."""
+    adjective = f"(?:real|square|symmetric|positive|(?:semi)?definite|invertible|{FORMULA})"
+    what = f"(?:(?:the|an?) (?:{adjective} )*matrix )?"
+    words = words.replace(" of <matrix>", f" of {what}<matrix>")
+    return re.compile(re.sub("(?<!P)<([a-z]+)>", rf"(?P<\1>{FORMULA})", words))
+
+
 EIGENPAIRS = [
-    re.compile(re.sub("(?<!P)<([a-z]+)>", rf"(?P<\1>{FORMULA})", each))
+    _with_roles(each)
     for each in (
         rf"<vector> (?:is|be) an? (?:unit )?eigenvector of <matrix>{_WITH} eigenvalue <value>",
         rf"<value> (?:is|be) an eigenvalue of <matrix>{_WITH} (?:unit )?eigenvector <vector>",
@@ -437,7 +473,8 @@ EIGENPAIRS = [
 ]
 EIGEN_WORDS = re.compile("[a-z]+|[^ ]")
 # What is said of a distribution. Earlier entries win.
-_GIVEN = "(?:,? (?:given|conditional on|conditioned on) #(?: and #)?)?"
+_THE = "(?:the (?:[a-z-]+ ){1,4})?"  # what it is, before a symbol
+_GIVEN = f"(?:,? (?:given|conditional on|conditioned on) {_THE}#(?: and #)?)?"
 _HAVING = "(?:(?<=with )|(?<=has )|(?<=have )|(?<=having )|(?<=and )|(?<=of )|(?<=, ))"
 _EACH = "#(?:(?:,|,? and) #(?=[ ,.]*(?:$|and [a-z]|respectively)))*(?! of)"
 LAW_NAMES = {
@@ -456,6 +493,7 @@ _NAMED_IN_CHINESE = "|".join(filter(None, (each.chinese for each in LAW_NAMES.va
 _VARIATE = "(?: distribut(?:ed|ion)| random variables?)"
 _PARAMETERS = (
     "with (?:parameters?|rate|(?:success )?probability) #(?: and #(?=[,.]|$))?"
+    "|with (?:zero mean|mean zero) and variance #"
     "|with mean #(?: and variance #|(?! and))|(?:on|over) (?:the interval )?#"
 )
 LAWS = {
@@ -468,13 +506,14 @@ LAWS = {
         rf"(?:{_NAMED_IN_CHINESE})分布(?: ?#)?|服从 ?#",
     ),
     "mean": Words(
-        rf"zero[- ]mean|{_HAVING}(?:an? |common )?(?:mean|expectation|expected value)s?(?: vector)?"
+        r"zero[- ]means?"
+        rf"|{_HAVING}(?:an? |common )?(?:mean|expectation|expected value)s?(?: vector)?"
         rf" (?:zero|{_EACH})",
         "零均值|(?:均值|期望)均?为 ?(?:#|零)",
     ),
     "variance": Words(
-        rf"unit variance|{_HAVING}(?:an? |common |constant )?(?:variances?|covariance(?: matrix)?)"
-        rf" {_EACH}",
+        rf"unit variances?|{_HAVING}(?:an? |common |constant |known |(?:positive[- ]definite) )*"
+        rf"(?:variances?|covariance(?: matrix)?) {_EACH}",
         "(?:方差|协方差(?:矩阵)?)均?为 ?#",
     ),
     "deviation": Words(rf"{_HAVING}standard deviations? {_EACH}", "标准差均?为 ?#"),
@@ -553,7 +592,8 @@ CURVATURES = {
     "concave": Words(r"(?<!non-)(?<!quasi-)(?<!log-)(?:strictly )?concave", "凹(?=函数)"),
 }
 DEPENDS = re.compile(
-    rf"(?P<subject>{FORMULA})(?:[a-z ,'’-]{{0,50}}?\b(?:depends?|var(?:y|ies)) (?:on|with) "
+    rf"(?P<subject>{FORMULA})(?:[a-z ,'’-]{{0,50}}?\b(?:depends?|var(?:y|ies))"
+    r"(?: [a-z]+ly)? (?:on|with) "
     r"(?:the (?:[a-z]+ ){1,2})?| ?(?:随着?|依赖于|取决于)\w{0,4} ?)"
     rf"(?P<variable>{FORMULA})"
 )
@@ -566,7 +606,7 @@ MINIMISER = re.compile(
 CONSTRAINS = re.compile(pattern(Words(r"over|subject to|s\.t\.?|constrain\w+|sets?|domain")))
 IMAGINARY_UNIT = re.compile(pattern(Words("imaginary unit", "虚数单位")))
 SPECTRA = [
-    re.compile(re.sub("(?<!P)<([a-z]+)>", rf"(?P<\1>{FORMULA})", each))
+    _with_roles(each)
     for each in (
         "<matrix> (?:(?:be|is) [a-z ,-]+ )?(?:has|have|with) "
         "(?P<kind>singular |eigen)values <values>",
@@ -628,6 +668,12 @@ DESCRIPTIONS = {
     "rank": Words(r"rank[- ](?:#|one|\d+)", "秩为 ?#"),
     "named_lines": Words(r"(?:columns|rows) (?:are )?#"),
     "complex": Words("complex(?![- ]conj)(?:-valued| values)?", "复(?=矩阵|向量|数|值)"),
+    # Functions that are complex without a word.
+    "spectrum": Words(
+        "fourier transforms?|dt?ft|frequency responses?|wave ?functions?",
+        "傅[里立]叶变换|频率响应|波函数",
+    ),
+    "improper": Words("un-?normali[sz]ed|improper", "[未非]归一化"),
     "hermitian": Words("(?<!skew-)(?<!anti-)hermitian(?! (?:transp|conj))", "埃尔米特"),
     "unitary": Words("unitary", "酉"),
     "event": Words("events?", "(?:随机)?事件"),
@@ -713,7 +759,7 @@ DESCRIPTIONS = {
     "random": Words("random(?: variables?)?|estimators?", "随机(?:变量)?|估计量"),
     "real": Words("real(?:-valued)?(?! (?:line|part))", "实(?!数)", "実(?!数)"),
     "verb": Words(
-        r"be|is|are|has|have|having|being|denotes?|represents?|which is",
+        r"be|is|are|has|have|having|being|denotes?|represents?|which is|takes?(?= complex)",
         "分别[是为]|[都还也又]是|均为|是|为|表示",
         "は|を|が",
     ),

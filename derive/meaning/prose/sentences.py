@@ -17,6 +17,7 @@ _CUES = lexicon.scanner(lexicon.CUES)
 _FLAGS = {name: re.compile(lexicon.pattern(words)) for name, words in lexicon.FLAGS.items()}
 _cues_in = lexicon.remembering(_CUES)
 _conventions_in = lexicon.remembering(lexicon.scanner(lexicon.CONVENTIONS))
+_ONLY_HINTS = "aside optimises couples null alternative solves optimum guesses".split()
 _KNOWN_WORDS = re.compile(
     "|".join(
         lexicon.pattern(each)
@@ -28,7 +29,7 @@ _KNOWN_WORDS = re.compile(
             lexicon.FLAGS,
         )
         for each in table.values()
-        if all(each is not lexicon.FLAGS[name] for name in ("aside", "optimises", "couples"))
+        if all(each is not lexicon.FLAGS[name] for name in _ONLY_HINTS)
     )
 )
 _HINTS = lexicon.scanner(lexicon.HINTS)
@@ -154,8 +155,17 @@ class Sentence:
         outside = _IN_BRACKETS.sub(lambda found: "" if hints_in(found[0]) else found[0], self.text)
         if "denies" in own and not _FLAGS["denies"].search(outside):
             own -= {"denies"}
+        own |= set(self._hypotheses_named())
         own |= self.borrowed | ({"denies"} if self.is_a_question else set())
         return own | self.inherited.flags if self.inherited else own
+
+    def _hypotheses_named(self) -> Iterator[str]:
+        """As in "under `H_0`"."""
+        for words, piece in itertools.pairwise(self.pieces):
+            is_under = isinstance(words, str) and words.lower().split()[-1:] == ["under"]
+            name = piece.first.syntax if is_under and isinstance(piece, Chain) else None
+            if name and name.kind == "sub" and name.head in ("H", r"\mathcal{H}"):
+                yield "null" if name.text == "0" else "alternative"
 
     def flags_at(self, mention: Mention) -> frozenset[str]:
         """A negation reaches no further than its own clause."""
@@ -255,6 +265,7 @@ class Sentence:
             cue, under = self.cue_at(place)
             same_formula = mentions and mentions[-1].chain.formula is chain.formula
             subordinate = cue in ("local", "where", "either", "reason") and not stated
+            subordinate |= chain.formula.display and self._is_after_a_participle(place)
             ends_sentence = chain.formula.display or at in relations[-1:]
             is_uncued = not _CUES.search(before)
             follows_main = left_clause and is_uncued and chain.formula.display
@@ -266,7 +277,10 @@ class Sentence:
                 cue = under = "follows" if under == "follows" else "states"
                 left_clause = True
             elif cue in HYPOTHESIS_CUES and _is_after_the_clause(
-                chain, before, cue, is_last=at in relations[-1:]
+                chain,
+                before,
+                "local" if self.text.startswith("with ") else cue,
+                is_last=at in relations[-1:],
             ):
                 cue = under = ""
                 left_clause = True
@@ -292,6 +306,12 @@ class Sentence:
                 Mention(chain, mark, cue, under, before, after, onward, arrow, leads_on, qualifies)
             )
         return mentions
+
+    def _is_after_a_participle(self, place: int) -> bool:
+        """As in "Setting [formula], [display]", where the display must be the main clause."""
+        cues = [(at, end) for at, end, _ in self.cues if at < place]
+        is_one = len(cues) == 1 and not cues[0][0] and self.text[: cues[0][1]].endswith("ing")
+        return is_one and not re.search(lexicon.FORMULA, self.text[place + 1 :])
 
     def _is_weak_cue(self, place: int) -> bool:
         """Whether the words that suppose a formula stand apart from it, and are weak ones."""

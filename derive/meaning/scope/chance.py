@@ -139,6 +139,8 @@ class Chance:
         leaf = leaf_of(node)
         if leaf in self._outside[f"given {law}"] or self._is_fixed(node):
             return True
+        if not all(self.is_constant(each, law) for each in self._averaged_in(node)):
+            return False
         if _is_drawn(node, law.partition("|")[0]):
             return False
         if self.is_said_random(node):
@@ -155,7 +157,15 @@ class Chance:
             return is_given and not (is_a_parameter or self._scope.usage.shows("bound", node.text))
         is_only_inside = leaf in self._inside and leaf not in self._outside[None]
         is_drawn = any(_is_drawn(node, label_of(mean)) for mean, _ in self._means)
+        is_drawn |= any(map(self.is_random, self._averaged_in(node)))
         return is_only_inside or is_given or is_drawn or self.is_said_random(node)
+
+    def _averaged_in(self, node: Syntax) -> list[Syntax]:
+        """The `x_i` that an expectation holds, if this is `\\bar x`, which is as random."""
+        if not node.head.startswith(r"\bar{") or node.text not in (node.head, "n", "N"):
+            return []
+        inside = (each for mean, _ in self._means for each in trees.subscripted(mean.args[0]))
+        return [e for e in inside if node.head == rf"\bar{{{e.head}}}" and e.text in ("i", "j")]
 
     def may_have_a_variance(self, node: Syntax) -> bool:
         """Nobody takes the variance of what is constant, unless they say that it is."""

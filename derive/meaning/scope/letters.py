@@ -74,6 +74,12 @@ def dotted(name: str) -> tuple[str, int] | None:
     return found and (found[2], len(found[1]))
 
 
+def is_notation(name: str) -> bool:
+    """A letter or a word that a text need not introduce."""
+    is_a_word = len(letter(name)) > 1 and not letter(name).startswith("\\")
+    return is_a_word or letter(name) in (*"edEPHO", r"\pi", r"\infty", r"\Gamma")
+
+
 def is_statistic(name: str) -> bool:
     """A function of a whole distribution, and not of the value of its argument."""
     return letter(name) in _STATISTICS

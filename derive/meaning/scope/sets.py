@@ -95,3 +95,7 @@ def read_set(node: Syntax) -> Space | None:
         counts = letter == "N" or mark in ("+", ">0")
         return Space(Declaration("size" if counts and mark != "0" else "index"))
     return None
+
+
+def is_a_whole_space(written: Syntax) -> bool:
+    return (written.args[0] if written.kind == "power" else written).symbol == r"\mathbb{R}"

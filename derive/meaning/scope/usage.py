@@ -11,7 +11,7 @@ from typing import Literal
 
 from derive.expr.signatures import NAMED_OPERATORS
 from derive.meaning.scope import letters
-from derive.meaning.scope.trees import is_transposed, kinds, made, stems, transposed
+from derive.meaning.scope.trees import is_inverted, is_transposed, kinds, made, stems, transposed
 from derive.read.formula.syntax import Syntax
 from derive.read.formula.vocabulary import KETS
 
@@ -28,6 +28,7 @@ Use = Literal[
     "inverted",
     "value",  # it occurs with no bracket after it
     "daggered",
+    "conjugated",  # as both letters of `g h g^{-1}`, which nobody writes of numbers
     "crossed with a vector",  # by `role_key`
     "crossed",  # it is a factor of a `\times`
     "varies",  # it is differentiated on its own: the key is that of `varies_key`
@@ -77,7 +78,9 @@ class Usage:
         return name in letters.INDEX_LETTERS or ("index", name) in self.uses
 
     def is_an_operator(self, symbol: Syntax) -> bool:
-        """Of quantum mechanics, which need not commute though its letter is small."""
+        """It need not commute though its letter is small, as in a group or in quantum mechanics."""
+        if self.shows("conjugated", role_key(symbol)):
+            return True
         if not self.shows("quantum"):
             return False
         is_pauli = symbol.head == r"\sigma" and symbol.kind == "sub"
@@ -291,6 +294,11 @@ class _Tally:
 
     def _product(self, factors: tuple[Syntax, ...]) -> None:
         factors = _with_transposed_calls(factors)
+        for three in zip(factors, factors[1:], factors[2:], strict=False):
+            bases = [each.args[0] if is_inverted(each) else each for each in three]
+            is_undone = bases[0] == bases[2] and three[0] != three[2]
+            if is_undone and all(e.symbol and not letters.is_capital(e.head) for e in bases):
+                self.uses |= {("conjugated", role_key(each)) for each in bases}
         for at, factor in enumerate(factors):
             after = factors[at + 1] if at + 1 < len(factors) else None
             if after and factor.text in ("d", r"\mathrm{d}") and after.symbol:

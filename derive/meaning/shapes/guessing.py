@@ -66,7 +66,8 @@ class Guesser:
         except Clash as clash:
             first = clash
         scalars = [{**base, SCALARS_ONLY: 1}] if first.guesses else []
-        likely = [*(() if self.survey.shows_matrices else scalars), *_changes(base, first)]
+        is_of_arrays = self.survey.shows_matrices or self.survey.multiplies_capitals
+        likely = [*(() if is_of_arrays else scalars), *_changes(base, first)]
         queue = [(cost(each), each) for each in likely]
         seen: set[frozenset[tuple[str, int]]] = set()
         budget = self.work + MAX_WORK // (1 + len(base))

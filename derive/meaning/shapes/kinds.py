@@ -94,6 +94,7 @@ def _declared(work: Workspace, node: Syntax, key: str) -> tuple[Declaration | No
 def _may_be_a_row(work: Workspace, node: Syntax) -> bool:
     """Words that are not read, such as "a distribution", may say so, if nobody transposes it."""
     is_described = any(work.scope.said(trees.stems(node), About.UNKNOWN))
+    is_described |= letters.letter(node.head) == r"\pi"
     return is_described and not work.usage.shows("transposed", role_key(node))
 
 

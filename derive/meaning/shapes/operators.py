@@ -198,8 +198,8 @@ def binary(work: Workspace, node: Syntax) -> Term:
         return _inner_product(work, left, right)
     if node.text == "*" and not (shapes.is_scalar(left) or shapes.is_scalar(right)):
         raise Unsupported("`*` between two matrices")
-    is_of_symbols = all(any(each.symbols()) for each in node.args)
-    if node.text == "*" and "convolution" in work.scope.conventions and is_of_symbols:
+    is_a_multiple = not any(node.args[0].symbols()) and node.args[0] != trees.ONE
+    if node.text == "*" and "convolution" in work.scope.conventions and not is_a_multiple:
         raise Unsupported("`*` may be a convolution")
     return shapes.multiply([left, right])
 

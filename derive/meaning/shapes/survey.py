@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from derive.meaning.scope import complexes, letters, transforms, trees
 from derive.meaning.scope.chance import MEANS, Chance
@@ -30,6 +31,15 @@ def is_analytic(node: Syntax) -> bool:
     if node.text == "|_^":
         return r"\infty" in trees.stems_of(node.args[1:])
     return node.kind in ("integral", "limit") or node.text == transforms.LAPLACE
+
+
+def _multiplies_capitals(claimed: Sequence[Syntax]) -> bool:
+    """To take those of `AB` for numbers would let them commute."""
+    products = (each for root in claimed for each in trees.of_kinds(root, "mul"))
+    pairs = (pair for each in products for pair in pairwise(each.args))
+    return any(
+        a != b and all(e.symbol and letters.is_capital(e.head) for e in (a, b)) for a, b in pairs
+    )
 
 
 class Survey:
@@ -62,6 +72,7 @@ class Survey:
         self._note_indices(everything, stated)
         self._note_shapes([node for root in (*roots, *beside) for node in root.walk()])
         self._note_derivatives(everything)
+        self.multiplies_capitals = _multiplies_capitals(claimed)
         self.units = complexes.units_in(roots, scope)
         self.has_complex = bool(self.units) or complexes.has_complex(roots, scope)
         self._goal = [node for root in (*claimed, *premises.bodies) for node in root.walk()]

@@ -56,7 +56,13 @@ def builtin(work: Workspace, symbol: str, sizes: Sequence[Size] = ()) -> Term | 
         sizes = [size(work, each) for each in declared.sizes]
     rows = sizes[0] if sizes else shapes.fresh(may_be_one=True)
     if plain == "I":
-        return Term(rows, rows, lambda: nodes.Identity(shapes.resolve(rows)))
+
+        def identity() -> nodes.Expr:
+            if shapes.is_one(rows) and not sizes:
+                work.doubt("`I` stands for a number here, and may be no identity")
+            return nodes.Identity(shapes.resolve(rows))
+
+        return Term(rows, rows, identity)
     columns = sizes[1] if len(sizes) > 1 else ONE
     if plain == "0" and len(sizes) < 2:
         columns = shapes.fresh(may_be_one=True)

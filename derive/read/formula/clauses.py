@@ -55,6 +55,10 @@ class Side:
         return replace(side, meant=meant, meant_latex=spell(bracketed))
 
     @property
+    def placeless(self) -> tuple[Token, ...]:
+        return tuple([Token(token.text, 0, 0, token.spaced) for token in self.tokens])
+
+    @property
     def written(self) -> str:
         start, end = min(t.start for t in self.tokens), max(t.end for t in self.tokens)
         return " ".join(self.source.text[start:end].split())

@@ -9,7 +9,7 @@ from derive.read.formula.binders import term
 from derive.read.formula.cursor import Cursor, Slice, factors_of, product_of
 from derive.read.formula.functions import first_operand
 from derive.read.formula.scripts import subscript
-from derive.read.formula.syntax import UNWRITTEN, Syntax, Unparsed
+from derive.read.formula.syntax import UNWRITTEN, Miswritten, Syntax, Unparsed
 
 _FUNCTION_LETTERS = frozenset([*"fghFGJLE", r"\ell", r"\mathcal{L}", r"\phi", r"\psi"])
 _MAX_ORDER = 8
@@ -34,9 +34,22 @@ def quotient(parser: Cursor, start: int, top: Slice, low: Slice) -> Syntax:
     if marks == [r"\delta"] * 2 and low[1] - low[0] > 1 and parser.texts[low[0] + 1] not in "^+-":
         parts = parser.range(*top), parser.range(*low)
         return parser.node("opaque", start, r"\frac\delta\delta", *parts)
+    if r"\partial" in marks and _lacks_its_mark(parser, top, low):
+        raise Miswritten(r"a derivative has only one of its two `\partial`")
     if marks.count(r"\partial") == 1 or (is_marked and marks[1] != "d"):
         return parser.unread(start, parser.at)
     return parser.node("frac", start, "", parser.range(*top), parser.range(*low))
+
+
+def _lacks_its_mark(parser: Cursor, top: Slice, low: Slice) -> bool:
+    """As `\\frac{f}{\\partial x}` and `\\frac{\\partial f}{x}` do. `\\partial f / 2` need not."""
+    texts = parser.texts[slice(*top)] + parser.texts[slice(*low)]
+    marks = [e for e in texts if e in (*words.DIFFERENTIALS, "D", r"\delta", r"\Delta", r"\nabla")]
+    if marks[1:] or any(map(words.is_unknown_macro, texts)):
+        return False
+    if parser.texts[low[0]] == r"\partial":
+        return low[1] - low[0] > 1 and any(parser.range(*top).symbols())
+    return parser.range(*low).symbol is not None and top[1] - top[0] > 1
 
 
 def _mark(parser: Cursor, start: int, end: int) -> str:

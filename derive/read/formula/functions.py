@@ -51,7 +51,11 @@ def function(parser: Cursor, start: int, name: str) -> Syntax:
             node = parser.node("function", start, known, argument)
         else:
             node = parser.node("opaque", start, f"{known}_", argument)
-        if above and (known in ("vec", "diag") or power.isdigit()):
+        if above and (
+            known in ("vec", "diag")
+            or power.isdigit()
+            or (known in _TRIGONOMETRIC and power in ("n", "m", "k"))
+        ):
             node = superscript(parser, start, node, above)
         elif power == "-1" and known in _TRIGONOMETRIC:
             inverse = parser.node("opaque", start, f"arc{known}_", argument)

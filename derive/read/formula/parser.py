@@ -67,7 +67,7 @@ class Parser(Cursor):
                 self._ranges[start, end] = self.unread(start, end)
         found = self._ranges[start, end]
         if isinstance(found, BrokenOff):
-            raise BrokenOff(str(found))
+            raise type(found)(str(found))
         return found
 
     def _whole(self) -> Syntax:

@@ -176,6 +176,10 @@ class BrokenOff(Unparsed):
     """LaTeX that stops where something must follow."""
 
 
+class Miswritten(BrokenOff):
+    """LaTeX that lacks a mark, whatever words or formulas stand around it."""
+
+
 def spell(tokens: Iterable[Token], *, spaces: bool = True) -> str:
     """LaTeX for some tokens. Without `spaces`, equal tokens are spelled alike."""
     text, after_word = "", False

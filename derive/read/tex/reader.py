@@ -34,6 +34,7 @@ from derive.read.tex.vocabulary import (
     BREAKS,
     CLOSERS,
     DRAWINGS,
+    EXERCISES,
     INLINE_CODE,
     INPUTS,
     ONLY_IN_FORMULAS,
@@ -201,6 +202,9 @@ class _File:
         elif name in INLINE_CODE:
             if not stream.pending and (code := _CODE.match(stream.text, stream.position)):
                 stream.position = code.end()
+        elif name in EXERCISES:
+            self._add([Heading(len(SECTIONS), "exercise")])
+            self._write("\n\n")
         elif name in SECTIONS:
             self._section(token)
         elif name in INPUTS:

@@ -8,6 +8,8 @@ def _commands(names: str) -> list[str]:
 
 
 SECTIONS = _commands("part chapter section subsection subsubsection paragraph subparagraph")
+# Classes for exams and problem sheets have these, with or without a title.
+EXERCISES = set(_commands("question problem exercise"))
 # What they hold is code or drawing, in which `$` opens no formula of the author's.
 VERBATIM = {"verbatim", "Verbatim", "lstlisting", "minted", "comment", "alltt", "filecontents"}
 VERBATIM |= {

@@ -136,7 +136,7 @@ class Unfolder:
         return (
             functions.unfolded(node, scope.conventions)
             or functions.beta(node, joints.nodes)
-            or spectra.unfolded(node, self._premises)
+            or spectra.unfolded(node, self._premises, scope.names)
             or (functions.normal(node, scope) if is_guessed else None)
         )
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from derive.expr.signatures import TopEigenvalue
 from derive.meaning.scope import letters, trees
 from derive.meaning.scope.facts import Fact
+from derive.meaning.scope.names import Names
 from derive.meaning.scope.premises import Premises
 from derive.meaning.scope.trees import made
 from derive.meaning.scope.unfolding.templates import filled
@@ -18,13 +19,14 @@ _SCALARS = frozenset([*"cht", *(f"\\{each}" for each in "alpha beta eta gamma la
 _SYMMETRIC = frozenset(
     "symmetric definite semidefinite negative_definite negative_semidefinite".split()
 )
+_TALL_OR_SQUARE = _SYMMETRIC | {"invertible", "column_rank", "orthonormal_columns"}
 
 
 def is_extreme(function: Syntax) -> bool:
     return _EXTREME.fullmatch(function.symbol or "") is not None
 
 
-def unfolded(call: Syntax, premises: Premises) -> Syntax | None:
+def unfolded(call: Syntax, premises: Premises, names: Names) -> Syntax | None:
     """Eigenvalues have an order only if they are real, so the matrix must be plainly symmetric."""
     found, (matrix, *others) = _EXTREME.fullmatch(call.args[0].symbol or ""), call.args[1].items
     if found is None or others:
@@ -34,7 +36,21 @@ def unfolded(call: Syntax, premises: Premises) -> Syntax | None:
     if found[2] == "max":
         return made("norm", matrix, text="2")
     least = filled(r"\sqrt{x}", x=_extreme(filled("x^T x", x=matrix), "min"))
-    return made("loose", least, text="a wide matrix may have fewer singular values than columns")
+    return least if _is_not_wide(matrix, premises, names) else None
+
+
+def _is_not_wide(matrix: Syntax, premises: Premises, names: Names) -> bool:
+    """A wide matrix has fewer singular values than columns, so its least is another."""
+    declared = names.declarations.get(matrix.symbol or "")
+    sizes = declared.sizes if declared else ()
+    if declared and (declared.kind == "square" or (len(sizes) == 2 and sizes[0] == sizes[1])):
+        return True
+    return any(
+        (fact.left == matrix and fact.sign in _TALL_OR_SQUARE)
+        or (fact.sign in (">", r"\ge") and fact.sides == sizes)
+        or (fact.sign in ("<", r"\le") and fact.sides == sizes[::-1])
+        for fact in premises.hypotheses
+    )
 
 
 def _extreme(matrix: Syntax, which: str) -> Syntax:
