@@ -9,7 +9,7 @@ from derive.expr.base import Node
 from derive.expr.latex import latex
 from derive.expr.signatures import is_smooth
 from derive.expr.statements import Problem, Relation, Sign, Statement
-from derive.expr.walk import walk
+from derive.expr.walk import symbol_names, walk
 from derive.judge.narration import Narration
 from derive.judge.verdict import Proof, Verdict
 from derive.kernel.certificate import RuleError
@@ -162,9 +162,18 @@ def from_trials(outcome: Outcome, problem: Problem) -> Finding:
     match outcome:
         case Counterexample():
             return Finding(Verdict.REFUTED, "does not hold", "unequal-sides", outcome)
+        case Agreement(diverged=True) if _bounds_each_symbol(problem):
+            why = "it diverges for some values that its hypotheses allow"
+            return Finding(Verdict.UNCHECKED, why, Gap.MAY_NOT_EXIST)
         case Agreement(trials, degenerate=False) if trials >= MIN_TRIALS or not is_opaque:
             return Finding(Verdict.TESTED, f"held in all {trials} trials", trials=trials)
     return _unconfirmed(outcome, "")
+
+
+def _bounds_each_symbol(problem: Problem) -> bool:
+    """Then the text has said for which values it is meant, and convergence is not left unsaid."""
+    own = set(symbol_names(problem.goal))
+    return bool(own) and own <= set(symbol_names(*problem.hypotheses))
 
 
 def _unconfirmed(outcome: Outcome, opening: str) -> Finding:

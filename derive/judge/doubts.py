@@ -4,7 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from derive.expr.nodes import Apply, Derivative, Domain, Entry, Member, Mul, Series, Slope, Var
+from derive.expr.nodes import (
+    Apply,
+    Derivative,
+    Domain,
+    Entry,
+    Member,
+    Mul,
+    Rank,
+    Series,
+    Slope,
+    Var,
+)
 from derive.expr.statements import Draws, ForAll, Independent, Moments, Relation, Sign
 from derive.expr.walk import free_vars, symbol_names, walk
 from derive.judge import looks
@@ -218,7 +229,8 @@ def _of_dependence(reading: Reading) -> Iterator[Doubt]:
     for hypothesis in reading.problem.hypotheses if varying else ():
         is_of_a_rate = any(isinstance(each, Derivative | Slope) for each in walk(hypothesis))
         own = {each.name for each in walk(hypothesis) if isinstance(each, Apply)} & varying
-        if own and not is_of_a_rate:
+        is_open = hypothesis.has(Rank)  # what is invertible stays so, whichever way it moves
+        if own and not (is_of_a_rate or is_open):
             yield _undetermined(f"what is said of `{min(own)}` may bear on its derivative")
     for fact in reading.work.premises.hypotheses if reading.work.survey.differentiates else ():
         for side, other in (fact.sides, fact.sides[::-1]) if fact.sign == "=" else ():

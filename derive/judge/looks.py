@@ -101,7 +101,7 @@ def _is_a_result(claim: Claim) -> bool:
     goal, scope = claim.goal, claim.scope
     if Tone.INTRODUCED not in claim.tones or is_given(claim) or is_bare(claim):
         return False
-    if any(side.bare.symbol for side in goal.sides) or goal.definition:
+    if goal.sign == "=" and any(side.bare.symbol for side in goal.sides):
         return False
     left, right = (_letters(claim, side) for side in goal.sides)
     signs = _ACCOUNTING | (_BOUNDING if goal.sign != "=" else set())
@@ -112,6 +112,8 @@ def _is_a_result(claim: Claim) -> bool:
     calls = (e for side in goal.sides for e in trees.of_kinds(side, "call"))
     known = known.union(*(_letters(claim, e) for e in calls if e.args[0].head in curved))
     is_compound = bool(left and right) and _leaves(goal.left) != _leaves(goal.right)
+    # With one letter and plain arithmetic, it is an equation to solve.
+    is_compound &= len(left | right) > 1 or any(map(trees.has_unknown, goal.sides))
     return is_compound and left ^ right <= known and (left != right or is_law_like(claim))
 
 
@@ -275,7 +277,7 @@ def may_be_wrong(claim: Claim) -> bool:
     if not is_given(claim):
         return True
     if claim.is_new or claim.goal.sign != "=":
-        return False
+        return not claim.is_new and claim.goal.sign == "minimises" and _is_an_evaluation(claim)
     if claim.after and trees.is_zero(claim.after) and claim.goal.right.kind == "derivative":
         return False  # each side is set to zero
     if claim.stance is Stance.IMPOSED and not claim.differentiates:
@@ -307,7 +309,7 @@ def taken_from_itself(claim: Claim) -> Syntax | None:
 def _is_an_evaluation(claim: Claim) -> bool:
     """A sum, an integral or an optimum of known terms is given in closed form, in the same symbols.
     Nobody supposes that, whatever the words before it."""
-    left, right = claim.goal.sides
+    left, right = claim.goal.sides[:: -1 if claim.goal.sign == "minimises" else 1]
     is_known = not any(trees.of_kinds(e, "call", "mean", "unread") for e in (left, right))
     is_known &= not (trees.subscripted(left) or trees.of_kinds(right, left.kind))
     is_one = left.kind in ("series", "integral", "optimum") and right.size > 3

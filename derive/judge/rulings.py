@@ -22,6 +22,7 @@ from derive.meaning.claims import Stance, Tone
 from derive.meaning.errors import Gap
 from derive.meaning.scope import trees
 from derive.meaning.scope.facts import CUSTOM, Fact, Standing
+from derive.meaning.scope.usage import PATH
 from derive.meaning.shapes.readings import Reading
 from derive.read.formula.syntax import Syntax
 
@@ -261,7 +262,7 @@ def refuted(evidence: Evidence, repair: Repair | None) -> Ruling:
     reading, witness = found
     is_equation = evidence.goal.sign == "="
     premises = [f for f in reading.facts() if f.standing > Standing.STATED and not f.definition]
-    names = [f"`{latex(each)}`" for each in reading.symbols]
+    names = [f"`{latex(each)}`" for each in reading.symbols if each.name != PATH.text]
     message = "the two sides differ" if is_equation else "does not hold"
     code = "unequal-sides" if is_equation else "false-inequality"
     if premises and (any(each.leads for each in premises) or not looks.is_law_like(evidence.claim)):
@@ -314,8 +315,12 @@ def unsolved(evidence: Evidence, found: Unsolved) -> Ruling:
     if found.witness is None:
         return ruling
     reading, witness = found.witness
+    if isinstance(witness.left, str):
+        gap = "its derivative is {0}" if is_an_optimum else "its sides are {0} and {1}"
+        why += f"; in the counterexample, {gap.format(witness.left, witness.right)}"
     return replace(
         ruling,
+        message=why,
         verdict=Verdict.REFUTED,
         reading=_read_as(reading),
         counterexample=witness.values,

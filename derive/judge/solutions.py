@@ -26,7 +26,8 @@ from derive.meaning.shapes.readings import Reading
 from derive.read.formula.syntax import Syntax
 from derive.trial.outcome import Counterexample
 
-_PLAIN = (Slip.SIGN, Slip.FACTOR, Slip.SQUARE, Slip.INVERSE, Slip.TRANSPOSE, Slip.ORDER)
+_PLAIN = (Slip.SIGN, Slip.FACTOR, Slip.SQUARE, Slip.INVERSE, Slip.TRANSPOSE, Slip.ORDER, Slip.MARK)
+_CONSTANTS = "ABCc"  # of integration
 MAX_EDITS = 150
 MAX_TRIED = 12  # edits that the shadow cannot rule out
 
@@ -45,12 +46,16 @@ class _Check:
         unknown, scope = problem.unknown, problem.scope
         left = unknown if left.kind == "optimum" else left
         marked = left if left.kind == "call" else trees.unmarked(left)
+
+        def put(fact: Fact) -> Fact:
+            sides = (substitutes.put(e, unknown, value, problem.variable) for e in fact.sides)
+            return replace(fact, left=next(sides), right=next(sides))
+
         if problem.is_an_optimum or marked != left:  # nothing is put in under a derivative
-            given = Fact("=", trees.replaced(left, marked, unknown), value)
-            scope = replace(scope, facts=(*scope.facts, given))
+            given = [Fact("=", trees.replaced(left, marked, unknown), value), *problem.beside]
         else:
-            sides = (substitutes.put(e, unknown, value, problem.variable) for e in condition.sides)
-            condition = replace(condition, left=next(sides), right=next(sides))
+            condition, given = put(condition), [*map(put, problem.beside)]
+        scope = replace(scope, facts=(*scope.facts, *given))
         self._is_of_an_optimum = problem.is_an_optimum
         self.goal, self.inquiry = condition, Inquiry(Claim(condition, scope))
 
@@ -144,9 +149,12 @@ class Solutions:
         is_doubted |= any(problem.scope.said(trees.stems(value), About.DEPENDS, About.TENDS))
         # A symbol that it lacks may be another unknown, and one that it adds has its own story.
         given, shown = _givens(problem), _values_in(problem, value)
-        is_made_of = shown <= _values_in(problem, *_sides(problem)) and given <= shown
+        added = shown - _values_in(problem, *_sides(problem))
+        added -= {each for each in added if problem.variable and each[0] in _CONSTANTS}
+        is_made_of = not added and (given <= shown or bool(problem.beside))
         is_made_of &= not any(decimals.written_in(f.right) for f in problem.scope.facts)
-        is_doubted |= Tone.CONFINED in claim.tones or (problem.is_an_optimum and not shown)
+        is_doubted |= Tone.CONFINED in claim.tones
+        is_doubted |= problem.is_an_optimum and value.text in ("0", "1")  # the edge of a range
         return problem.is_announced and is_made_of and not is_doubted
 
     def _edit_for(self, problem: ToSolve) -> Edit | None:
@@ -177,7 +185,7 @@ class Solutions:
 
 
 def _sides(problem: ToSolve) -> list[Syntax]:
-    return [side for each in problem.conditions for side in each.sides]
+    return [side for each in (*problem.conditions, *problem.beside) for side in each.sides]
 
 
 def _values_in(problem: ToSolve, *roots: Syntax) -> set[str]:

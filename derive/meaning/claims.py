@@ -79,6 +79,7 @@ class ToSolve:
     variable: Syntax | None = None  # of a differential equation
     is_announced: bool = False  # words say that something is solved here
     is_an_optimum: bool = False  # the equation is that of a stationary point
+    beside: tuple[Fact, ...] = ()  # the rest of a system, which fixes its other unknowns
 
 
 @dataclass(frozen=True)

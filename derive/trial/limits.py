@@ -24,6 +24,10 @@ class NoLimit(Undefined):
     """A limit is infinite here, or does not exist."""
 
 
+class Diverges(Undefined):
+    """Of a series, a sequence or an integral."""
+
+
 class Singular(Undefined):
     """An inverse is taken of a matrix that has none."""
 

@@ -70,6 +70,7 @@ class Agreement:
     opaque: bool = False  # an unknown term was given made-up values
     degenerate: bool = False  # the only samples found were so trivial that most claims would hold
     only_scalars: bool = False  # every size was 1 in each, though no hypothesis says so
+    diverged: bool = False  # at other values that met the hypotheses
 
 
 @dataclass(frozen=True)

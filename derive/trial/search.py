@@ -17,6 +17,7 @@ from derive.trial import plans, relevance
 from derive.trial.budgets import budget_for
 from derive.trial.descent import branch_conditions, descend, jumps, margin
 from derive.trial.limits import (
+    Diverges,
     Meter,
     NoLimit,
     NoValue,
@@ -284,7 +285,8 @@ class _Search:
             # A factor that is zero in every sample hides all the others.
             telling &= any(certain_magnitude(trial.sides[0]) > 0 for trial in self.held)
         only_scalars = all(trial.is_scalar_case for trial in self.held)
-        return Agreement(len(self.held), self.survey.opaque, not telling, only_scalars)
+        diverged = any(kind is Diverges for kind, _ in self.obstacles)
+        return Agreement(len(self.held), self.survey.opaque, not telling, only_scalars, diverged)
 
     def obstacle(self) -> Inconclusive:
         """Why no sample could be judged. A limit explains more than bad luck does."""

@@ -10,7 +10,7 @@ from derive.meaning.discourse.events import Declare, Define, Describe, Event, No
 from derive.meaning.prose.descriptions import Description
 from derive.meaning.prose.sentences import Sentence
 from derive.meaning.scope import letters, trees
-from derive.meaning.scope.facts import About, Declaration, Fact, Kind
+from derive.meaning.scope.facts import ARRAYS, About, Declaration, Fact, Kind
 from derive.meaning.scope.notation import listed_symbols
 from derive.meaning.scope.sets import declaration_of
 from derive.meaning.scope.trees import ONE, made
@@ -212,10 +212,10 @@ def _declaration(found: Description, subject: Syntax) -> Declaration | None:
         return Declaration("function")
     if kind == "density":
         return Declaration(kind) if letters.letter(subject.head) in letters.DENSITIES else None
-    if smooth or kind == "function":
+    if kind == "function" or (smooth and kind not in ARRAYS):
         any_will_do = found.cue in ("assumes", "local") and not found.unknown
         any_will_do &= smooth or not found.role
-        return Declaration("function", (), any_will_do)
+        return Declaration("function", found.sizes if found.sizes[1:] else (), any_will_do)
     if kind == "index" and "positive" in found.properties:
         return Declaration("size")
     if {"even", "odd"} & set(found.properties):

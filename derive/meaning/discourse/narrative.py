@@ -219,7 +219,9 @@ class Narrative:
             is_the_rest &= any(each.under == "local" for each in previous.mentions)
             if self._unread_case or is_the_rest:
                 tones.add(Tone.CONFINED)
-            if before and not previous.mentions and sentence.continues:
+            if sentence.argues_in_words or (
+                before and not previous.mentions and sentence.continues
+            ):
                 tones.add(Tone.FROM_WORDS)
         self.links.begin(sentence, frozenset(hints), tones)
 
@@ -297,10 +299,8 @@ def _is_not_real(mentions: Sequence[Mention], at: int) -> bool:
         first -= 1
     while last + 1 < len(mentions) and lexicon.JOINS.fullmatch(mentions[last].after):
         last += 1
-    before, after = (
-        mentions[first].before.split()[-3:],
-        re.split("[,，;.]", mentions[last].after)[0],
-    )
+    before = lexicon.IMAGINARY_UNIT.sub("", mentions[first].before).split()[-3:]
+    after = re.split("[,，;.]", lexicon.IMAGINARY_UNIT.sub("", mentions[last].after))[0]
     if last + 1 < len(mentions) and r"\times" in mentions[last + 1].chain.first.latex:
         after += mentions[last + 1].after
     is_said = lexicon.PREDICATES.match(after) and _NOT_REAL.search(after)

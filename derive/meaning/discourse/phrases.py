@@ -35,7 +35,7 @@ class Phrases:
         self.understood, self.objects = laws.understood, laws.objects
         if "denies" not in sentence.flags:
             self.events += [*self._eigenpair(), *self._curvatures()]
-            self.events += [*self._dependences(), *self._extremes()]
+            self.events += [*self._dependences(), *self._extremes(), *self._ordinals()]
             for found in filter(None, (spectrum(sentence, descriptions), decomposition(sentence))):
                 self.events += found.events
                 self.objects |= found.objects
@@ -58,6 +58,7 @@ class Phrases:
                 and not re.search(r"\bnot?\b|n['’]t", found[0])
             ):
                 self.objects.add(found["variable"])
+                self.understood |= {"depend", "depends", "depending", "smoothly"}
                 yield Note(subject, About.DEPENDS, on=variable.items)
 
     def _extremes(self) -> Iterator[Event]:
@@ -65,6 +66,13 @@ class Phrases:
         for found in lexicon.EXTREMES.finditer(self._text):
             if (variable := self._named.get(found[2])) and variable.symbol:
                 yield Note(variable, About.TENDS, "0" if found[1] == "small" else "infinity")
+
+    def _ordinals(self) -> Iterator[Event]:
+        """ "The n-th sample"."""
+        for each in self._sentence.mentions:
+            name = each.chain.first.syntax
+            if name.kind == "name" and lexicon.ORDINAL.match(each.after) and name.text in "mn":
+                yield Declare(name, Declaration("size"), if_unknown=True)
 
     def _eigenpair(self) -> Iterator[Event]:
         """ "v is an eigenvector of A with eigenvalue t"."""
@@ -157,6 +165,8 @@ class Phrases:
         call = made("call", function.chain.first.syntax, made("group", point, text="("))
         gradient = made("derivative", call, UNWRITTEN, text=r"\nabla")
         yield Describe(Fact("=", gradient, line=function.chain.line))
+        if "convex" not in self._text:  # else a point with no gradient is a minimiser
+            yield Note(point, About.UNKNOWN, "minimiser")
         self._take(found[0])
 
 

@@ -286,7 +286,8 @@ class Poser:
         )
         is_a_result = stance > Stance.SUPPOSED and goal.sign == "=" and goal.sides == stated.sides
         if is_a_result and (not said.at or goal.left.kind == "optimum") and not wording.is_swapped:
-            claim = replace(claim, to_solve=self.solving.problems(goal))
+            is_inferred = stance is Stance.ASSERTED and "follows" in said.flags
+            claim = replace(claim, to_solve=self.solving.problems(goal, is_inferred=is_inferred))
         if said.arrow in (r"\iff", r"\Leftarrow") and chain.leading:
             claim = self._with_converse(claim, said.arrow, chain.leading[-1], previous)
         if stance > Stance.IMPOSED and not is_new:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from derive.meaning.claims import ToSolve
 from derive.meaning.discourse import customs
@@ -13,6 +14,7 @@ from derive.meaning.scope import letters, substitutes, trees
 from derive.meaning.scope.degrees import degree
 from derive.meaning.scope.facts import CUSTOM, Fact, Standing
 from derive.meaning.scope.sets import is_a_whole_space
+from derive.meaning.scope.usage import TIME
 from derive.read.formula.syntax import ZERO, Syntax
 
 MAX_SENTENCES = 4  # between a problem and its solution
@@ -42,7 +44,7 @@ class Solving:
         is_set_apart = any(self._is_said(each, 0) for each in ("negates", "replaces"))
         return self._is_said(flag, 0) and not is_set_apart
 
-    def problems(self, goal: Fact) -> tuple[ToSolve, ...]:
+    def problems(self, goal: Fact, *, is_inferred: bool) -> tuple[ToSolve, ...]:
         """The latest first."""
         if goal.left.kind == "optimum":
             return tuple(self._of_its_own(goal))
@@ -53,7 +55,7 @@ class Solving:
         if self._is_said("guesses", 0):
             return ()
         recent = self._recent()
-        found = [*self._equations(goal, recent), *self._objectives(goal, recent)]
+        found = [*self._equations(goal, recent, is_inferred), *self._objectives(goal, recent)]
         # A problem that has had its solution is over.
         origins, now = self._ledger.origins, self._lifetimes.sentence
         values = [f for f in recent if origins[f.number].sentence < now and _is_a_value(f, name)]
@@ -72,7 +74,7 @@ class Solving:
             yield from self._stationary(goal, body, unknown, goal.line, is_announced=True)
 
     def _stationary(
-        self, goal: Fact, objective: Syntax, unknown: Syntax, line: int, *, is_announced: bool
+        self, goal: Fact, objective: Syntax, unknown: Syntax, line: int, is_announced: bool
     ) -> Iterator[ToSolve]:
         if degree(objective, [unknown]) > 1:
             slope = trees.made(
@@ -91,26 +93,34 @@ class Solving:
             if fact.left.size + fact.right.size < MAX_SIZE
         ]
 
-    def _equations(self, goal: Fact, recent: list[Fact]) -> Iterator[ToSolve]:
+    def _equations(self, goal: Fact, recent: list[Fact], is_inferred: bool) -> Iterator[ToSolve]:
         for fact in recent:
             unknown = _unknown_in(fact, goal.left)
-            if unknown is None or fact.is_unwritten or _gives_another(fact, unknown, goal.right):
+            if unknown is None or fact.is_unwritten or fact.is_special_value:
                 continue
-            if fact.is_special_value or (goal.left in fact.sides and goal.left.kind == "call"):
+            others = _system(fact, recent, unknown, goal.right)
+            if _gives_another(fact, unknown, goal) and not (others and unknown in fact.sides):
                 continue
-            is_announced = self._is_announced("solves")
-            if variable := substitutes.variable_of(fact, unknown, goal):
+            age = self._lifetimes.sentence - self._ledger.origins[fact.number].sentence
+            is_meant = self._is_announced("solves") or (is_inferred and age <= 1)
+            variable = substitutes.variable_of(fact, unknown, goal)
+            has_slopes = any(map(trees.has_derivative, fact.sides))
+            if variable:
                 starts = (f for f in recent if substitutes.is_a_start(f, unknown, variable))
-                yield self._posed(goal, (fact, *starts), unknown, variable, is_announced)
-            elif goal.left.kind != "call" and not any(map(trees.has_derivative, fact.sides)):
-                yield self._posed(goal, (fact,), unknown, None, is_announced)
+                yield self._posed(goal, (fact, *starts), unknown, variable, is_meant)
+            elif has_slopes and self._is_announced("rests"):  # a constant solution
+                yield self._posed(goal, (fact,), unknown, TIME, is_announced=True)
+            elif goal.left.kind != "call" and not has_slopes:
+                yield self._posed(goal, (fact,), unknown, None, is_meant, others)
             elif any(trees.holds(side, goal.left) for side in fact.sides):
-                yield self._posed(goal, (fact,), goal.left, None, is_announced)
+                yield self._posed(goal, (fact,), goal.left, None, is_meant)
 
     def _objectives(self, goal: Fact, recent: list[Fact]) -> Iterator[ToSolve]:
+        is_starred = "^*" in goal.left.head or goal.left.text.endswith(("opt", "opt}"))
         is_a_point = goal.left.kind != "call" and not _is_clipped(goal.right)
-        if not (is_a_point and self._is_said("optimum", MAX_SENTENCES)):
+        if not (is_a_point and (is_starred or self._is_said("optimum", MAX_SENTENCES))):
             return
+        is_meant = self._is_announced("optimum") and not self._is_said("constrained", MAX_SENTENCES)
         first = self._lifetimes.sentence - MAX_SENTENCES
         named = (f for f in recent if f.left.symbol or "call" in trees.kinds(f.left))
         for fact in (*named, *(each for at, each in self._shown[::-1] if at >= first)):
@@ -118,12 +128,7 @@ class Solving:
             if unknown is None or trees.has_derivative(fact.left) or fact.left == unknown:
                 continue
             if not letters.is_decorated(fact.left.head):  # else it is an estimate itself
-                is_meant = self._is_announced("optimum") and not self._is_said(
-                    "constrained", MAX_SENTENCES
-                )
-                yield from self._stationary(
-                    goal, fact.right, unknown, fact.line, is_announced=is_meant
-                )
+                yield from self._stationary(goal, fact.right, unknown, fact.line, is_meant)
 
     def _posed(
         self,
@@ -132,10 +137,11 @@ class Solving:
         unknown: Syntax,
         variable: Syntax | None,
         is_announced: bool,
+        others: Sequence[Fact] = (),
     ) -> ToSolve:
-        """Of the other equations, those on the unknown are left out: they may be it again."""
-        roots = [goal.right, *(side for each in conditions for side in each.sides)]
-        scope = scope_of(self._ledger, roots, but=[each.number for each in conditions])
+        """Further equations on the unknown are left out, since they may be this one again."""
+        roots = [goal.right, *(side for each in (*conditions, *others) for side in each.sides)]
+        scope = scope_of(self._ledger, roots, but=[each.number for each in (*conditions, *others)])
         name = unknown.args[0] if unknown.kind == "call" else unknown
         stems = trees.stems(name)
         behind = [f for f in scope.behind(*roots) if not trees.holds(f.left, name)]
@@ -153,8 +159,29 @@ class Solving:
         scope = replace(scope, facts=tuple(facts), usage=replace(scope.usage, uses=frozenset(uses)))
         whole = Fact("=", trees.made("add", *roots[1:]), goal.right)
         facts += (each for each in customs.assumed_of(whole, scope) if each.number == CUSTOM)
-        own = tuple(Fact("=", *each.sides, each.ranges, line=each.line) for each in conditions)
-        return ToSolve(own, unknown, replace(scope, facts=tuple(facts)), variable, is_announced)
+        own, beside = (
+            tuple(Fact("=", *f.sides, f.ranges, line=f.line) for f in each)
+            for each in (conditions, others)
+        )
+        scope = replace(scope, facts=tuple(facts))
+        return ToSolve(own, unknown, scope, variable, is_announced, beside=beside)
+
+
+def _system(equation: Fact, recent: Sequence[Fact], unknown: Syntax, value: Syntax) -> list[Fact]:
+    """One more equation for each symbol that the solution has done away with, if there is one."""
+
+    def symbols(fact: Fact) -> set[Syntax]:
+        return {each for side in fact.sides for each in side.symbols()} - {
+            unknown,
+            *value.symbols(),
+        }
+
+    found: list[Fact] = []
+    plain = [f for f in recent if f is not equation and not any(map(trees.has_unknown, f.sides))]
+    for symbol in sorted(symbols(equation), key=str)[:MAX_PROBLEMS]:
+        usable = (f for f in plain if f not in found and symbol in symbols(f) <= symbols(equation))
+        found += islice(usable, 1)
+    return found if len(found) == len(symbols(equation)) else []
 
 
 def _is_clipped(value: Syntax) -> bool:
@@ -168,14 +195,16 @@ def _is_a_value(fact: Fact, name: Syntax) -> bool:
     return bool(own.symbol) and is_kin and not trees.holds(fact.right, own)
 
 
-def _gives_another(equation: Fact, unknown: Syntax, value: Syntax) -> bool:
+def _gives_another(equation: Fact, unknown: Syntax, solution: Fact) -> bool:
     """It gives the unknown a value, or gives one to a name that the solution does not use."""
     left, right = (each.bare for each in equation.sides)
+    if solution.left.kind == "call" and solution.left in (left, right):
+        return True
     if unknown in (left, right):
         return not all(trees.holds(each, unknown) for each in (left, right))
     name = left.args[0] if left.kind == "call" else left
     is_a_name = name.symbol is not None and substitutes.plain(name) != unknown
-    return is_a_name and not trees.holds(value, left)
+    return is_a_name and not trees.holds(solution.right, left)
 
 
 def _unknown_in(fact: Fact, name: Syntax) -> Syntax | None:

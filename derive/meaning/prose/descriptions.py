@@ -249,7 +249,7 @@ def _predicate(words: Sequence[_Word], at: int, is_let: bool) -> list[_Word]:
         following = words[position + 1].kind if position + 1 < len(words) else ""
         if word.kind in ("formula", "stop", "cue") or word.text in ("ので", "こ"):
             if word.kind == "formula" and phrase and phrase[-1].kind in _NOUNS:
-                return []  # it is the next symbol that these words describe
+                phrase = _before_the_object(phrase)
             break
         if word.kind == "comma" and (
             following not in (*_PROPERTIES, "negation") or _has_own_verb(words, position)
@@ -272,6 +272,7 @@ def _predicate(words: Sequence[_Word], at: int, is_let: bool) -> list[_Word]:
         "whose",
         "depends on",
         "depend on",
+        *(["between"] * is_let),
     )
     sized = (
         len(phrase) > 1
@@ -284,6 +285,13 @@ def _predicate(words: Sequence[_Word], at: int, is_let: bool) -> list[_Word]:
     if is_elliptic and phrase[0].text == "for":  # "write s for the sigmoid"
         return phrase[1:]
     return phrase if describes or sized or is_elliptic else []
+
+
+def _before_the_object(phrase: list[_Word]) -> list[_Word]:
+    """Its last words describe the next symbol, as in "is a matrix that acts on the vector x"."""
+    kinds = [each.kind for each in phrase]
+    end = max((at for at, kind in enumerate(kinds) if kind == "preposition"), default=0)
+    return phrase[:end] if kinds[0] == "verb" and _NOUNS.intersection(kinds[:end]) else []
 
 
 def _has_own_verb(words: Sequence[_Word], comma: int) -> bool:
@@ -337,6 +345,8 @@ def _read(phrase: list[_Word], group: list[Mention], mentions: dict[str, Mention
             negated = True
         elif word.kind in ("comma", "and"):
             negated = False
+        elif word.text == "between" and not at:
+            found.unknown.append(word.text)
         elif (word.kind == "preposition" and word.text.isascii()) or word.text == "with":
             aside = True
             found.prepositions.append(word.text)

@@ -51,13 +51,15 @@ CUES = {
         "由于|因为|利用|用到",
     ),
     "either": Words(
-        r"such that|i\.e\.?|that is|namely|in other words|meaning|means|by definition",
+        r"such that|i\.e\.?|that is|which is to say|namely|in other words|meaning"
+        r"|means|by definition",
         "使得|即|也就是|意味着",
         "つまり|すなわち",
     ),
     "names": Words(r"given by|defined (?:as|by)|expressed as|takes? the form", "记为|记作|表示为"),
     "local": Words(
-        r"if|when|whenever|provided|as long as|in (?:the )?case|for (?:all|any|every|each)"
+        r"if|when|whenever|until|provided|as long as"
+        r"|in (?:the )?case|for (?:all|any|every|each)"
         r"|in the (?!general)[a-z-]+ case(?= #)|(?:^|(?<=[,;] ))at(?= #)"
         r"|(?:^|(?<=[,;(] )|(?<=^ ))for|for(?= *#)",
         "如果|假如|若|当且仅当|当|对于|对任意|对所有|任意",
@@ -188,6 +190,7 @@ FLAGS = {
         r"|rearrang\w+|isolating",
         "解得|解为|解出|求解|的解",
     ),
+    "rests": Words(r"steady[- ]state|equilibrium|terminal (?:velocity|speed)", "稳态|平衡[点态]"),
     "guesses": Words(
         r"try|trial|guess\w*|ansatz|of the form|homogeneous|start(?:s|ing)? (?:from|at|with)"
         r"|initiali[sz]\w+|balanc\w+|heuristic\w*",
@@ -195,9 +198,9 @@ FLAGS = {
     ),
     "optimum": Words(
         r"(?:minim|maxim|optim)(?:i[sz]\w+|um|a|al)|mle|map estimat\w+|stationar\w+ point"
-        r"|smallest|peaks"
+        r"|smallest|largest|best|peaks"
         r"|first[- ]order conditions?|likelihood equations?|setting #"
-        r"|(?:gradient|derivative)s?(?= [^.]{0,60}(?:to (?:zero|0|#)|vanish))",
+        r"|(?:gradient|derivative|score)s?(?= [^.]{0,60}(?:to (?:zero|0|#)|vanish))",
         "极[大小值]|最[大小优]|(?:导数?|梯度).{0,12}[为等]于? ?(?:零|0|#)",
     ),
     "equation": Words(
@@ -303,6 +306,7 @@ CONVENTIONS = {
     ),
     "convolution": Words("convolutions?|convolv\\w+|impulse responses?", "卷积"),
     "inner_product": Words("(?:inner|scalar)[- ]products?", "内积"),
+    "adjoint": Words("(?:conjugate|hermitian) transpose|adjoint", "共轭转置"),
     "digamma": Words("digamma"),
     "matrix_exponential": Words("matrix exponentials?|exponential of a matrix", "矩阵指数"),
     "einstein": Words("einstein|summation convention|repeated indices", "爱因斯坦求和"),
@@ -411,6 +415,13 @@ NAMES_A_VALUE = re.compile(r"^(?! ?and ).*\bthe (?:[a-z-]+ ){1,3}(?:is|are) ?$")
 LEADS_TO_A_FORMULA = re.compile(
     r"[,，] ?(?:(?:the|its|their) [^,]*\b(?:is|are|as|reads|says|equals)|其[^，]*[为是]) ?[:：]? ?$"
 )
+# A reason, or a property that the formula then spells out, in words alone.
+REASON_IN_WORDS = re.compile(
+    r"^(?:since|because) (?P<since>[^,]+), *$"
+    r"|^(?P<clause>.+?),? (?:and )?(?:so|hence|therefore|thus|whence),? *$"
+    r"|^(?P<property>.+?),? (?:i\.e\.?|that is|which is to say|meaning|in other words),? *$"
+)
+REFERS_BACK = re.compile(pattern(Words("it|its|they|their|both|these|#")))
 # A comma after which the clause before it has ended.
 NEW_CLAUSE = re.compile(r"[,，] ?(?!and |or |with |且|并|或)[^,，]{4,}$")
 NEW_SUBJECT = re.compile(r"[,;] (?=(?:we|so|but|then|which|let|assume|suppose) )")
@@ -466,7 +477,8 @@ def _with_roles(words: str) -> re.Pattern[str]:
 EIGENPAIRS = [
     _with_roles(each)
     for each in (
-        rf"<vector> (?:is|be) an? (?:unit )?eigenvector of <matrix>{_WITH} eigenvalue <value>",
+        rf"<vector> (?:is|be) an? (?:unit )?eigenvector of <matrix>{_WITH}"
+        " (?:real )?eigenvalue <value>",
         rf"<value> (?:is|be) an eigenvalue of <matrix>{_WITH} (?:unit )?eigenvector <vector>",
         "<vector> ?[是为] ?<matrix> ?的?(?:属于|对应于?)特征值 ?<value> ?的特征向量",
     )
@@ -592,12 +604,13 @@ CURVATURES = {
     "concave": Words(r"(?<!non-)(?<!quasi-)(?<!log-)(?:strictly )?concave", "凹(?=函数)"),
 }
 DEPENDS = re.compile(
-    rf"(?P<subject>{FORMULA})(?:[a-z ,'’-]{{0,50}}?\b(?:depends?|var(?:y|ies))"
+    rf"(?P<subject>{FORMULA})(?:[a-z ,'’-]{{0,50}}?\b(?:depend(?:s|ing)?|var(?:y|ies))"
     r"(?: [a-z]+ly)? (?:on|with) "
-    r"(?:the (?:[a-z]+ ){1,2})?| ?(?:随着?|依赖于|取决于)\w{0,4} ?)"
+    r"(?:(?:the|an?) (?:[a-z]+ ){1,2})?| ?(?:随着?|依赖于|取决于)\w{0,4} ?)"
     rf"(?P<variable>{FORMULA})"
 )
 NAMES = re.compile(r"(?:\b(?:denot|writ|defin)\w+ (?:[^.]* )?(?:as|by)|记[为作]) *$")
+ORDINAL = re.compile(r"-?th\b")
 EXTREMES = re.compile(rf"\b(small|large) ({FORMULA})")
 MINIMISER = re.compile(
     rf"(?P<after>{FORMULA}) (?:be|is|denotes?) (?:its|an?|the) (?:unique |global )*minimi[sz]er"
@@ -674,7 +687,7 @@ DESCRIPTIONS = {
         "傅[里立]叶变换|频率响应|波函数",
     ),
     "improper": Words("un-?normali[sz]ed|improper", "[未非]归一化"),
-    "hermitian": Words("(?<!skew-)(?<!anti-)hermitian(?! (?:transp|conj))", "埃尔米特"),
+    "hermitian": Words("(?<!skew-)(?<!anti-)hermitian(?! (?:transp|conj))", "埃尔米特|hermite"),
     "unitary": Words("unitary", "酉"),
     "event": Words("events?", "(?:随机)?事件"),
     "density": Words(

@@ -17,7 +17,7 @@ _CUES = lexicon.scanner(lexicon.CUES)
 _FLAGS = {name: re.compile(lexicon.pattern(words)) for name, words in lexicon.FLAGS.items()}
 _cues_in = lexicon.remembering(_CUES)
 _conventions_in = lexicon.remembering(lexicon.scanner(lexicon.CONVENTIONS))
-_ONLY_HINTS = "aside optimises couples null alternative solves optimum guesses".split()
+_ONLY_HINTS = "aside optimises couples null alternative solves optimum guesses rests".split()
 _KNOWN_WORDS = re.compile(
     "|".join(
         lexicon.pattern(each)
@@ -123,6 +123,15 @@ class Sentence:
         return any(each.is_consequence for each in self.mentions)
 
     @property
+    def argues_in_words(self) -> bool:
+        """Words that are not read say something of its symbols, and lead to its first relation."""
+        first = next((each for each in self.mentions if each.chain.links), None)
+        found = first and lexicon.REASON_IN_WORDS.match(self.text.partition(first.mark)[0])
+        words = found[found.lastgroup or 0] if found else ""
+        is_of_them = found and (found["property"] or lexicon.REFERS_BACK.search(words))
+        return bool(is_of_them) and _has_unknown_words(words)
+
+    @property
     def moves_on(self) -> bool:
         """Words that are not read start a paragraph, or set a scene before a comma."""
         opening = re.split(lexicon.FORMULA, self.text)[0]
@@ -170,6 +179,7 @@ class Sentence:
     def flags_at(self, mention: Mention) -> frozenset[str]:
         """A negation reaches no further than its own clause."""
         flags = self.flags | ({"recalls"} if self.states_an_implication else set())
+        flags |= {"follows"} if mention.cue == "follows" or mention.arrow else set()
         if mention.cue == "remarks":
             return flags | {"negates"}
         if "negates" in flags:

@@ -208,7 +208,8 @@ class Chance:
     @cached_property
     def _bases(self) -> set[str]:
         """Of powers such as `e^{tX}`, unlike the square of an error `e`."""
-        powers = (each for mean, _ in self._means for each in trees.of_kinds(mean, "power"))
+        roots = (*(mean for mean, _ in self._means), *self._premises.bodies)
+        powers = (each for root in roots for each in trees.of_kinds(root, "power"))
         return {each.args[0].text for each in powers if trees.stems(each.args[1])}
 
     @cached_property

@@ -81,6 +81,11 @@ def covariance(work: Workspace, node: Syntax) -> Term:
     if not all(map(work.survey.chance.may_have_a_variance, pair)):
         raise Unsupported("the text does not say what in it is random")
 
+    joint = trees.made("mul", *(trees.made("group", each, text="(") for each in pair))
+    if second := _by_its_density(work, node, joint):
+        means = [mean(work, replace(node, kind="mean", args=(each,))) for each in pair]
+        return work.shapes.add([second, apply(nodes.Neg, work.shapes.multiply(means))])
+
     def centred(each: Syntax) -> Term:
         average = _mean(work, node, lambda: work.term(each))
         return work.shapes.add([work.term(each), apply(nodes.Neg, average)])

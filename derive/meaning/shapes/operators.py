@@ -273,7 +273,8 @@ def postfix(work: Workspace, node: Syntax) -> Term:
         return transposed(from_tuple(work, operand, ("row",)))
     term = work.term(operand)
     if node.text == "+" and work.survey.has_complex:
-        work.doubt("a dagger or a plus may be the adjoint or the pseudoinverse")
+        if "adjoint" not in work.scope.conventions:
+            work.doubt("a dagger or a plus may be the adjoint or the pseudoinverse")
         return transposed(apply(nodes.Conjugate, term))
     if node.text == "+":
         if work.shapes.is_scalar(term):

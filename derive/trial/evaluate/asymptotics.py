@@ -15,7 +15,7 @@ from derive.expr.statements import OfOrder
 from derive.expr.walk import size_names, walk
 from derive.trial.evaluate.forms import KINKS, Analysis
 from derive.trial.evaluate.scope import Rules, Scope
-from derive.trial.limits import Imprecise, TooLarge, Undefined, Unsupported
+from derive.trial.limits import Diverges, Imprecise, TooLarge, Undefined, Unsupported
 from derive.trial.symbols import infinity, needs
 from derive.trial.values import duals, quadrature, sequences
 from derive.trial.values.duals import Value, primal, times
@@ -153,9 +153,9 @@ def _require_decay(early: list[Value], late: list[Value]) -> None:
     if not max(map(certain_magnitude, late)) > 0:
         return
     if not max(map(magnitude, late)) < max(map(magnitude, early)) * fmpq(99, 100):
-        raise Undefined("a series or a sequence diverges")
+        raise Diverges("a series or a sequence diverges")
     if not certain_magnitude(add(*late)) <= magnitude(add(*early)) * fmpq(47, 100):
-        raise Undefined("a series or a sequence diverges")
+        raise Diverges("a series or a sequence diverges")
 
 
 def _doubt_the_irregular(scope: Scope, body: n.Expr, index: n.Var) -> None:

@@ -13,7 +13,7 @@ from derive.expr.walk import walk
 from derive.trial.evaluate.forms import KINKS, Analysis, Form, addends, part_of
 from derive.trial.evaluate.pieces import Piece, cut
 from derive.trial.evaluate.scope import Rules, Scope
-from derive.trial.limits import Imprecise, Undefined, Unsupported
+from derive.trial.limits import Diverges, Imprecise, Undefined, Unsupported
 from derive.trial.symbols import Point, infinity
 from derive.trial.values import quadrature, spectra
 from derive.trial.values.duals import Value, primal, times
@@ -75,7 +75,7 @@ def _peak(bell: Matrix) -> tuple[Matrix, Matrix]:
     try:
         return inverse(precision) * part_of(bell, rest, [0]), spectra.cholesky(precision)
     except Undefined:
-        raise Undefined("an integral diverges") from None
+        raise Diverges("an integral diverges") from None
 
 
 def _over(scope: Scope, node: n.Integral, piece: Piece, form: Form) -> Value:
@@ -95,7 +95,7 @@ def _over(scope: Scope, node: n.Integral, piece: Piece, form: Form) -> Value:
         if not infinite_ends:
             return times(stride, quadrature.of_polynomial(at, degree))
         if any(magnitude(at(u)) > 0 for u in quadrature.interior_points(degree)):
-            raise Undefined("an integral diverges")
+            raise Diverges("an integral diverges")
         return zeros(*scope.dimensions(node.shape))
     scope.point.estimate()
     if infinite_ends == 2 and form.bell is None:  # a peak off the centre needs many more points

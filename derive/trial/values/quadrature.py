@@ -9,7 +9,7 @@ from math import factorial, prod
 
 from flint import arb, ctx, fmpq, fmpq_mat, fmpz_poly
 
-from derive.trial.limits import Imprecise, Undefined
+from derive.trial.limits import Diverges, Imprecise
 from derive.trial.values.duals import Value, times
 from derive.trial.values.estimates import (
     MARGIN,
@@ -161,7 +161,7 @@ def _walk_out(term: Callable[[int], Value], terms: dict[int, Value], step: int) 
         if abs(tick) >= _LEAST_REACH * _TICKS and sizes[-1] <= max(sizes) * _NEGLIGIBLE:
             return sizes[-1]
     if len(sizes) > 5 and sizes[-1] > sizes[-2] > sizes[-3]:
-        raise Undefined("an integral diverges")
+        raise Diverges("an integral diverges")
     if len(sizes) < 3 or not sizes[-1] <= max(sizes) * TOLERANCE:
         raise Imprecise("an integral could not be computed closely enough")
     return sizes[-1]
