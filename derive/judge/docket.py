@@ -40,9 +40,11 @@ class Docket:
 
     def _updated(self, claim: Claim) -> Claim:
         facts = tuple(filter(None, map(self._as_it_stands, claim.scope.facts)))
+        sources = (self._standings.get(each.conditions[0].source) for each in claim.to_solve)
         return replace(
             claim,
             scope=replace(claim.scope, facts=facts),
+            to_solve=() if Standing.WRONG in sources else claim.to_solve,  # it has had its alarm
             converse=claim.converse and self._updated(claim.converse),
             layouts=tuple(sorted(self._layouts.items())) * _has_derivative(claim),
         )

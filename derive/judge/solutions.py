@@ -195,7 +195,11 @@ def _values_in(problem: ToSolve, *roots: Syntax) -> set[str]:
     own |= {problem.variable.head} if problem.variable else set()
     roots += tuple(each.right for each in problem.scope.behind(*roots))
     found = (substitutes.plain(each) for root in roots for each in root.symbols())
-    keys = {names.key(e) for e in found if not (names.counts(e.head) or letters.is_builtin(e.head))}
+    keys = {
+        names.key(e)
+        for e in found
+        if not (names.counts(e.symbol or "") or letters.is_builtin(e.head))
+    }
     return {each for each in keys - own if each not in names.defined}
 
 

@@ -246,10 +246,11 @@ class Narrative:
             has_words = "not_real" in sentence.flags or (
                 "complex" in sentence.flags and not is_read
             )
-            is_named = syntax.items[0].symbol or "not_real" in sentence.flags
-            if has_words and is_named and _is_not_real(mentions, at):
+            if has_words and syntax.items[0].symbol and _is_not_real(mentions, at):
                 if is_bare or mention.chain.links[0].sign.text == "=":
                     yield e.Note(syntax, About.NOT_REAL, "the words around it")
+            elif is_bare and "not_real" in sentence.flags and _is_not_real(mentions, at):
+                yield e.Note(syntax, About.UNKNOWN, "part of a value that is not real")
             elif is_bare and syntax not in subjects and not has_relations:
                 yield e.Note(syntax, About.MENTIONED)
 

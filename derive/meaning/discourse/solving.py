@@ -112,7 +112,7 @@ class Solving:
                 yield self._posed(goal, (fact,), unknown, TIME, is_announced=True)
             elif goal.left.kind != "call" and not has_slopes:
                 yield self._posed(goal, (fact,), unknown, None, is_meant, others)
-            elif any(trees.holds(side, goal.left) for side in fact.sides):
+            elif goal.left.kind == "call" and any(trees.holds(e, goal.left) for e in fact.sides):
                 yield self._posed(goal, (fact,), goal.left, None, is_meant)
 
     def _objectives(self, goal: Fact, recent: list[Fact]) -> Iterator[ToSolve]:
@@ -145,6 +145,9 @@ class Solving:
         name = unknown.args[0] if unknown.kind == "call" else unknown
         stems = trees.stems(name)
         behind = [f for f in scope.behind(*roots) if not trees.holds(f.left, name)]
+        # The values of its other unknowns come after it. Earlier ones are of another example.
+        stale = [f for f in behind if f.is_special_value and f.number < conditions[0].number]
+        scope = replace(scope, facts=tuple(f for f in scope.facts if f not in stale))
         facts = [
             replace(f, standing=Standing.EARLIER)
             if f in behind and f.standing is Standing.LAPSED
@@ -160,7 +163,7 @@ class Solving:
         whole = Fact("=", trees.made("add", *roots[1:]), goal.right)
         facts += (each for each in customs.assumed_of(whole, scope) if each.number == CUSTOM)
         own, beside = (
-            tuple(Fact("=", *f.sides, f.ranges, line=f.line) for f in each)
+            tuple(Fact("=", *f.sides, f.ranges, line=f.line, source=f.number) for f in each)
             for each in (conditions, others)
         )
         scope = replace(scope, facts=tuple(facts))
@@ -178,6 +181,7 @@ def _system(equation: Fact, recent: Sequence[Fact], unknown: Syntax, value: Synt
 
     found: list[Fact] = []
     plain = [f for f in recent if f is not equation and not any(map(trees.has_unknown, f.sides))]
+    plain = [each for each in plain if not each.is_special_value]
     for symbol in sorted(symbols(equation), key=str)[:MAX_PROBLEMS]:
         usable = (f for f in plain if f not in found and symbol in symbols(f) <= symbols(equation))
         found += islice(usable, 1)

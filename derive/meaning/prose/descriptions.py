@@ -104,7 +104,7 @@ def describe(sentence: Sentence) -> Iterator[Description]:
             after = _unknown_verb(words, end)
         after = after or _latter(words, end)
         opening = [word.text for word in after[:2]]
-        singular = opening[:1] in (["is"], ["has"]) or opening[1:] in (["a"], ["an"])
+        singular = opening[:1] in (["is"], ["has"]) or not {"a", "an"}.isdisjoint(opening)
         if before:
             plural = before[-1].text.endswith("s") or not before[-1].text.isascii()
             found = _share_out(before, group if plural else group[:1], mentions, respectively)
@@ -249,7 +249,7 @@ def _predicate(words: Sequence[_Word], at: int, is_let: bool) -> list[_Word]:
         following = words[position + 1].kind if position + 1 < len(words) else ""
         if word.kind in ("formula", "stop", "cue") or word.text in ("ので", "こ"):
             if word.kind == "formula" and phrase and phrase[-1].kind in _NOUNS:
-                phrase = _before_the_object(phrase)
+                phrase = _before_the_object(phrase) if is_let else []
             break
         if word.kind == "comma" and (
             following not in (*_PROPERTIES, "negation") or _has_own_verb(words, position)

@@ -219,6 +219,11 @@ class Chance:
         is_of_numbers = not self._scope.usage.shows("matrices")
         return is_of_numbers and any(each.head in letters.VARIATES for each in inside)
 
+    def has_a_law(self, node: Syntax) -> bool:
+        """One that the text gives, or of which it takes a moment."""
+        is_shown = self._scope.usage.shows("random", node.symbol or "")
+        return self.has_means and (is_shown or any(node == each.left for each in self.laws))
+
     def is_said_random(self, node: Syntax) -> bool:
         usage, scope = self._scope.usage, self._scope
         if node.symbol is None:

@@ -103,7 +103,7 @@ def _bound(work: Workspace, node: Syntax) -> Term:
         work.infinite = True
         end = Var(r"\infty", SCALAR, Domain.SIZE)
         return constant(nodes.Neg(end) if node.kind == "neg" else end)
-    if work.survey.chance.has_means and any(map(work.survey.chance.is_said_random, node.symbols())):
+    if any(map(work.survey.chance.has_a_law, node.symbols())):
         raise Unsupported("its number of terms is random")
     extents.mark_sizes(work, node)
     return work.shapes.need_scalar(work.term(node), "a bound")
