@@ -144,15 +144,17 @@ class Solving:
         scope = scope_of(self._ledger, roots, but=[each.number for each in (*conditions, *others)])
         name = unknown.args[0] if unknown.kind == "call" else unknown
         stems = trees.stems(name)
-        behind = [f for f in scope.behind(*roots) if not trees.holds(f.left, name)]
         # The values of its other unknowns come after it. Earlier ones are of another example.
-        stale = [f for f in behind if f.is_special_value and f.number < conditions[0].number]
-        scope = replace(scope, facts=tuple(f for f in scope.facts if f not in stale))
-        facts = [
-            replace(f, standing=Standing.EARLIER)
-            if f in behind and f.standing is Standing.LAPSED
-            else f
+        near = [
+            f
             for f in scope.facts
+            if f.standing is not Standing.DISTANT
+            if not (f.is_special_value and f.definition and f.number < conditions[0].number)
+        ]
+        behind = [f for f in scope.behind(*roots, among=near) if not trees.holds(f.left, name)]
+        facts = [
+            replace(f, standing=Standing.STATED) if f in behind else f
+            for f in near
             if f in behind or not stems & f.stems or (f.sign != "=" and f.left.bare.symbol)
         ]
         # With the unknown put in, `x_0` is a constant and no entry of it.
