@@ -22,7 +22,7 @@ from derive.expr.sizes import ONE, SCALAR, Shape, ShapeError, Size
 MAX_TERMS = 6_000  # in one product, before like terms are collected
 MAX_WORD = 256  # letters in one word
 MAX_BITS = 100_000  # in a power of a number
-CACHE = 1 << 14
+CACHE = 1 << 12
 
 Rational = Any  # an `fmpq`, which is ten times as fast as a `Fraction`
 Exponent = int | Fraction

@@ -45,7 +45,7 @@ def marked(root: Syntax) -> frozenset[Hashable]:
     return frozenset(form(each) for each in powers if _is_marked(each))
 
 
-@lru_cache(1 << 14)
+@lru_cache(1 << 12)
 def form(node: Syntax, *, exact: bool = True) -> Hashable:
     """The same whatever its brackets and the order of its terms. Unless it is `exact`, also
     whatever its signs, 2s, halves, squares, inverses and transposes."""
@@ -68,7 +68,7 @@ def _is_marked(node: Syntax) -> bool:
     return is_squared or trees.is_inverted(node) or trees.is_transposed(node)
 
 
-@lru_cache(1 << 14)
+@lru_cache(1 << 12)
 def weight(node: Syntax) -> float:
     """Its symbols, and half as much for each number and each function."""
     if node.symbol is not None:

@@ -12,7 +12,7 @@ from derive.read.formula.syntax import Kind, Syntax
 ONE = Syntax("number", "1")
 TWO = Syntax("number", "2")
 _CONSTANTS = ("const", "constant", "constants", "cst", "cte")
-_REMEMBERED = 1 << 15
+_REMEMBERED = 1 << 13
 _UNKNOWN = "call mean covariance integral limit opaque unread optimum cases".split()
 
 
