@@ -64,6 +64,7 @@ class _Check:
         """With all else that is known nearby, which can only help it."""
         supports = self.inquiry.supports
         near = [each for each in supports.extras if each.standing is Standing.EARLIER]
+        near = [each for each in near if not any(map(trees.has_derivative, each.sides))]
         chosen = (*supports.full.chosen, *supports.customs, *near[:3])
         return supports.of(chosen, supports.near_values)
 
@@ -194,6 +195,7 @@ def _values_in(problem: ToSolve, *roots: Syntax) -> set[str]:
     own = {*map(names.key, problem.unknown.symbols()), "e", r"\pi", "n", "N"}
     own |= {problem.variable.head} if problem.variable else set()
     roots += tuple(each.right for each in problem.scope.behind(*roots))
+    own |= {e.args[0].head for root in roots for e in trees.of_kinds(root, "range")}
     found = (substitutes.plain(each) for root in roots for each in root.symbols())
     keys = {
         names.key(e)

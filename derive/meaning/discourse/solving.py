@@ -216,6 +216,8 @@ def _gives_another(equation: Fact, unknown: Syntax, solution: Fact) -> bool:
 def _unknown_in(fact: Fact, name: Syntax) -> Syntax | None:
     """The name itself, or the one symbol that it marks, as `\\hat\\theta` and `x_p` do."""
     name = trees.unmarked(name.args[0] if name.kind == "call" else name)
+    if substitutes.plain(name) != name:  # a rate is no mark on its function
+        return None
     written = dict.fromkeys(substitutes.plain(s) for side in fact.sides for s in side.symbols())
     if name in written:
         return name
