@@ -155,7 +155,10 @@ class Solutions:
         is_made_of = not added and (given <= shown or bool(problem.beside))
         is_made_of &= not any(decimals.written_in(f.right) for f in problem.scope.facts)
         is_doubted |= Tone.CONFINED in claim.tones
-        is_doubted |= problem.is_an_optimum and value.text in ("0", "1")  # the edge of a range
+        if not trees.stems(value):  # a number may be the edge of a range, or rounded
+            is_doubted |= problem.is_an_optimum or any(map(decimals.written_in, _sides(problem)))
+        # The entries of an optimum are often tied by a constraint that goes without saying.
+        is_doubted |= problem.is_an_optimum and problem.unknown.kind == "sub"
         return problem.is_announced and is_made_of and not is_doubted
 
     def _edit_for(self, problem: ToSolve) -> Edit | None:

@@ -385,6 +385,12 @@ CONFINES = re.compile(
         )
     )
 )
+OF_SOLVING = Words(
+    r"its|their|general|unique|exact|explicit|closed[- ]form|(?:maximum )?likelihood|estimat(?:e|or)s?"
+    r"|least[- ]squares|values?|points?|attained|achieved|occurs|over|work|separating|variables"
+    r"|integrating|differentiating|setting|equating|zero|quadratic|formula|initial|conditions?",
+    "通解|估计|似然|分离变量|积分",
+)
 CONFINES_NOTHING = re.compile(
     pattern(
         Words(
@@ -419,6 +425,7 @@ LEADS_TO_A_FORMULA = re.compile(
 REASON_IN_WORDS = re.compile(
     r"^(?:since|because) (?P<since>[^,]+), *$"
     r"|^(?P<clause>.+?),? (?:and )?(?:so|hence|therefore|thus|whence),? *$"
+    r"|^(?P<said>(?:they are|it is) .+): *$"
     r"|^(?P<property>.+?),? (?:i\.e\.?|that is|which is to say|meaning|in other words),? *$"
 )
 REFERS_BACK = re.compile(pattern(Words("it|its|they|their|both|these|#")))

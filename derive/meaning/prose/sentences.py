@@ -17,7 +17,8 @@ _CUES = lexicon.scanner(lexicon.CUES)
 _FLAGS = {name: re.compile(lexicon.pattern(words)) for name, words in lexicon.FLAGS.items()}
 _cues_in = lexicon.remembering(_CUES)
 _conventions_in = lexicon.remembering(lexicon.scanner(lexicon.CONVENTIONS))
-_ONLY_HINTS = "aside optimises couples null alternative solves optimum guesses rests".split()
+_SOLVES = ("solves", "optimum", "optimises", "rests")
+_ONLY_HINTS = ("aside", "couples", "null", "alternative", "guesses", *_SOLVES)
 _KNOWN_WORDS = re.compile(
     "|".join(
         lexicon.pattern(each)
@@ -31,6 +32,9 @@ _KNOWN_WORDS = re.compile(
         for each in table.values()
         if all(each is not lexicon.FLAGS[name] for name in _ONLY_HINTS)
     )
+)
+_OF_SOLVING = re.compile(
+    "|".join(map(lexicon.pattern, (lexicon.OF_SOLVING, *map(lexicon.FLAGS.__getitem__, _SOLVES))))
 )
 _HINTS = lexicon.scanner(lexicon.HINTS)
 _ARROWS = {sign: re.compile(lexicon.pattern(words)) for sign, words in lexicon.ARROWS.items()}
@@ -165,6 +169,8 @@ class Sentence:
         if "denies" in own and not _FLAGS["denies"].search(outside):
             own -= {"denies"}
         own |= set(self._hypotheses_named())
+        if _has_unknown_words(_OF_SOLVING.sub(" ", self.text)):
+            own |= {"says_more"}  # than that something is solved, or follows
         own |= self.borrowed | ({"denies"} if self.is_a_question else set())
         return own | self.inherited.flags if self.inherited else own
 
