@@ -386,7 +386,8 @@ CONFINES = re.compile(
     )
 )
 OF_SOLVING = Words(
-    r"its|their|general|unique|exact|explicit|closed[- ]form|(?:maximum )?likelihood|estimat(?:e|or)s?"
+    r"its|their|general|unique|exact|explicit|closed[- ]form"
+    r"|(?:maximum )?likelihood|estimat(?:e|or)s?"
     r"|least[- ]squares|values?|points?|attained|achieved|occurs|over|work|separating|variables"
     r"|integrating|differentiating|setting|equating|zero|quadratic|formula|initial|conditions?",
     "通解|估计|似然|分离变量|积分",
