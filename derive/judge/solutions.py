@@ -154,7 +154,7 @@ class Solutions:
         added -= {each for each in added if problem.variable and each[0] in _CONSTANTS}
         is_made_of = not added and (given <= shown or bool(problem.beside))
         is_made_of &= not any(decimals.written_in(f.right) for f in problem.scope.facts)
-        is_doubted |= Tone.CONFINED in claim.tones
+        is_doubted |= Tone.CONFINED in claim.tones or problem.is_qualified
         if not trees.stems(value):  # a number may be the edge of a range, or rounded
             is_doubted |= problem.is_an_optimum or any(map(decimals.written_in, _sides(problem)))
         # The entries of an optimum are often tied by a constraint that goes without saying.

@@ -80,6 +80,7 @@ class ToSolve:
     is_announced: bool = False  # words say that something is solved here
     is_an_optimum: bool = False  # the equation is that of a stationary point
     beside: tuple[Fact, ...] = ()  # the rest of a system, which fixes its other unknowns
+    is_qualified: bool = False  # by words that may make it an iterate, say, or change its units
 
 
 @dataclass(frozen=True)

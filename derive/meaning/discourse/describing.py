@@ -111,6 +111,8 @@ def _of_one(subject: Syntax, found: Description) -> Iterator[Event]:
     names += ["orthogonal"] * ("isometry" in names)  # and more, which stays unknown
     if {"noise", "random"} & {*names, *found.unknown}:
         yield Note(subject, About.RANDOM)
+        if "mean" in names and subject.text.startswith(r"\bar{"):
+            yield Note(_unbarred(subject), About.RANDOM)
     elif found.is_fixed:
         yield Note(subject, About.FIXED)
     if found.noun in ("density", "event"):
@@ -166,9 +168,13 @@ def _value_in_words(subject: Syntax, found: Description) -> Define | None:
 def mean_of(barred: Syntax, count: Syntax | None) -> Syntax:
     """`\\frac{\\sum_i x_i}{n}`, for `\\bar x`."""
     index = trees.name("i")
-    member = made("sub", trees.name(barred.text[len(r"\bar{") : -1]), index, text="i")
+    member = made("sub", _unbarred(barred), index, text="i")
     limits = made("range", index, ONE, count, text="=") if count else made("range", index)
     return trees.averaged(member, limits)
+
+
+def _unbarred(barred: Syntax) -> Syntax:
+    return trees.name(barred.text[len(r"\bar{") : -1])
 
 
 def _named_lines(matrix: Syntax, which: str, called: Syntax, line: int) -> list[Define]:

@@ -59,6 +59,8 @@ class Ledger:
             self._mentioning[stem][self.count] = None
             if fact.standing is Standing.STATED and not fact.definition:
                 self._hypotheses[stem][self.count] = None
+        if fact.definition and fact.definition.key.endswith("'"):  # `f' = f` is true of few `f`
+            self.unsettle(fact.definition.key.rstrip("'"))
         return self.count
 
     def remove(self, number: int) -> None:

@@ -9,6 +9,7 @@ from derive.meaning.discourse.ledger import MAX_HYPOTHESES, Ledger
 from derive.meaning.scope import trees
 from derive.meaning.scope.facts import Fact, Standing
 from derive.meaning.scope.scope import Scope
+from derive.meaning.shapes.statements import PROPERTIES
 from derive.read.formula.syntax import Syntax
 
 MAX_DEFINITIONS = 60
@@ -22,6 +23,7 @@ def scope_of(
     cut.reach(roots)
     cut.take(also)
     cut.take(cut.equations())
+    cut.take(cut.properties())
     is_whole = cut.take_hypotheses(roots)
     stems = cut.stems
     written = frozenset().union(*map(trees.spellings, cut.roots))
@@ -79,6 +81,15 @@ class _Slice:
             if self._is_new(fact) and not near.isdisjoint(fact.stems)
         )
         return list(islice(found, MAX_EQUATIONS))
+
+    def properties(self) -> list[Fact]:
+        """What is said of a name constrains the symbols of its definition."""
+        named = {each.left for each in self.facts.values() if each.definition}
+        return [
+            fact
+            for fact in self.ledger.mentioning(trees.stems_of(named))
+            if fact.left in named and fact.sign in PROPERTIES and fact.standing < Standing.DISTANT
+        ]
 
     def take_hypotheses(self, roots: Sequence[Syntax]) -> bool:
         """Those that constrain its symbols, directly or through each other, if that is few."""

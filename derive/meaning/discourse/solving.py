@@ -41,8 +41,7 @@ class Solving:
         return self._lifetimes.sentence - self._said.get(flag, -9) <= sentences
 
     def _is_announced(self, flag: str) -> bool:
-        """Any other word may make it an iterate, an approximation or a value in other units."""
-        is_set_apart = any(self._is_said(each, 0) for each in ("negates", "replaces", "says_more"))
+        is_set_apart = any(self._is_said(each, 0) for each in ("negates", "replaces"))
         return self._is_said(flag, 0) and not is_set_apart
 
     def problems(self, goal: Fact, *, is_inferred: bool) -> tuple[ToSolve, ...]:
@@ -56,7 +55,6 @@ class Solving:
         if self._is_said("guesses", 0):
             return ()
         recent = self._recent()
-        is_inferred &= not self._is_said("says_more", 0)
         found = [*self._equations(goal, recent, is_inferred), *self._objectives(goal, recent)]
         # A problem that has had its solution is over.
         origins, now = self._ledger.origins, self._lifetimes.sentence
@@ -171,7 +169,10 @@ class Solving:
             for each in (conditions, others)
         )
         scope = replace(scope, facts=tuple(facts))
-        return ToSolve(own, unknown, scope, variable, is_announced, beside=beside)
+        is_qualified = self._is_said("says_more", 0)
+        return ToSolve(
+            own, unknown, scope, variable, is_announced, beside=beside, is_qualified=is_qualified
+        )
 
 
 def _system(equation: Fact, recent: Sequence[Fact], unknown: Syntax, value: Syntax) -> list[Fact]:

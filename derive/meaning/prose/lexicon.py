@@ -42,7 +42,8 @@ def remembering(words: re.Pattern[str]) -> Callable[[str], tuple[re.Match[str], 
 # What the words before a formula make of it. The last cue before the formula decides.
 CUES = {
     "remarks": Words(
-        r"(?:with )?equality (?:[a-z]+ ){0,3}?(?:if and only if|only if|iff|if|when|at|for)(?= #)",
+        r"(?:with )?equality (?:[a-z]+ ){0,3}?(?:if and only if|only if|iff|if|when|at|for)(?= #)"
+        r"|(?:cent(?:er|r)ed (?:at|on)|about|around)(?= #)",
         "等号成立(?:当且仅当|的条件)",
     ),
     "so_that": Words("so that"),

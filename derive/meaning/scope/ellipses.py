@@ -106,6 +106,8 @@ def find_run(items: Sequence[Syntax]) -> Run:
     at = next((at for at, item in enumerate(items) if is_dots(item)), 0)
     if at == 0 or at == len(items) - 1:
         raise Unsupported("the dots have no first or no last term")
+    if (items[at].kind == "neg") != (items[at + 1].kind == "neg"):
+        raise Unsupported("the sign before the dots is not that of the terms")
     differences: set[tuple[Syntax, Syntax]] = set()
     term = _generalise(items[at - 1], items[at + 1], differences)
     lower = next(iter(differences))[0] if len(differences) == 1 else INDEX

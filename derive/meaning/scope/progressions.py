@@ -54,7 +54,9 @@ def progression(items: Sequence[Syntax], index: Syntax) -> tuple[Syntax, Syntax,
     signs = turns[at - shown : at]
     if all(a != b for a, b in pairwise(signs)) and not after:
         term = made("mul", made("power", made("neg", ONE), index), term)
-    elif len({*signs, *turns[at + 1 : at + 1 + len(after)]}) > 1:
+    elif len({*signs, *turns[at : at + 1 + len(after)]}) > 1 and (
+        after or turns[at] or not all(signs)
+    ):
         raise Unsupported(_UNTOLD)
     term = made("neg", term) if signs[0] else term
     upper = _INFINITY if last is None or is_endless else (last + (shown - 1)).written()

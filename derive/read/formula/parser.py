@@ -79,6 +79,8 @@ class Parser(Cursor):
             return self.sum()
         self.at = end
         halves = [at for at in cuts if texts[at] in words.GENERALISED_FRACTIONS]
+        if halves[-1:] == [end - 1]:
+            raise Unparsed(f"nothing follows `{texts[end - 1]}`")
         if len(halves) == 1 and texts[halves[0]] == r"\over":
             return quotient(self, start, (start, halves[0]), (halves[0] + 1, end))
         if halves:
