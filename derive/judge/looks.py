@@ -101,7 +101,8 @@ def _is_a_result(claim: Claim) -> bool:
     goal, scope = claim.goal, claim.scope
     if Tone.INTRODUCED not in claim.tones or is_given(claim) or is_bare(claim):
         return False
-    if goal.sign == "=" and any(side.bare.symbol for side in goal.sides):
+    # A name may be given a new value, and a function a new formula.
+    if goal.sign == "=" and (goal.definition or any(side.bare.symbol for side in goal.sides)):
         return False
     left, right = (_letters(claim, side) for side in goal.sides)
     signs = _ACCOUNTING | (_BOUNDING if goal.sign != "=" else set())

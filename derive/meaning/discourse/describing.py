@@ -62,7 +62,7 @@ def described(found: Description, sentence: Sentence, *, supplied: bool) -> Iter
                 yield Declare(subject.args[0], Declaration("function", is_complex=True), anew)
             elif "improper" in found.properties:
                 yield Declare(subject.args[0], Declaration("function"), anew)
-            elif found.sizes:
+            elif found.sizes and found.noun != "density":  # whose "shape" is a parameter
                 is_free = found.cue in ("assumes", "local") and not found.unknown
                 yield Declare(subject.args[0], Declaration("function", found.sizes, is_free), anew)
         if subject.symbol and (declaration := _declaration(found, subject)):
