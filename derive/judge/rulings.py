@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -153,7 +154,8 @@ def assumed(evidence: Evidence) -> Ruling:
         return Ruling(Verdict.UNCHECKED, "the text does not assert it", Gap.NOT_ASSERTED)
     why = "a hypothesis" if claim.stance is Stance.SUPPOSED else "an imposed equation"
     if definition and claim.is_new:
-        why = f"defines `{trees.shown(definition.key).partition('(')[0] or definition.key}`"
+        name = re.split(r"(?<!\{)\(", trees.shown(definition.key))[0]  # less its arguments
+        why = f"defines `{name or definition.key}`"
     elif claim.is_new:
         why = f"defines `{evidence.goal.left.symbol}`"
     elif claim.differentiates and any(map(trees.is_zero, evidence.goal.sides)):
