@@ -276,3 +276,8 @@ def test_a_latex_cell_is_read(read):
         {"cell_type": "code", "source": "$b$"},
     ]
     assert read(json.dumps({"cells": cells}), ".ipynb") == "⟦a⟧"
+
+
+def test_a_definition_is_reported_under_its_whole_name(tree):
+    tree({"a.md": "Let $u^{(a)} = b + c$. Let $f(x) = x^2$."})
+    assert [s.message for s in check("a.md").steps] == ["defines `u^{(a)}`", "defines `f`"]

@@ -42,8 +42,7 @@ def remembering(words: re.Pattern[str]) -> Callable[[str], tuple[re.Match[str], 
 # What the words before a formula make of it. The last cue before the formula decides.
 CUES = {
     "remarks": Words(
-        r"(?:with )?equality (?:[a-z]+ ){0,3}?(?:if and only if|only if|iff|if|when|at|for)(?= #)"
-        r"|(?:cent(?:er|r)ed (?:at|on)|about|around)(?= #)",
+        r"(?:with )?equality (?:[a-z]+ ){0,3}?(?:if and only if|only if|iff|if|when|at|for)(?= #)",
         "等号成立(?:当且仅当|的条件)",
     ),
     "so_that": Words("so that"),
@@ -430,6 +429,7 @@ REASON_IN_WORDS = re.compile(
     r"|^(?P<said>(?:they are|it is) .+): *$"
     r"|^(?P<property>.+?),? (?:i\.e\.?|that is|which is to say|meaning|in other words),? *$"
 )
+BEFORE_A_CENTRE = re.compile(r"\b(?:cent(?:er|r)ed (?:at|on)|about|around) $")
 REFERS_BACK = re.compile(pattern(Words("it|its|they|their|both|these|#")))
 # A comma after which the clause before it has ended.
 NEW_CLAUSE = re.compile(r"[,，] ?(?!and |or |with |且|并|或)[^,，]{4,}$")

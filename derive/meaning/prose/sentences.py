@@ -307,6 +307,8 @@ class Sentence:
                 cue, under = (shown[-1].cue, shown[-1].under) if shown else (cue, under)
             if lexicon.TRAILING_DEFINES.match(self.text, place + 1):
                 cue = under = "defines"
+            if lexicon.BEFORE_A_CENTRE.search(before) and not chain.formula.display:
+                cue = "remarks"
             qualifies = stated and cue in ("where", "local", "reason")
             stated |= (
                 bool(chain.links)
