@@ -37,6 +37,11 @@ def as_series(node: Syntax) -> Syntax:
     """A sum or a product that is written out with dots."""
     try:
         run = find_run(node.args)
+        if (
+            node.kind == "add"
+            and len({e.kind == "neg" for e in node.args[run.start : run.end]}) > 1
+        ):
+            raise Unsupported("the sign before the dots is not that of the terms")
     except Unsupported:
         if node.kind != "add":
             raise
@@ -106,8 +111,6 @@ def find_run(items: Sequence[Syntax]) -> Run:
     at = next((at for at, item in enumerate(items) if is_dots(item)), 0)
     if at == 0 or at == len(items) - 1:
         raise Unsupported("the dots have no first or no last term")
-    if (items[at].kind == "neg") != (items[at + 1].kind == "neg"):
-        raise Unsupported("the sign before the dots is not that of the terms")
     differences: set[tuple[Syntax, Syntax]] = set()
     term = _generalise(items[at - 1], items[at + 1], differences)
     lower = next(iter(differences))[0] if len(differences) == 1 else INDEX

@@ -52,11 +52,10 @@ def progression(items: Sequence[Syntax], index: Syntax) -> tuple[Syntax, Syntax,
         raise Unsupported(_UNTOLD)  # a number that counts down would turn negative
     term = _at(pattern, steps, Affine.of(1 - shown) + Affine.of(index))
     signs = turns[at - shown : at]
+    trails_off = all(signs) and not (after or turns[at])  # a last "+ ..." may follow minus signs
     if all(a != b for a, b in pairwise(signs)) and not after:
         term = made("mul", made("power", made("neg", ONE), index), term)
-    elif len({*signs, *turns[at : at + 1 + len(after)]}) > 1 and (
-        after or turns[at] or not all(signs)
-    ):
+    elif len({*signs, *turns[at : at + 1 + len(after)]}) > 1 and not trails_off:
         raise Unsupported(_UNTOLD)
     term = made("neg", term) if signs[0] else term
     upper = _INFINITY if last is None or is_endless else (last + (shown - 1)).written()
