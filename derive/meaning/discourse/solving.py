@@ -77,9 +77,7 @@ class Solving:
         self, goal: Fact, objective: Syntax, unknown: Syntax, line: int, is_announced: bool
     ) -> Iterator[ToSolve]:
         if degree(objective, [unknown]) > 1:
-            slope = trees.made(
-                "derivative", substitutes.bracketed(objective), unknown, text=r"\nabla"
-            )
+            slope = trees.made("derivative", trees.bracketed([objective]), unknown, text=r"\nabla")
             own = self._posed(goal, (Fact("=", slope, line=line),), unknown, None, is_announced)
             yield replace(own, is_an_optimum=True)
 

@@ -7,10 +7,6 @@ from derive.meaning.scope.facts import Fact
 from derive.read.formula.syntax import Syntax
 
 
-def bracketed(value: Syntax) -> Syntax:
-    return trees.made("group", value, text="(")
-
-
 def _order(symbol: Syntax) -> tuple[Syntax, int]:
     """`y` and 2, of `y''` and of `\\ddot y`."""
     if symbol.kind != "name":
@@ -51,7 +47,7 @@ def is_a_start(fact: Fact, unknown: Syntax, variable: Syntax) -> bool:
 def put(node: Syntax, unknown: Syntax, value: Syntax, variable: Syntax | None) -> Syntax:
     """With a `variable`, the unknown is a function of it."""
     if node == unknown:
-        return bracketed(value)
+        return trees.bracketed([value])
     function = node.args[0] if node.kind == "call" else node
     name, order = _order(function)
     if variable and name == unknown:
@@ -59,8 +55,14 @@ def put(node: Syntax, unknown: Syntax, value: Syntax, variable: Syntax | None) -
         if trees.holds(at, unknown) and not order:  # as in `P (1 - P)`
             return trees.made("mul", *(put(each, unknown, value, variable) for each in node.args))
         if order and at == variable:
-            return trees.made("derivative", bracketed(value), *[at] * order, text=r"\partial")
-        return node if order else bracketed(trees.at_value(value, variable, bracketed(at)))
+            return trees.made(
+                "derivative", trees.bracketed([value]), *[at] * order, text=r"\partial"
+            )
+        return (
+            node
+            if order
+            else trees.bracketed([trees.at_value(value, variable, trees.bracketed([at]))])
+        )
     if node.symbol:
         return node
     if variable and (node.kind, node.text) == ("derivative", "'"):

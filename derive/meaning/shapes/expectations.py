@@ -81,7 +81,7 @@ def covariance(work: Workspace, node: Syntax) -> Term:
     if not all(map(work.survey.chance.may_have_a_variance, pair)):
         raise Unsupported("the text does not say what in it is random")
 
-    joint = trees.made("mul", *(trees.made("group", each, text="(") for each in pair))
+    joint = trees.made("mul", *(trees.bracketed([each]) for each in pair))
     if second := _by_its_density(work, node, joint):
         means = [mean(work, replace(node, kind="mean", args=(each,))) for each in pair]
         return work.shapes.add([second, apply(nodes.Neg, work.shapes.multiply(means))])
